@@ -31,6 +31,7 @@ class ConsoleProgress(Progress):
         self._bar: Bar | None = None
         self._lock = threading.Lock()
         self._started = self._printed = 0.0
+        self._done_at_start: int | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -66,17 +67,19 @@ class ConsoleProgress(Progress):
         raise typer.Exit(min(codes, key=WORST_FIRST.index))
 
     def stage(self, recording: str, name: str) -> None:
+        self._done_at_start = None
         self._show(recording, name, 0, None)
 
     def advance(self, recording: str, done_ms: int, total_ms: int) -> None:
         now = time.monotonic()
         detail = f"{clock(done_ms)} of {clock(total_ms)}"
-        if done_ms == 0:
-            self._started = now
-        else:
-            speed = done_ms / 1000 / max(now - self._started, 0.01)
+        is_first = self._done_at_start is None
+        if self._done_at_start is None:
+            self._started, self._done_at_start = now, done_ms
+        elif done_ms > self._done_at_start:
+            speed = (done_ms - self._done_at_start) / 1000 / max(now - self._started, 0.01)
             detail += f", {speed:.1f}x real time, {clock(round((total_ms - done_ms) / speed))} left"
-        is_due = done_ms in (0, total_ms) or now - self._printed >= PLAIN_LINE_EVERY_SECONDS
+        is_due = is_first or done_ms == total_ms or now - self._printed >= PLAIN_LINE_EVERY_SECONDS
         if total_ms and (self._bar or is_due):
             self._printed = now
             self._show(recording, detail, done_ms, total_ms)

@@ -3,7 +3,7 @@
 import secrets
 import shutil
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -19,17 +19,18 @@ from ..schemas.errors import StoppedError
 from ..schemas.language import split_language
 from ..schemas.state import Fingerprint
 from ..schemas.transcript import Transcript
-from .audio.decode import decode
+from .audio.decode import decode, track_path
+from .head_start import HeadStart, settled_chunks
 from .merge.chinese import CHINESE, polish, prevailing_script
 from .merge.merge import merge
 from .once import once
-from .split.language import Scores, find_languages
+from .split.language import PROBE_MS, Scores, find_languages, likeliest
 from .split.plan import plan_chunks
-from .split.speech import Activity, find_speech
+from .split.speech import Activity, Detector
 from .split.tracks import distinct_tracks
 from .store.identity import check_unchanged
 from .text import printable
-from .transcribe.attempts import Attempts
+from .transcribe.attempts import Attempts, time_limit
 from .transcribe.ladder import Ladder, climb
 from .transcribe.pool import WorkerError
 from .transcribe.result import ChunkResult, conclude
@@ -48,10 +49,12 @@ class Transcription:
         self.notes: list[str] = []
         self._audio_folder = bench.settings.home / "audio" / secrets.token_hex(4)
         self._name = printable(source.name)
-        self._done: list[Chunk] = []
-        self._handed_over = threading.Event()
-        self._stopped = False
-        self._threads: list[threading.Thread] = []
+        self._done_ms: dict[int, int] = {}
+        self._total_ms: int | None = None
+        self._started: set[tuple[str, str]] = set()
+        self._planned = threading.Event()
+        self._head_start = HeadStart()
+        self._stopped = self._handing_over = False
         # Only the run whose turn it is decodes, so whatever is here was left by one that was stopped.
         shutil.rmtree(self._audio_folder.parent, ignore_errors=True)
         self.checkpoints.mkdir(parents=True, exist_ok=True)
@@ -71,7 +74,9 @@ class Transcription:
         tracks = self.decode().tracks
         self.bench.progress.stage(self._name, "finding speech")
         with self.meter.stage("find_speech"):
-            activities, notes = distinct_tracks([find_speech(track) for track in tracks])
+            activities, notes = distinct_tracks(
+                [self._detector(track.number, track.path).finish(track) for track in tracks]
+            )
         self.notes += notes
         return activities
 
@@ -83,27 +88,18 @@ class Transcription:
             for activity in activities:
                 languages = self._languages(activity)
                 chunks += plan_chunks(activity, languages, settings.chunk_ms, settings.overlap_ms, len(chunks))
-        self.bench.progress.advance(self._name, 0, sum(chunk.length_ms for chunk in chunks))
+        self._total_ms = sum(chunk.length_ms for chunk in chunks)
+        self._show_progress()
         return chunks
 
     @once
     def transcribe(self, index: int) -> ChunkResult:
-        if self._stopped:
-            raise StoppedError
-        chunks, settings, attempts = self.plan(), self.bench.settings, self._attempts()
-        ladder = Ladder(
-            make_attempt=attempts.make,
-            beam_size=self.bench.beam_size(),
-            best_of=settings.best_of,
-            overlap_ms=settings.overlap_ms,
-            prompt=self.bench.prompt,
-            cap_seconds=RETRY_CAP_LIMITS * attempts.limit_seconds(chunks[index].length_ms),
-        )
-        with self.meter.stage("transcribe"):
-            result = conclude(climb(ladder, chunks[index]))
-        self._done.append(chunks[index])
-        self.bench.progress.advance(self._name, *(sum(c.length_ms for c in group) for group in (self._done, chunks)))
-        return result
+        chunks = self.plan()
+        job = (self._track_paths()[chunks[index].track], chunks[index].model_dump_json())
+        if job not in self._started and self._handing_over:
+            self._head_start.end()
+        self._started.add(job)
+        return self._climb(*job)
 
     def results(self) -> list[ChunkResult]:
         return [self.transcribe(chunk.index) for chunk in self.plan()]
@@ -124,24 +120,33 @@ class Transcription:
         return transcript.model_copy(update={"language": transcript.language or asked_for})
 
     def head_start(self) -> None:
-        """Work in the background until hand_over, so that no core waits for Prefect to start."""
+        """Work in the background, so that no core waits for Prefect, for decoding or for the plan."""
+        first = Track(number=0, path=str(track_path(self._audio_folder, 0)), duration_ms=0)
 
-        def quietly(work: Callable[[], object]) -> None:
-            # An error stays with its stage, and the flow meets it there.
-            with suppress(Exception):
-                work()
+        def guess_plan(activity: Activity) -> list[Chunk]:
+            settings = self.bench.settings
+            parts = [(span(0, activity.track.duration_ms), "")]
+            return plan_chunks(activity, parts, settings.chunk_ms, settings.overlap_ms)
 
-        def first_chunks() -> None:
-            indexes = range(len(self.plan()))
-            with ThreadPoolExecutor(self.bench.pool().size) as threads:
-                threads.map(lambda index: self._handed_over.is_set() or self.transcribe(index), indexes)
+        def work() -> Iterator[Callable[[], object]]:
+            language = self._given_language()
+            for chunk in settled_chunks(self._detector(first.number, first.path), guess_plan, self._planned):
+                language = language or likeliest(self._detect(first, [chunk.to_recording(span(0, 2 * PROBE_MS))]))
+                yield from self._unless_started(first.path, chunk.model_copy(update={"language": language}))
+            for chunk in self.plan():
+                yield from self._unless_started(self._track_paths()[chunk.track], chunk)
 
-        self._threads = [threading.Thread(target=quietly, args=[work]) for work in (self.bench.pool, first_chunks)]
-        for thread in self._threads:
-            thread.start()
+        def plan() -> None:
+            try:
+                self.plan()
+            finally:
+                self._planned.set()
+
+        self._head_start.begin(plan, work(), lambda: self.bench.pool().size)
 
     def hand_over(self) -> None:
-        self._handed_over.set()
+        """The head start ends as soon as the caller is the first to ask for a chunk."""
+        self._handing_over = True
 
     def stop(self, at_once: bool) -> None:
         """Start no further chunk. at_once also ends the workers, and with them the workbench."""
@@ -150,27 +155,63 @@ class Transcription:
             self.bench.close()
 
     def close(self) -> None:
-        self.hand_over()
+        self._head_start.end()
         self.meter.stop()
         # Losing its files also stops a stage that is still running.
         shutil.rmtree(self._audio_folder, ignore_errors=True)
-        for thread in self._threads:
-            thread.join()
+        self._head_start.join()
         shutil.rmtree(self._audio_folder, ignore_errors=True)
 
+    def _unless_started(self, audio: str, chunk: Chunk) -> Iterator[Callable[[], object]]:
+        job = (audio, chunk.model_dump_json())
+        if job not in self._started:
+            self._started.add(job)
+            yield partial(self._climb, *job)
+
     @once
-    def _attempts(self) -> Attempts:
-        tracks = {track.number: track.path for track in self.decode().tracks}
-        return Attempts(self.bench.pool(), self.bench.model(), tracks, self.checkpoints)
+    def _climb(self, audio: str, chunk_json: str) -> ChunkResult:
+        """Known by its content, so that a chunk begun on a guess counts only if the plan holds exactly that chunk."""
+        if self._stopped:
+            raise StoppedError
+        chunk, settings = Chunk.model_validate_json(chunk_json), self.bench.settings
+        attempts = Attempts(self.bench.pool(), self.bench.model(), audio, self.checkpoints)
+        ladder = Ladder(
+            make_attempt=attempts.make,
+            beam_size=self.bench.beam_size(),
+            best_of=settings.best_of,
+            overlap_ms=settings.overlap_ms,
+            prompt=self.bench.prompt,
+            cap_seconds=RETRY_CAP_LIMITS * time_limit(self.bench.model(), chunk.length_ms),
+        )
+        with self.meter.stage("transcribe"):
+            result = conclude(climb(ladder, chunk))
+        self._done_ms[chunk.index] = chunk.length_ms
+        self._show_progress()
+        return result
+
+    def _show_progress(self) -> None:
+        if self._total_ms is not None:
+            self.bench.progress.advance(
+                self._name, min(sum(list(self._done_ms.values())), self._total_ms), self._total_ms
+            )
+
+    @once
+    def _detector(self, number: int, path: str) -> Detector:
+        return Detector(number, path)
+
+    def _track_paths(self) -> dict[int, str]:
+        return {track.number: track.path for track in self.decode().tracks}
+
+    def _given_language(self) -> str | None:
+        return split_language(self.bench.settings.language)[0] if self.bench.model().header.multilingual else "en"
 
     def _languages(self, activity: Activity) -> list[tuple[Span, str]]:
-        code = split_language(self.bench.settings.language)[0] if self.bench.model().header.multilingual else "en"
-        if code:
+        if code := self._given_language():
             return [(span(0, activity.track.duration_ms), code)]
         return find_languages(activity, partial(self._detect, activity.track))
 
     def _detect(self, track: Track, probes: Sequence[list[Span]]) -> list[Scores]:
-        pool, limit_seconds = self.bench.pool(), self._attempts().limit_seconds(1)
+        pool, limit_seconds = self.bench.pool(), time_limit(self.bench.model(), 1)
 
         def detect(pieces: list[Span]) -> Scores:
             job = Job(audio=track.path, pieces=pieces)

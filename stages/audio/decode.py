@@ -19,7 +19,7 @@ from ...schemas.errors import BadRecordingError, UnavailableError
 from .damage import ERROR, find_damage
 from .mix import mix_to_mono
 from .probe import Probe, Stream, count_packets, probe
-from .samples import BYTES_PER_MS, insert_silence, to_stored
+from .samples import BYTES_PER_MS, insert_silence, stored_ms, to_stored
 
 BLOCK_SAMPLES = 10 * SAMPLE_RATE
 HOUR_MS = 3_600_000
@@ -32,6 +32,10 @@ def ffmpeg_program() -> str:
     return shutil.which("ffmpeg") or imageio_ffmpeg.get_ffmpeg_exe()
 
 
+def track_path(folder: Path, number: int) -> Path:
+    return folder / f"track-{number}.f16"
+
+
 def decode(source: Path, folder: Path, max_hours: float) -> Audio:
     header = probe(source)
     folder.mkdir(parents=True, exist_ok=True)
@@ -40,17 +44,17 @@ def decode(source: Path, folder: Path, max_hours: float) -> Audio:
     _check_limits(max(lengths_ms), max_hours, folder, still_needed_ms=sum(lengths_ms))
     tracks, gaps, notes = [], [], []
     for number, stream in enumerate(header.streams):
-        path = folder / f"track-{number}.f16"
+        path = track_path(folder, number)
         log = _decode_stream(header, stream, path, max_hours)
-        decoded_ms = path.stat().st_size // BYTES_PER_MS
+        decoded_ms = stored_ms(path)
         if decoded_ms <= stream.start_ms:
             # An iPhone's spatial track, for one, has no decoder; the same sound is on its ordinary track.
             error = ERROR.search(log)
             notes.append(f"Track {number} gave no audio{f' ({error[1].strip()})' if error else ''}.")
             continue
         damage = find_damage(header, stream, packets[stream.index], decoded_ms, log)
-        insert_silence(path, damage.missing)
-        tracks.append(Track(number=number, path=str(path), duration_ms=path.stat().st_size // BYTES_PER_MS))
+        path = insert_silence(path, damage.missing)
+        tracks.append(Track(number=number, path=str(path), duration_ms=stored_ms(path)))
         gaps += damage.gaps
         notes += damage.notes
     if not tracks:

@@ -30,19 +30,30 @@ def to_stored(samples: np.ndarray) -> bytes:
     return np.clip(samples * STORED_SCALE, -limit, limit).astype(STORED_TYPE).tobytes()
 
 
-def read_samples(track: str | Path, pieces: Iterable[Span]) -> np.ndarray:
+def stored_ms(track: str | Path) -> int:
+    try:
+        return Path(track).stat().st_size // BYTES_PER_MS
+    except FileNotFoundError:
+        return 0
+
+
+def read_stored(track: str | Path, pieces: Iterable[Span]) -> bytes:
     with Path(track).open("rb") as file:
         parts = []
         for piece in pieces:
             file.seek(piece.start_ms * BYTES_PER_MS)
             parts.append(file.read(piece.length_ms * BYTES_PER_MS))
-    return np.frombuffer(b"".join(parts), STORED_TYPE).astype(np.float32) / STORED_SCALE
+    return b"".join(parts)
 
 
-def insert_silence(track: Path, holes: Sequence[Span]) -> None:
-    """Each hole's times count those before it as inserted."""
+def read_samples(track: str | Path, pieces: Iterable[Span]) -> np.ndarray:
+    return np.frombuffer(read_stored(track, pieces), STORED_TYPE).astype(np.float32) / STORED_SCALE
+
+
+def insert_silence(track: Path, holes: Sequence[Span]) -> Path:
+    """Each hole's times count those before it as inserted. It writes a new file, since the old one is being read."""
     if not holes:
-        return
+        return track
     spaced = track.with_suffix(".spaced")
     with track.open("rb") as source, spaced.open("wb") as target:
         for hole in holes:
@@ -51,7 +62,7 @@ def insert_silence(track: Path, holes: Sequence[Span]) -> None:
             target.truncate(hole.end_ms * BYTES_PER_MS)
             target.seek(0, os.SEEK_END)
         shutil.copyfileobj(source, target)
-    spaced.replace(track)
+    return spaced
 
 
 def levelled(samples: np.ndarray) -> np.ndarray:

@@ -37,7 +37,7 @@ def find_languages(activity: Activity, detect: Detect) -> list[tuple[Span, str]]
     count = max(round(length / PROBE_EVERY_MS), min(MIN_PROBES, length // PROBE_MS), 1)
     centres = [(2 * index + 1) * length // (2 * count) for index in range(count)]
     scores = probe(centres)
-    main = _likeliest(scores)
+    main = likeliest(scores)
 
     def confirmed(centre: int, language: str) -> bool:
         beside = [centre + offset for offset in CONFIRM_OFFSETS_MS if 0 <= centre + offset <= length]
@@ -45,7 +45,7 @@ def find_languages(activity: Activity, detect: Detect) -> list[tuple[Span, str]]
 
     labels: list[tuple[int, str]] = []
     for centre, score in zip(centres, scores, strict=True):
-        language = _likeliest([score])
+        language = likeliest([score])
         goes_on = bool(labels) and labels[-1][1] == language
         if language == main or goes_on or (score[language] >= SURE_LANGUAGE and confirmed(centre, language)):
             labels.append((centre, language))
@@ -64,7 +64,7 @@ def find_languages(activity: Activity, detect: Detect) -> list[tuple[Span, str]]
     return [(span(start, end), run[0][1]) for (start, end), run in parts if start < end]
 
 
-def _likeliest(scores: list[Scores]) -> str:
+def likeliest(scores: list[Scores]) -> str:
     totals: Counter[str] = Counter()
     for score in scores:
         totals.update(score)

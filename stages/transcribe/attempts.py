@@ -8,6 +8,7 @@ from pathlib import Path
 from ...schemas.attempt import Decoding, TranscribeJob
 from ...schemas.chunk import WINDOW_MS, Chunk
 from ...schemas.finding import Finding, Kind
+from ..audio.samples import read_stored
 from ..store.files import sha256, short_key
 from ..validate.check import Checked, check_attempt
 from ..weights.library import Model
@@ -38,15 +39,15 @@ class Attempts:
 
     pool: Pool
     model: Model
-    tracks: dict[int, str]
+    audio: str
     folder: Path
 
-    def limit_seconds(self, audio_ms: int) -> float:
-        a_window = WINDOW_LIMIT_SECONDS + LIMIT_SECONDS_PER_MODEL_MB * self.model.size / 1e6
-        return a_window * math.ceil(audio_ms / WINDOW_MS)
-
     def make(self, chunk: Chunk, decoding: Decoding) -> Attempt:
-        shape = short_key(self.model.sha256, chunk.model_dump_json(exclude={"speech"}), decoding.model_dump_json())
+        # The audio itself counts: a chunk may be started before we know that its file decoded as it should.
+        audio = sha256(read_stored(self.audio, chunk.pieces))
+        shape = short_key(
+            self.model.sha256, audio, chunk.model_dump_json(exclude={"speech"}), decoding.model_dump_json()
+        )
         stem = f"chunk-{chunk.index:04}-{shape}"
         for path in self.folder.glob(f"{stem}-*.json"):
             data = path.read_bytes()
@@ -57,13 +58,13 @@ class Attempts:
         output = self.folder / f"{stem}.unchecked"
         output.unlink(missing_ok=True)
         job = TranscribeJob(
-            audio=self.tracks[chunk.track],
+            audio=self.audio,
             pieces=chunk.pieces,
             language=chunk.language,
             decoding=decoding,
             output=str(output),
         )
-        limit_seconds = self.limit_seconds(chunk.length_ms) * (SEARCH_LIMIT_FACTOR if decoding.is_random else 1)
+        limit_seconds = time_limit(self.model, chunk.length_ms) * (SEARCH_LIMIT_FACTOR if decoding.is_random else 1)
         started = time.monotonic()
         try:
             seconds = self.pool.run(job, limit_seconds)["seconds"]
@@ -77,6 +78,10 @@ class Attempts:
         if attempt.usable:
             output.replace(self.folder / f"{stem}-{sha256(data)[:DIGEST_LENGTH]}.json")
         return attempt
+
+
+def time_limit(model: Model, audio_ms: int) -> float:
+    return (WINDOW_LIMIT_SECONDS + LIMIT_SECONDS_PER_MODEL_MB * model.size / 1e6) * math.ceil(audio_ms / WINDOW_MS)
 
 
 def checkpoint_is_whole(path: Path, data: bytes) -> bool:

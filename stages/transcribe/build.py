@@ -21,7 +21,7 @@ from ..store.files import UNFINISHED, read_if_sound, short_key, to_json, write_a
 from ..store.identity import hash_file
 from ..store.locks import file_lock
 from .sizing import free_gpu_memory, usable_cores
-from .speedups import CHANGES, HEADER, apply_speedups
+from .speedups import CHANGES, HEADER, NEEDED_CPU_FLAGS, apply_speedups
 
 SOURCE = "pywhispercpp==1.5.1"
 SOURCE_SHA256 = "5df897e5dd9d9f16804fc937bd85b9f5880a0b29a55f8843585e0e03d76195e5"
@@ -103,7 +103,7 @@ def make_build(models_dir: Path, check: Callable[[Path, Backend], None], say: Ca
         say(f"Compiling for this machine ({backend}); this takes a few minutes")
         built.mkdir()
         options = COMMON_OPTIONS + (["-DGGML_CUDA=ON"] if backend == "CUDA" else _blas_options(tools, built))
-        if backend == "CPU":
+        if backend == "CPU" and NEEDED_CPU_FLAGS.issubset(" ".join(_processor()).split()):
             apply_speedups(source)
         python = f"-DPYTHON_EXECUTABLE={sys.executable}"
         run(tools / "bin/cmake", "-S", source, "-B", scratch / "cmake", "-G", "Ninja", python, *options)

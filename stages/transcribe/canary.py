@@ -49,7 +49,7 @@ class Canary:
 def run_canary(pool: Pool, model: Model) -> Canary:
     script = " ".join(SAMPLE.with_suffix(".txt").read_text().splitlines()[:OPENING_LINES]).split()
     with tempfile.TemporaryDirectory() as folder:
-        attempts = Attempts(pool, model, {0: decode(SAMPLE, Path(folder), max_hours=1).tracks[0].path}, Path(folder))
+        attempts = Attempts(pool, model, decode(SAMPLE, Path(folder), max_hours=1).tracks[0].path, Path(folder))
 
         def hear(start_ms: int) -> Checked:
             chunk = Chunk(index=0, track=0, language="en", pieces=[span(start_ms, start_ms + OPENING_MS)], speech=[])

@@ -131,6 +131,8 @@ class Pool:
         # OpenBLAS must start no threads before the fork. Word alignment asks OpenMP for four, whatever we set.
         limits = {"OPENBLAS_NUM_THREADS": "1", "OMP_THREAD_LIMIT": str(self.spec.threads)}
         sharing = {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "4"} if self.spec.build_folder else {}
+        # Each token reads all the decoder's weights, which is quicker from huge pages.
+        limits["GLIBC_TUNABLES"] = ":".join(filter(None, ["glibc.malloc.hugetlb=1", os.environ.get("GLIBC_TUNABLES")]))
         ours, theirs = socket.socketpair()
         with theirs:
             self._spawned.append(

@@ -1,89 +1,314 @@
-// Faster forms of three steps of whisper.cpp on a CPU. speedups.py puts this file before its source.
+// Faster forms of whisper.cpp's slowest steps, for CPUs with AVX2. speedups.py puts this file before its source.
+
+#include <immintrin.h>
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <cstring>
+#include <memory>
 #include <vector>
 
-#include <cblas.h>
 #include "ggml-cpu.h"
 #include "ggml.h"
 
-// From ggml's CPU backend: y = exp(x - max), and returns the sum.
-extern "C" double ggml_vec_soft_max_f32(int n, float * y, const float * x, float max);
+namespace nightscribe {
 
-// The encoder's self-attention, a block of queries at a time. All scores at once (72 MB with base) miss every
-// cache, and ggml sends only one of the two products to BLAS. q, k, v and out are [width, frames], heads side by side.
-static void nightscribe_attention(
+// ---- Rows of floats
+
+static inline float sum(__m256 v) { return ((v[0] + v[4]) + (v[2] + v[6])) + ((v[1] + v[5]) + (v[3] + v[7])); }
+
+static inline float highest(const float * x, int n) {
+    __m256 best[4];
+    std::fill(best, best + 4, _mm256_set1_ps(-INFINITY));
+    int at = 0;
+    for (; at + 32 <= n; at += 32) {
+        for (int part = 0; part < 4; ++part) best[part] = _mm256_max_ps(best[part], _mm256_loadu_ps(x + at + 8 * part));
+    }
+    const __m256 all = _mm256_max_ps(_mm256_max_ps(best[0], best[1]), _mm256_max_ps(best[2], best[3]));
+    float result = -INFINITY;
+    for (int lane = 0; lane < 8; ++lane) result = std::max(result, all[lane]);
+    for (; at < n; ++at) result = std::max(result, x[at]);
+    return result;
+}
+
+// e^x to about three parts in a million, and exactly 0 far below zero, where suppressed tokens are.
+static inline __m256 exponential(__m256 x) {
+    const __m256 twos = _mm256_min_ps(_mm256_max_ps(x * 1.44269504f, _mm256_set1_ps(-127)), _mm256_set1_ps(126));
+    const __m256i whole = _mm256_cvtps_epi32(twos);
+    const __m256 r = twos - _mm256_cvtepi32_ps(whole);
+    const __m256 series = ((((r * 0.00133336f + 0.00961813f) * r + 0.05550411f) * r + 0.24022651f) * r + 0.69314718f) * r + 1;
+    return series * _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_add_epi32(whole, _mm256_set1_epi32(127)), 23));
+}
+
+// y = e^(x - shift). Returns the sum.
+static float exponentials(const float * x, float * y, int n, float shift) {
+    __m256 total = {};
+    int at = 0;
+    for (; at + 8 <= n; at += 8) {
+        const __m256 value = exponential(_mm256_loadu_ps(x + at) - shift);
+        _mm256_storeu_ps(y + at, value);
+        total += value;
+    }
+    float rest = 0;
+    for (; at < n; ++at) rest += y[at] = expf(x[at] - shift);
+    return sum(total) + rest;
+}
+
+static void log_softmax(const float * logits, float * out, int n) {
+    const float top = highest(logits, n), shift = top + logf(exponentials(logits, out, n, top));
+    for (int at = 0; at < n; ++at) out[at] = logits[at] - shift;
+}
+
+static void gelu_rows(ggml_tensor * out, const ggml_tensor * in, int thread, int threads, void *) {
+    const int64_t count = ggml_nelements(in) / 8;
+    for (int64_t at = count * thread / threads; at < count * (thread + 1) / threads; ++at) {
+        const __m256 x = _mm256_loadu_ps((const float *) in->data + 8 * at);
+        _mm256_storeu_ps((float *) out->data + 8 * at, x / (1 + exponential(x * (-1.59576912f - 0.07135481f * x * x))));
+    }
+}
+
+// ggml looks each value up in a table, one at a time.
+static ggml_tensor * gelu(ggml_context * context, ggml_tensor * x) {
+    if (!ggml_is_contiguous(x) || ggml_nelements(x) % 8) return ggml_gelu(context, x);
+    return ggml_map_custom1_inplace(context, x, gelu_rows, GGML_N_TASKS_MAX, nullptr);
+}
+
+// ---- Matrix products in 16-bit integers, of which AVX2 multiplies twice as many a cycle as floats
+
+constexpr int TILE_ROWS = 6, TILE_COLUMNS = 16;
+constexpr int CACHED_BYTES = 256 * 1024;
+// Every row is scaled to this Euclidean length. No dot product can then overflow 32 bits, and rounding costs about as
+// much as f16 does.
+constexpr float ROW_LENGTH = 32000;
+
+static inline int padded(int n, int step) { return (n + step - 1) / step * step; }
+
+// Fills padded(n, 16) integers, and returns what one unit stands for.
+static float quantize(const float * x, int16_t * out, int n) {
+    __m256 squares[2] = {};
+    const int whole = n / 16 * 16;
+    float tail[16] = {};
+    memcpy(tail, x + whole, (n - whole) * sizeof(float));
+    for (int at = 0; at < n; at += 16) {
+        const float * from = at < whole ? x + at : tail;
+        for (int half = 0; half < 2; ++half) squares[half] += _mm256_loadu_ps(from + 8 * half) * _mm256_loadu_ps(from + 8 * half);
+    }
+    const float unit = std::max(sqrtf(sum(squares[0] + squares[1])), 1e-18f) / ROW_LENGTH, scale = 1 / unit;
+    for (int at = 0; at < n; at += 16) {
+        const float * from = at < whole ? x + at : tail;
+        const __m256i low = _mm256_cvtps_epi32(_mm256_loadu_ps(from) * scale);
+        const __m256i high = _mm256_cvtps_epi32(_mm256_loadu_ps(from + 8) * scale);
+        _mm256_storeu_si256((__m256i *) (out + at), _mm256_permute4x64_epi64(_mm256_packs_epi32(low, high), 0xD8));
+    }
+    return unit;
+}
+
+// Vectors of one length. Those that are to be a product's columns are interleaved, a tile at a time.
+struct Quantized {
+    std::vector<int16_t> line;
+    std::unique_ptr<int16_t, decltype(&free)> storage{nullptr, free};
+    int16_t * values = nullptr;
+    size_t capacity = 0;
+    std::vector<float> units;
+    int count, pairs;
+
+    template <class Read> void load(int vectors, int length, bool as_columns, Read read) {
+        count = vectors, pairs = padded(length, 16) / 2;
+        const size_t room = padded(count, as_columns ? TILE_COLUMNS : TILE_ROWS);
+        units.resize(room);
+        if (capacity < room * pairs) {
+            capacity = room * pairs;
+            storage.reset(values = (int16_t *) aligned_alloc(64, capacity * 4 + 64 - capacity * 4 % 64));
+            GGML_ASSERT(values);
+        }
+        line.resize(pairs * 2);
+        for (int index = 0; index < count; ++index) {
+            units[index] = quantize(read(index), as_columns ? line.data() : &values[(size_t) index * pairs * 2], length);
+            int16_t * column = &values[((size_t) index / TILE_COLUMNS * TILE_COLUMNS * pairs + index % TILE_COLUMNS) * 2];
+            for (int pair = 0; as_columns && pair < pairs; ++pair) memcpy(column + pair * TILE_COLUMNS * 2, &line[pair * 2], 4);
+        }
+    }
+};
+
+// One row's pair of values against 16 columns. In assembly, since it needs all 16 registers and compilers spill some.
+#define NIGHTSCRIBE_ROW(address, left, right) \
+    "vpbroadcastd " address ", %%ymm14; vpmaddwd %%ymm12, %%ymm14, %%ymm15; vpmaddwd %%ymm13, %%ymm14, %%ymm14;" \
+    "vpaddd %%ymm15, %%ymm" #left ", %%ymm" #left "; vpaddd %%ymm14, %%ymm" #right ", %%ymm" #right ";"
+
+static inline void multiply_tile(const Quantized & rows, int row, const Quantized & columns, int column, float * out, size_t stride) {
+    size_t pairs = rows.pairs;
+    const int16_t * a = &rows.values[row * pairs * 2], * lower = a + 3 * pairs * 2, * b = &columns.values[column * pairs * 2];
+    __m256i totals[TILE_ROWS][2];
+    asm volatile(
+        ".irp n,0,1,2,3,4,5,6,7,8,9,10,11; vpxor %%xmm\\n, %%xmm\\n, %%xmm\\n; .endr\n"
+        ".p2align 5; 1: vmovdqu (%[b]), %%ymm12; vmovdqu 32(%[b]), %%ymm13;"
+        NIGHTSCRIBE_ROW("(%[a])", 0, 1) NIGHTSCRIBE_ROW("(%[a],%[step])", 2, 3) NIGHTSCRIBE_ROW("(%[a],%[step],2)", 4, 5)
+        NIGHTSCRIBE_ROW("(%[lower])", 6, 7) NIGHTSCRIBE_ROW("(%[lower],%[step])", 8, 9) NIGHTSCRIBE_ROW("(%[lower],%[step],2)", 10, 11)
+        "add $4, %[a]; add $4, %[lower]; add $64, %[b]; dec %[pairs]; jnz 1b\n"
+        ".irp n,0,1,2,3,4,5,6,7,8,9,10,11; vmovdqu %%ymm\\n, 32*\\n(%[totals]); .endr\n"
+        : [a] "+&r"(a), [lower] "+&r"(lower), [b] "+&r"(b), [pairs] "+&r"(pairs)
+        : [step] "r"((size_t) rows.pairs * 4), [totals] "r"(totals)
+        : "memory", "cc", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11",
+          "xmm12", "xmm13", "xmm14", "xmm15");
+    const bool is_whole = row + TILE_ROWS <= rows.count && column + TILE_COLUMNS <= columns.count;
+    float edge[TILE_ROWS][TILE_COLUMNS];
+    #pragma GCC unroll 6
+    for (int r = 0; r < TILE_ROWS; ++r) {
+        float * to = is_whole ? out + (row + r) * stride + column : edge[r];
+        #pragma GCC unroll 2
+        for (int half = 0; half < 2; ++half) {
+            const __m256 units = _mm256_loadu_ps(&columns.units[column + 8 * half]) * rows.units[row + r];
+            _mm256_storeu_ps(to + 8 * half, _mm256_cvtepi32_ps(totals[r][half]) * units);
+        }
+    }
+    for (int r = 0; !is_whole && r < std::min(TILE_ROWS, rows.count - row); ++r) {
+        memcpy(out + (row + r) * stride + column, edge[r], std::min(TILE_COLUMNS, columns.count - column) * sizeof(float));
+    }
+}
+
+__attribute__((noinline)) static void multiply(const Quantized & rows, const Quantized & columns, float * out, size_t stride) {
+    for (int row = 0; row < rows.count; row += TILE_ROWS) {
+        for (int column = 0; column < columns.count; column += TILE_COLUMNS) multiply_tile(rows, row, columns, column, out, stride);
+    }
+}
+
+static const float * floats(const ggml_tensor * tensor, int row, int matrix, std::vector<float> & buffer) {
+    const char * data = (const char *) tensor->data + row * tensor->nb[1] + matrix * tensor->nb[2];
+    if (tensor->type == GGML_TYPE_F32) return (const float *) data;
+    buffer.resize(tensor->ne[0]);
+    if (tensor->type == GGML_TYPE_F16) ggml_cpu_fp16_to_fp32((const ggml_fp16_t *) data, buffer.data(), tensor->ne[0]);
+    else ggml_get_type_traits(tensor->type)->to_float(data, buffer.data(), tensor->ne[0]);
+    return buffer.data();
+}
+
+static void matrix_by_matrix(ggml_tensor * out, int thread, int threads, void *) {
+    const ggml_tensor * a = out->src[0], * b = out->src[1];
+    Quantized rows, columns;
+    std::vector<float> buffer;
+    const int length = a->ne[0], step = padded(CACHED_BYTES / 2 / length + 1, TILE_COLUMNS) - TILE_COLUMNS * (length < 4096);
+    const int first_row = b->ne[1] * thread / threads, last_row = b->ne[1] * (thread + 1) / threads;
+    for (int matrix = 0; matrix < b->ne[2]; ++matrix) {
+        rows.load(last_row - first_row, length, false, [&](int row) { return floats(b, first_row + row, matrix, buffer); });
+        for (int first = 0; first < a->ne[1]; first += step) {
+            const int count = std::min<int>(step, a->ne[1] - first);
+            columns.load(count, length, true, [&](int row) { return floats(a, first + row, matrix, buffer); });
+            multiply(rows, columns, (float *) out->data + (matrix * b->ne[1] + first_row) * a->ne[1] + first, a->ne[1]);
+        }
+    }
+}
+
+// ---- One token's products. They wait for memory, so each reads its matrix once, in order, and asks ahead
+
+constexpr int AHEAD_BYTES = 2048;
+
+static void q8_by_vector(ggml_tensor * out, int thread, int threads, void *) {
+    struct Block { ggml_fp16_t unit; int8_t values[32]; };
+    const ggml_tensor * a = out->src[0];
+    const int blocks = a->ne[0] / 32;
+    std::vector<int16_t> x(a->ne[0]);
+    const float unit = quantize((const float *) out->src[1]->data, x.data(), a->ne[0]);
+    for (int row = a->ne[1] * thread / threads; row < a->ne[1] * (thread + 1) / threads; ++row) {
+        const Block * weights = (const Block *) ((const char *) a->data + row * a->nb[1]);
+        const auto product = [&](int block) {
+            __m256i total = {};
+            for (int half = 0; half < 2; ++half) {
+                const __m256i wide = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i *) weights[block].values + half));
+                total = _mm256_add_epi32(total, _mm256_madd_epi16(wide, _mm256_loadu_si256((const __m256i *) &x[32 * block] + half)));
+            }
+            __builtin_prefetch((const char *) (weights + block) + AHEAD_BYTES);
+            return _mm256_cvtepi32_ps(total) * _mm256_cvtph_ps(_mm_set1_epi16(weights[block].unit));
+        };
+        __m256 even = {}, odd = {};
+        for (int block = 0; block < blocks; block += 2) even += product(block), odd += product(block + 1);
+        ((float *) out->data)[row] = sum(even + odd) * unit;
+    }
+}
+
+static void f16_by_vector(ggml_tensor * out, int thread, int threads, void *) {
+    const ggml_tensor * a = out->src[0], * b = out->src[1];
+    const int length = a->ne[0], rows = a->ne[1], heads = a->ne[2];
+    const auto dot = [&](int row, int head) {
+        const ggml_fp16_t * values = (const ggml_fp16_t *) ((const char *) a->data + row * a->nb[1] + head * a->nb[2]);
+        const float * x = (const float *) ((const char *) b->data + head * b->nb[2]);
+        __m256 totals[4] = {};
+        int at = 0;
+        for (; at + 32 <= length; at += 32) {
+            __builtin_prefetch((const char *) (values + at) + AHEAD_BYTES);
+            for (int part = 0; part < 4; ++part) {
+                totals[part] += _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *) (values + at) + part)) * _mm256_loadu_ps(x + at + 8 * part);
+            }
+        }
+        float total = sum((totals[0] + totals[1]) + (totals[2] + totals[3]));
+        for (; at < length; ++at) total += _cvtsh_ss(values[at]) * x[at];
+        ((float *) out->data)[head * rows + row] = total;
+    };
+    const bool heads_side_by_side = a->nb[2] < a->nb[1];
+    const int outer = heads_side_by_side ? rows : heads, inner = heads_side_by_side ? heads : rows;
+    for (int i = outer * thread / threads; i < outer * (thread + 1) / threads; ++i) {
+        for (int j = 0; j < inner; ++j) heads_side_by_side ? dot(i, j) : dot(j, i);
+    }
+}
+
+// In place of ggml_mul_mat, which keeps beams and the weights that ggml has rearranged for its own kernels.
+static ggml_tensor * product(ggml_context * context, ggml_tensor * a, ggml_tensor * b) {
+    const bool is_plain = !a->extra && a->ne[2] == b->ne[2] && b->ne[3] == 1 && a->nb[0] == ggml_type_size(a->type) &&
+                          b->nb[0] == ggml_type_size(b->type);
+    const bool is_vector = b->ne[1] == 1 && b->type == GGML_TYPE_F32;
+    ggml_custom_op_t kernel = nullptr;
+    if (b->ne[1] >= 4 * TILE_ROWS && a->ne[0] >= 64) kernel = matrix_by_matrix;
+    if (is_vector && a->type == GGML_TYPE_Q8_0 && a->ne[2] == 1 && a->ne[0] % 64 == 0) kernel = q8_by_vector;
+    if (is_vector && a->type == GGML_TYPE_F16 && a->ne[2] > 1) kernel = f16_by_vector;
+    if (!is_plain || !kernel) return ggml_mul_mat(context, a, b);
+    ggml_tensor * inputs[] = {a, b};
+    return ggml_custom_4d(context, GGML_TYPE_F32, a->ne[1], b->ne[1], b->ne[2], 1, inputs, 2, kernel, GGML_N_TASKS_MAX, nullptr);
+}
+
+// ---- The model's steps
+
+// In place of ggml_conv_1d_ph.
+static ggml_tensor * convolution(ggml_context * context, ggml_tensor * kernel, ggml_tensor * x, int stride, int dilation) {
+    ggml_tensor * patches = ggml_im2col(context, kernel, x, stride, 0, kernel->ne[0] / 2, 0, dilation, 0, false, GGML_TYPE_F32);
+    return product(context, patches, ggml_reshape_2d(context, kernel, kernel->ne[0] * kernel->ne[1], kernel->ne[2]));
+}
+
+// The encoder's self-attention, a few queries at a time: all scores at once (72 MB with base) miss every cache.
+// q, k, v and out are [width, frames], heads side by side.
+static void attention(
         ggml_tensor * out, const ggml_tensor * q, const ggml_tensor * k, const ggml_tensor * v,
         int thread, int threads, void * head_count) {
-    const int block = 252;
     const int heads = (int) (intptr_t) head_count, width = q->ne[0], frames = q->ne[1], size = width / heads;
-    const int blocks = (frames + block - 1) / block;
-    std::vector<float> scores((size_t) block * frames), keys((size_t) frames * size), values(keys.size()), sums(block);
-    openblas_set_num_threads(1);  // ggml's threads share the work here.
-
-    int gathered = -1;
+    const int blocks = padded(frames, TILE_ROWS) / TILE_ROWS;
+    Quantized queries, keys, weights, values;
+    std::vector<float> scores(TILE_ROWS * frames), transposed(size * frames);
+    const auto at = [&](const ggml_tensor * tensor, int frame, int head) { return (float *) tensor->data + (size_t) frame * width + head * size; };
+    int loaded = -1;
     for (int job = heads * blocks * thread / threads; job < heads * blocks * (thread + 1) / threads; ++job) {
-        const int head = job / blocks, first = job % blocks * block, rows = std::min(block, frames - first);
-        for (int frame = 0; head != gathered && frame < frames; ++frame) {
-            const size_t from = (size_t) frame * width + head * size;
-            memcpy(&keys[frame * size], (const float *) k->data + from, size * sizeof(float));
-            memcpy(&values[frame * size], (const float *) v->data + from, size * sizeof(float));
-        }
-        gathered = head;
-
-        const size_t corner = (size_t) first * width + head * size;
-        float * result = (float *) out->data + corner;
-        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, rows, frames, size, 1 / sqrtf(size),
-                    (const float *) q->data + corner, width, keys.data(), size, 0, scores.data(), frames);
-        for (int row = 0; row < rows; ++row) {
-            float * line = &scores[(size_t) row * frames];
-            float highest = line[0];
-            #pragma omp simd reduction(max : highest)
-            for (int frame = 0; frame < frames; ++frame) highest = line[frame] > highest ? line[frame] : highest;
-            sums[row] = ggml_vec_soft_max_f32(frames, line, line, highest);
-        }
-        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, rows, size, frames, 1,
-                    scores.data(), frames, values.data(), size, 0, result, width);
-        for (int row = 0; row < rows; ++row) {
-            for (int column = 0; column < size; ++column) result[(size_t) row * width + column] /= sums[row];
-        }
-    }
-}
-
-// The decoder's scores for one token against all frames. ggml walks the keys once a head, in strides that defeat
-// the prefetcher; this reads them once, in order. Keys are f16 [size, frames, heads], queries [size, 1, heads].
-static void nightscribe_cross_scores(ggml_tensor * out, int thread, int threads, void *) {
-    const ggml_tensor * k = out->src[0], * q = out->src[1];
-    const int size = k->ne[0], frames = k->ne[1], heads = k->ne[2];
-    std::vector<float> keys(size * heads);
-    for (int frame = frames * thread / threads; frame < frames * (thread + 1) / threads; ++frame) {
-        const char * row = (const char *) k->data + frame * k->nb[1];
-        for (size_t ahead = 0; ahead < k->nb[1]; ahead += 64) __builtin_prefetch(row + 4 * k->nb[1] + ahead);
-        ggml_cpu_fp16_to_fp32((const ggml_fp16_t *) row, keys.data(), size * heads);
-        for (int head = 0; head < heads; ++head) {
-            const float * query = (const float *) ((const char *) q->data + head * q->nb[2]), * key = &keys[head * size];
-            typedef float Eight __attribute__((vector_size(32), aligned(4), may_alias));
-            Eight sums = {};
-            for (int column = 0; column < size; column += 8) {
-                sums += *(const Eight *) (query + column) * *(const Eight *) (key + column);
+        const int head = job / blocks, first = job % blocks * TILE_ROWS, rows = std::min(TILE_ROWS, frames - first);
+        if (head != loaded) {
+            for (int frame = 0; frame < frames; ++frame) {
+                for (int column = 0; column < size; ++column) transposed[column * frames + frame] = at(v, frame, head)[column];
             }
-            ((float *) out->data)[head * frames + frame] =
-                ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7]));
+            keys.load(frames, size, true, [&](int frame) { return at(k, frame, head); });
+            values.load(size, frames, true, [&](int column) { return &transposed[column * frames]; });
+            loaded = head;
         }
+        queries.load(rows, size, false, [&](int row) { return at(q, first + row, head); });
+        for (float & unit : queries.units) unit /= sqrtf(size);
+        multiply(queries, keys, scores.data(), frames);
+        float sums[TILE_ROWS];
+        weights.load(rows, frames, false, [&](int row) {
+            float * line = &scores[row * frames];
+            sums[row] = exponentials(line, line, frames, highest(line, frames));
+            return line;
+        });
+        for (int row = 0; row < rows; ++row) weights.units[row] /= sums[row];
+        multiply(weights, values, at(out, first, head), width);
     }
-}
-
-static ggml_tensor * nightscribe_cross_product(ggml_context * context, ggml_tensor * k, ggml_tensor * q) {
-    if (q->ne[1] > 1 || k->type != GGML_TYPE_F16 || k->ne[0] % 8) return ggml_mul_mat(context, k, q);
-    ggml_tensor * inputs[] = {k, q};
-    return ggml_custom_4d(context, GGML_TYPE_F32, k->ne[1], q->ne[1], k->ne[2], 1, inputs, 2,
-                          nightscribe_cross_scores, GGML_N_TASKS_MAX, nullptr);
 }
 
 // Word alignment's median of seven along the last axis, mirrored at the ends. The same values, without a sort for each.
-static void nightscribe_median_of_seven(ggml_tensor * out, const ggml_tensor * in, int thread, int, void *) {
+static void median_of_seven(ggml_tensor * out, const ggml_tensor * in, int thread, int, void *) {
     const int length = in->ne[2];
     GGML_ASSERT(length > 7 && in->type == GGML_TYPE_F32);
     std::vector<float> line(length + 6), medians(length);
@@ -113,3 +338,5 @@ static void nightscribe_median_of_seven(ggml_tensor * out, const ggml_tensor * i
         }
     }
 }
+
+}  // namespace nightscribe
