@@ -3,11 +3,12 @@
 import json
 import os
 import resource
+import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +17,7 @@ import psutil
 from nightscribe.stages.usage import SHORTEST_SLEEP_SECONDS, tree_memory
 
 NIGHTSCRIBE = [sys.executable, "-P", "-m", "nightscribe.cli"]
+SERVICE_SETTLE_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,11 @@ class Result:
     run: dict
 
 
-def measure(command: Sequence[object], environment: dict[str, str] | None = None) -> Measured:
+def measure(
+    command: Sequence[object], environment: dict[str, str] | None = None, beside: psutil.Process | None = None
+) -> Measured:
+    """beside is a service that the command uses. Its memory and CPU time count too."""
+    service_seconds = _tree_seconds(beside)
     wall, started, peak = time.time(), time.monotonic(), 0
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     descendants: dict[int, float] = {}
@@ -44,7 +50,7 @@ def measure(command: Sequence[object], environment: dict[str, str] | None = None
     ) as child:
         root = psutil.Process(child.pid)
         while child.poll() is None:
-            peak = max(peak, tree_memory(root))
+            peak = max(peak, tree_memory(root) + (tree_memory(beside) if beside else 0))
             # Workers are grandchildren that nobody waits for, so the system does not add their time to ours.
             with suppress(psutil.Error):
                 for worker in set(root.children(recursive=True)) - set(root.children()):
@@ -52,15 +58,48 @@ def measure(command: Sequence[object], environment: dict[str, str] | None = None
             with suppress(subprocess.TimeoutExpired):
                 child.wait(1)
     seconds, after = time.monotonic() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
-    cpu_seconds = sum(after[:2]) - sum(before[:2]) + sum(descendants.values())
+    cpu_seconds = sum(after[:2]) - sum(before[:2]) + sum(descendants.values()) + _tree_seconds(beside) - service_seconds
     return Measured(
         child.returncode, seconds, cpu_seconds, peak // 10**6, time.time() - wall - seconds > SHORTEST_SLEEP_SECONDS
     )
 
 
-def transcribe(audio: Path, output: Path, *flags: object, environment: dict[str, str] | None = None) -> Result:
+def _tree_seconds(root: psutil.Process | None) -> float:
+    return sum(sum(process.cpu_times()[:2]) for process in (root, *root.children(recursive=True))) if root else 0
+
+
+def start_service(folder: Path, environment: dict[str, str], *flags: object) -> subprocess.Popen[str]:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    (folder / "inbox").mkdir(exist_ok=True)
+    command = [*NIGHTSCRIBE, "serve", "--inbox", folder / "inbox", "-o", folder / "output", "--port", port, *flags]
+    service = subprocess.Popen(
+        [*map(str, command)], env=os.environ | environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    )
+    if not any(line.startswith("Ready") for line in service.stdout or []):
+        raise SystemExit("The service did not start.")
+    return service
+
+
+@contextmanager
+def serving(folder: Path, environment: dict[str, str], *flags: object) -> Iterator[psutil.Process]:
+    with start_service(folder, environment, *flags) as service:
+        try:
+            time.sleep(SERVICE_SETTLE_SECONDS)
+            yield psutil.Process(service.pid)
+        finally:
+            service.terminate()
+
+
+def transcribe(
+    audio: Path,
+    output: Path,
+    *flags: object,
+    environment: dict[str, str] | None = None,
+    beside: psutil.Process | None = None,
+) -> Result:
     """output must be a folder that holds no other result."""
-    measured = measure([*NIGHTSCRIBE, "run", audio, "-o", output, "--force", *flags], environment)
+    measured = measure([*NIGHTSCRIBE, "run", audio, "-o", output, "--force", *flags], environment, beside)
     if measured.code not in (0, 3):
         raise SystemExit(f"nightscribe run {audio} {' '.join(map(str, flags))} exited with {measured.code}")
     [folder] = (path.parent for path in output.glob("*/run.json"))

@@ -2,6 +2,7 @@
 
 import json
 import re
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,9 @@ import jiwer
 import opencc
 from whisper_normalizer.basic import BasicTextNormalizer
 from whisper_normalizer.english import EnglishTextNormalizer
+
+from nightscribe.stages.audio.decode import decode
+from nightscribe.stages.config import read_user_text
 
 
 @dataclass(frozen=True)
@@ -35,8 +39,17 @@ class Errors:
         return 100 * self.count / self.length
 
 
-def read_reference(path: Path) -> Reference:
-    """A NAME.ref.json holds audio (a file beside it), language, seconds, and turns that each have a text."""
+def read_reference(path: Path, language: str | None = None) -> Reference:
+    """A NAME.ref.json holds audio (a file beside it), language, seconds, and turns that each have a text.
+
+    Any other path is a recording, with its words in NAME.txt.
+    """
+    if path.suffix != ".json":
+        if not (language and path.is_file() and path.with_suffix(".txt").is_file()):
+            raise SystemExit(f"Give --language, the recording {path} and its words in {path.with_suffix('.txt')}.")
+        with tempfile.TemporaryDirectory() as folder:
+            seconds = decode(path, Path(folder), max_hours=24).duration_ms / 1000
+        return Reference(path, language, seconds, read_user_text(path.with_suffix(".txt"), "reference"))
     content = json.loads(path.read_text("utf-8"))
     text = " ".join(turn["text"] for turn in content["turns"])
     return Reference(path.with_name(content["audio"]), content["language"], content["seconds"], text)

@@ -6,7 +6,6 @@ Example: python bench/service.py --recordings 100
 import argparse
 import json
 import os
-import socket
 import subprocess
 import tempfile
 import time
@@ -14,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
-from harness import NIGHTSCRIBE, print_header, print_row
+from harness import print_header, print_row, start_service
 
 from nightscribe.stages.audio.decode import ffmpeg_program
 from nightscribe.stages.store.identity import hash_file
@@ -28,35 +27,12 @@ OLD_FILES = 5000
 
 
 def start(folder: Path) -> subprocess.Popen[str]:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    settings = {
-        "HOME": folder / "home",
-        "WORKERS": WORKERS,
-        "AFTER_COMMAND": json.dumps(["tee", "-a", str(folder / "deliveries.jsonl")]),
+    environment = {
+        "NIGHTSCRIBE_HOME": str(folder / "home"),
+        "NIGHTSCRIBE_WORKERS": str(WORKERS),
+        "NIGHTSCRIBE_AFTER_COMMAND": json.dumps(["tee", "-a", str(folder / "deliveries.jsonl")]),
     }
-    flags = [
-        "--inbox",
-        folder / "inbox",
-        "-o",
-        folder / "output",
-        "--port",
-        str(port),
-        "--model",
-        "tiny",
-        "--language",
-        "en",
-    ]
-    service = subprocess.Popen(
-        [*NIGHTSCRIBE, "serve", *flags],
-        env=os.environ | {f"NIGHTSCRIBE_{name}": str(value) for name, value in settings.items()},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        text=True,
-    )
-    if not any(line.startswith("Ready") for line in service.stdout or []):
-        raise SystemExit("The service did not start.")
-    return service
+    return start_service(folder, environment, "--model", "tiny", "--language", "en")
 
 
 def workers(home: Path) -> int:

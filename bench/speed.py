@@ -1,87 +1,119 @@
-"""Whole-process speed and errors, side by side with whisper.cpp's default (A) and its fastest flags (G).
+"""Whole-process speed, memory and errors, side by side with whisper.cpp and faster-whisper.
 
-Example: python bench/speed.py recordings/meeting.ref.json --contestants A tuned
+Example: python bench/speed.py my-meeting.m4a --language en --contestants fw-fastest tuned
+The reference for my-meeting.m4a is my-meeting.txt. A NAME.ref.json (see scoring.py) works too.
 """
 
 import argparse
-import sys
 import tempfile
+from collections import defaultdict
 from pathlib import Path
+from statistics import fmean
 
-from harness import Measured, Result, measure, print_header, print_row, transcribe
-from scoring import Reference, count_errors, read_reference, spoken_text
+from chart import bar_chart
+from contestants import OURS, PEERS, Arena, Lap
+from harness import print_header, print_row
+from scoring import Reference, read_reference
 
-from nightscribe.stages.config import load_settings
-from nightscribe.stages.transcribe.canary import SAMPLE
-from nightscribe.stages.transcribe.sizing import usable_cores
-from nightscribe.stages.transcribe.start import checked_model
+EVERYWHERE = ("A", "G", "fw-fastest", "tuned")
+YARDSTICKS = ("A", "fw-fastest")
+# Beyond this, start-up is too small a share for a running service to matter.
+SHORT_SECONDS = 900
+MOST_VOID_ROUNDS = 2
 
-WHOLE_FILE = {"A": ("f16", 5), "G": ("q8_0", 1)}
-CONTESTANTS = [*WHOLE_FILE, "tuned", "wheel"]
-
-
-def weights(model: str, quantization: str) -> Path:
-    return checked_model(load_settings(model=model, quantization=quantization), print).path
-
-
-def run_whole_file(name: str, reference: Reference, model: str, scratch: Path) -> tuple[Measured, str, str]:
-    quantization, beam_size = WHOLE_FILE[name]
-    script, output = Path(__file__).with_name("whole_file.py"), scratch / f"{name}.txt"
-    arguments = [reference.audio, weights(model, quantization), reference.language, beam_size, usable_cores(), output]
-    measured = measure([sys.executable, script, *arguments])
-    text = output.read_bytes().decode(errors="replace")
-    return measured, text, "invalid UTF-8" if "\ufffd" in text else ""
+Laps = dict[tuple[Reference, str], list[Lap]]
 
 
-def run_ours(name: str, reference: Reference, model: str, scratch: Path, home: Path) -> tuple[Measured, str, str]:
-    # A models folder with no build in it makes the run fall back on the wheel.
-    environment = {"NIGHTSCRIBE_HOME": str(home)} | (
-        {"NIGHTSCRIBE_MODELS_DIR": str(scratch)} if name == "wheel" else {}
-    )
-    flags = ["--model", weights(model, "q8_0"), "--language", reference.language]
-    result = transcribe(reference.audio, scratch / name, *flags, environment=environment)
-    if result.run["engine"]["build"] != name:
-        raise SystemExit("There is no tuned build. Run `nightscribe tune --build` first.")
-    return result.measured, spoken_text(result.transcript), describe(result)
+def line_up(references: list[Reference], chosen: list[str] | None) -> list[tuple[Reference, str]]:
+    """Unless some are chosen, the main contestants get every recording and the others only the shortest."""
+    shortest = min(references, key=lambda reference: reference.seconds)
+
+    def takes_part(reference: Reference, name: str) -> bool:
+        return (
+            name in EVERYWHERE
+            or reference == shortest
+            or (name == "tuned-service" and reference.seconds < SHORT_SECONDS)
+        )
+
+    names = chosen or [*PEERS, *OURS]
+    return [(reference, name) for reference in references for name in names if chosen or takes_part(reference, name)]
 
 
-def describe(result: Result) -> str:
-    transcript, chunks = result.transcript, result.run["chunks"]
-    spans = [item for segment in transcript["segments"] for item in (segment, *segment["words"])]
-    outside = sum(not 0 <= item["start_ms"] <= item["end_ms"] <= transcript["duration_ms"] for item in spans)
-    retried = sum(len(chunk["attempts"]) > 1 for chunk in chunks)
-    return f"{transcript['status']}, {retried} of {len(chunks)} chunks retried, {outside} times outside"
+def race(arena: Arena, order: list[tuple[Reference, str]], rounds: int) -> Laps:
+    laps: Laps = defaultdict(list)
+    done = void = 0
+    while done < rounds:
+        this_round = {}
+        for reference, name in order[:: -1 if done % 2 else 1]:
+            lap = this_round[reference, name] = arena.run(name, reference)
+            print(
+                f"round {done + 1}: {reference.audio.stem} {name}: {lap.measured.seconds:.1f} s, {lap.errors_percent:.2f}%",
+                flush=True,
+            )
+            if lap.measured.slept:
+                break
+        else:
+            done += 1
+            for entry in order:
+                laps[entry].append(this_round[entry])
+            continue
+        void += 1
+        print("The machine slept, so this round is void.")
+        if void > MOST_VOID_ROUNDS:
+            raise SystemExit("Keep the machine awake, and run it again.")
+    return laps
+
+
+def mean_seconds(laps: list[Lap]) -> float:
+    return fmean(lap.measured.seconds for lap in laps)
+
+
+def print_table(laps: Laps) -> None:
+    figures = ("wall s (range)", "RTF", "CPU s", "peak MB", "errors %", *(f"vs {name}" for name in YARDSTICKS))
+    print_header("recording", "contestant", *figures, "bytes and times", "workers busy")
+    for (reference, name), own in laps.items():
+        seconds, walls = mean_seconds(own), [lap.measured.seconds for lap in own]
+        faults = {
+            "broken texts": max(lap.invalid_texts for lap in own),
+            "times outside": max(lap.times_outside for lap in own),
+        }
+        print_row(
+            [
+                reference.audio.stem,
+                name,
+                f"{seconds:.1f} ({min(walls):.1f}–{max(walls):.1f})",
+                f"{seconds / reference.seconds:.3f}",
+                f"{fmean(lap.measured.cpu_seconds for lap in own):.0f}",
+                max(lap.measured.peak_megabytes for lap in own),
+                f"{max(lap.errors_percent for lap in own):.2f}",
+                *(
+                    f"{mean_seconds(laps[reference, peer]) / seconds:.2f}x" if (reference, peer) in laps else ""
+                    for peer in YARDSTICKS
+                ),
+                ", ".join(f"{count} {what}" for what, count in faults.items() if count) or "valid",
+                f"{fmean(lap.busy_share or 0 for lap in own):.1%}" if name in OURS else "",
+            ]
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("references", nargs="+", type=Path, help="NAME.ref.json files; see scoring.py")
-    parser.add_argument("--contestants", nargs="+", choices=CONTESTANTS, default=CONTESTANTS)
+    parser.add_argument("recordings", nargs="+", type=Path)
+    parser.add_argument("--language", help="Whisper's code, for recordings with a .txt reference")
+    parser.add_argument("--contestants", nargs="+", choices=[*PEERS, *OURS])
     parser.add_argument("--model", default="base")
+    parser.add_argument("--rounds", type=int, choices=range(1, 10), default=2, metavar="N")
+    parser.add_argument("--chart", type=Path, help="an SVG file to write")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as temporary:
-        # A home of its own has no service running. Its very first run also creates Prefect's database, once.
-        home = Path(temporary, "home")
-        transcribe(SAMPLE, home / "first", "--model", arguments.model, environment={"NIGHTSCRIBE_HOME": str(home)})
-        print_header("recording", "contestant", "wall s", "CPU s", "peak MB", "errors %", "vs A", "vs G", "checks")
-        for path in arguments.references:
-            reference, scratch = read_reference(path), Path(tempfile.mkdtemp(dir=temporary))
-            seconds: dict[str, float] = {}
-            for name in arguments.contestants:
-                if name in WHOLE_FILE:
-                    measured, text, checks = run_whole_file(name, reference, arguments.model, scratch)
-                else:
-                    measured, text, checks = run_ours(name, reference, arguments.model, scratch, home)
-                seconds[name] = measured.seconds
-                errors = count_errors(reference.text, text, reference.language).percent
-                figures = [
-                    f"{measured.seconds:.1f}",
-                    f"{measured.cpu_seconds:.0f}",
-                    measured.peak_megabytes,
-                    f"{errors:.2f}",
-                ]
-                ratios = [f"{seconds[peer] / measured.seconds:.2f}x" if peer in seconds else "" for peer in WHOLE_FILE]
-                print_row([reference.audio.stem, name, *figures, *ratios, "void: slept" if measured.slept else checks])
+    order = line_up([read_reference(path, arguments.language) for path in arguments.recordings], arguments.contestants)
+    with tempfile.TemporaryDirectory() as scratch:
+        laps = race(Arena(arguments.model, {name for _, name in order}, Path(scratch)), order, arguments.rounds)
+    print_table(laps)
+    if arguments.chart:
+        groups: dict[str, dict[str, tuple[float, float]]] = defaultdict(dict)
+        for (reference, name), own in laps.items():
+            groups[reference.audio.stem][name] = (mean_seconds(own), max(lap.errors_percent for lap in own))
+        arguments.chart.write_text(bar_chart(groups, highlighted=OURS), "utf-8")
 
 
 if __name__ == "__main__":
