@@ -23,5 +23,6 @@ def bar_chart(groups: dict[str, dict[str, tuple[float, float]]], highlighted: Co
                 f'<rect x="{LABEL_WIDTH}" y="{y - 12}" width="{length:.0f}" height="15" fill="{colour}"/>',
                 f'<text x="{LABEL_WIDTH + length + 6:.0f}" y="{y}">{seconds:.0f} s, {errors:.1f}% errors</text>',
             ]
-    opening = f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{y + ROW}" font-family="sans-serif" font-size="13">'
+    size = f'width="{WIDTH}" height="{y + ROW}"'
+    opening = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">'
     return "\n".join([opening, '<rect width="100%" height="100%" fill="white"/>', *shapes, "</svg>\n"])

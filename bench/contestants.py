@@ -75,6 +75,7 @@ class Arena:
         if name.endswith("tuned"):
             arguments += ["--build", build_folder(self.models_dir)]
             environment = {"OPENBLAS_NUM_THREADS": "1", "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+            environment |= {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "4"}
         measured = measure([sys.executable, Path(__file__).with_name("peer.py"), *arguments], environment)
         if measured.code:
             raise SystemExit(f"{name} exited with {measured.code} on {reference.audio}")

@@ -1,4 +1,4 @@
-"""One peer on one recording, as its own users would run it. It imports nothing of nightscribe. Used by contestants.py."""
+"""One peer on one recording, as its own users would run it. It imports nothing of nightscribe."""
 
 import argparse
 import json

@@ -47,7 +47,7 @@ def race(arena: Arena, order: list[tuple[Reference, str]], rounds: int) -> Laps:
         for reference, name in order[:: -1 if done % 2 else 1]:
             lap = this_round[reference, name] = arena.run(name, reference)
             print(
-                f"round {done + 1}: {reference.audio.stem} {name}: {lap.measured.seconds:.1f} s, {lap.errors_percent:.2f}%",
+                f"{reference.audio.stem}, {name}: {lap.measured.seconds:.1f} s, {lap.errors_percent:.2f}%",
                 flush=True,
             )
             if lap.measured.slept:

@@ -1,12 +1,13 @@
 """Commands for weights and the tuned build."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from ..schemas.errors import UsageError
-from .options import Config, ModelName, Quantization
+from .options import Config, Language, ModelName, Quantization
 
 app = typer.Typer(help="List, fetch and remove models.\n\nExample: nightscribe models fetch small")
 Name = Annotated[str, Argument(help="A size, a hub repository or a folder of safetensors.")]
@@ -66,23 +67,40 @@ def remove(name: Name, config: Config = None) -> None:
 
 
 def tune(
-    build: Annotated[bool, Option("--build", help="Compile the engine for this machine.")] = False,
-    force: Annotated[bool, Option("--force", help="Compile again even if there is a build.")] = False,
+    recording: Annotated[
+        Path | None, Argument(help="A recording like your usual ones. Default: the English sample.", readable=False)
+    ] = None,
+    build: Annotated[bool, Option("--build", help="Instead, compile the engine for this machine.")] = False,
+    force: Annotated[bool, Option("--force", help="With --build: compile again even if there is a build.")] = False,
     model: ModelName = None,
+    language: Language = None,
     config: Config = None,
 ) -> None:
-    """Make transcription faster on this machine.
+    """Time workers, threads, beams and flash attention for a few minutes, and keep the fastest that costs no accuracy.
 
-    Example: nightscribe tune --build
+    Example: nightscribe tune --build && nightscribe tune meeting.m4a
     """
     from ..stages.config import load_settings
-    from ..stages.transcribe.build import build_folder, find_build
+    from ..stages.transcribe.build import build_folder, find_build, why_no_build
     from ..stages.transcribe.start import checked_build
+    from ..stages.tune import tune as find_best
+    from ..stages.workbench import Workbench
     from .progress import ConsoleProgress
 
-    settings = load_settings(config, model=model)
-    if not build:
-        raise UsageError("Say what to tune: `nightscribe tune --build` compiles the engine for this machine.")
-    if force or not find_build(settings.models_dir):
-        checked_build(settings, ConsoleProgress().say)
-    print(f"The tuned build is ready: {build_folder(settings.models_dir)}")
+    settings, progress = load_settings(config, model=model, language=language), ConsoleProgress()
+    if (build and recording) or (force and not build):
+        raise UsageError("Run `nightscribe tune --build [--force]` first, then `nightscribe tune [RECORDING]`.")
+    if build:
+        if force or not find_build(settings.models_dir):
+            checked_build(settings, progress.say)
+        print(f"The tuned build is ready: {build_folder(settings.models_dir)}")
+        return
+    if not find_build(settings.models_dir) and not why_no_build():
+        progress.say("Hint: `nightscribe tune --build` gains far more than this. Tune again after it.")
+    with Workbench(settings, progress) as bench:
+        bench.take_turn()
+        print(f"Saved for {bench.model().name}: {find_best(settings, bench.model(), recording, progress.say)}.")
+    if given := [
+        name for name in ("workers", "threads", "beam_size", "flash_attention") if getattr(settings, name) is not None
+    ]:
+        print(f"Your settings for {', '.join(given)} override it.")

@@ -17,7 +17,7 @@ def run(
     glossary: Annotated[Path | None, Option(help="A file of names and terms, one a line.")] = None,
     workers: Annotated[int | None, Option(help="Worker processes. Default: from cores and memory.")] = None,
     threads: Annotated[int | None, Option(help="Threads for each worker.")] = None,
-    beam_size: Annotated[int | None, Option(help="Default: 1 (greedy), or 5 on Metal.")] = None,
+    beam_size: Annotated[int | None, Option(help="1 is greedy. Default: by engine and language.")] = None,
     best_of: Annotated[int | None, Option(help="Candidates drawn in a retry that samples.")] = None,
     chunk_seconds: Annotated[float | None, Option(help="Cut fixed chunks instead of following the speech.")] = None,
     overlap_seconds: Annotated[float | None, Option(help="Audio shared by neighbouring chunks. Default: 1.")] = None,

@@ -19,8 +19,7 @@ class Decoding(Strict):
     prompt: str = ""
 
     @property
-    def is_random(self) -> bool:
-        # whisper.cpp samples its beams too.
+    def is_search(self) -> bool:
         return self.beam_size > 1 or self.temperature > 0
 
 
@@ -70,3 +69,9 @@ class EngineSpec(Record):
     """The tuned build; None for the installed wheel."""
     threads: int
     use_gpu: bool
+    has_speedups: bool = False
+    flash_attention: bool = False
+
+    def draws_at_random(self, decoding: Decoding) -> bool:
+        # Unchanged, whisper.cpp samples its beams too.
+        return decoding.temperature > 0 or (decoding.beam_size > 1 and not self.has_speedups)

@@ -14,6 +14,7 @@ WHISPER_LANGUAGES = frozenset(
         sd si sk sl sn so sq sr su sv sw ta te tg th tk tl tr tt uk ur uz vi yi yo yue zh""",
     )
 )
+CHINESE = {"zh", "yue"}
 WHISPER_SPELLINGS = {"jv": "jw", "nb": "no", "fil": "tl", "cmn": "zh", "mandarin": "zh", "farsi": "fa"}
 SCRIPT_HINTS: dict[Script, set[str]] = {
     "Hans": {"hans", "simplified", "简体"},
@@ -33,7 +34,7 @@ def normalize_language(typed: str) -> str | None:
     code = WHISPER_SPELLINGS.get(parts[0], parts[0])
     if code not in WHISPER_LANGUAGES:
         code = _code_by_name(typed, parts)
-    return f"{code}-{script}" if script and code in ("zh", "yue") else code
+    return f"{code}-{script}" if script and code in CHINESE else code
 
 
 def split_language(normalized: str | None) -> tuple[str | None, Script | None]:

@@ -22,4 +22,16 @@ class ModelRecord(Record):
 class BuildRecord(Record):
     format_version: Literal[1] = 1
     backend: Backend
+    has_speedups: bool
     cmake_options: list[str]
+
+
+class Tuning(Record):
+    """Stands in for the settings of the same names where they are unset."""
+
+    format_version: Literal[1] = 1
+    workers: int | None = None
+    threads: int | None = None
+    flash_attention: bool = False
+    beam_sizes: dict[str, int] = {}
+    """By language, since what a narrow beam costs depends on it."""

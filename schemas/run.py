@@ -42,6 +42,7 @@ class EngineReport(Record):
     backend: Backend
     workers: int
     threads: int
+    flash_attention: bool
 
 
 class Seconds(Record):

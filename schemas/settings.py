@@ -53,11 +53,13 @@ class Settings(BaseModel):
     glossary: UserPath | None = None
     """A text file of names and terms, one a line."""
     workers: int | None = Field(default=None, ge=1)
-    """Worker processes. Unset: from cores and free memory."""
+    """Worker processes. Unset: as tuned, else from cores and free memory."""
     threads: int | None = Field(default=None, ge=1)
-    """Threads for each worker. Unset: the cores divided among the workers."""
+    """Threads for each worker. Unset: as tuned, else the cores divided among the workers."""
     beam_size: int | None = Field(default=None, ge=1, le=8)
-    """Unset: 1 (greedy), or 5 on Metal."""
+    """1 is greedy. Unset: as tuned, else 1; 2 for Chinese on the tuned build; 5 on Metal."""
+    flash_attention: bool | None = None
+    """May be faster on a GPU, but word times become estimates. Unset: as tuned, else off."""
     best_of: int = Field(default=2, ge=1, le=8)
     """Candidates drawn in a retry that samples."""
     chunk_seconds: float | None = Field(default=None, ge=5, le=600)

@@ -18,7 +18,17 @@ from .transcribe.pool import Pool
 from .weights.library import Model
 
 # The settings that change the text. Secrets are not among them, so none can reach run.json.
-SHAPING = ("model", "quantization", "language", "glossary", "beam_size", "best_of", "chunk_seconds", "overlap_seconds")
+SHAPING = (
+    "model",
+    "quantization",
+    "language",
+    "glossary",
+    "beam_size",
+    "flash_attention",
+    "best_of",
+    "chunk_seconds",
+    "overlap_seconds",
+)
 
 
 def shaping_settings(settings: Settings) -> dict[str, Any]:
@@ -43,6 +53,7 @@ def describe_engine(model: Model, pool: Pool) -> EngineReport:
         backend=pool.backend,
         workers=pool.size,
         threads=pool.spec.threads,
+        flash_attention=pool.spec.flash_attention,
     )
 
 

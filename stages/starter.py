@@ -16,6 +16,7 @@ EXAMPLES = {
     "workers": 2,
     "threads": 1,
     "beam_size": 5,
+    "flash_attention": True,
     "chunk_seconds": 60,
     "timezone": "Asia/Taipei",
     "work_hours": "22:00-07:00",

@@ -16,12 +16,12 @@ from ..schemas.audio import Audio, Track
 from ..schemas.base import Span, span
 from ..schemas.chunk import Chunk
 from ..schemas.errors import StoppedError
-from ..schemas.language import split_language
+from ..schemas.language import CHINESE, split_language
 from ..schemas.state import Fingerprint
 from ..schemas.transcript import Transcript
 from .audio.decode import decode, track_path
 from .head_start import HeadStart, settled_chunks
-from .merge.chinese import CHINESE, polish, prevailing_script
+from .merge.chinese import polish, prevailing_script
 from .merge.merge import merge
 from .once import once
 from .split.language import PROBE_MS, Scores, find_languages, likeliest
@@ -177,11 +177,12 @@ class Transcription:
         attempts = Attempts(self.bench.pool(), self.bench.model(), audio, self.checkpoints)
         ladder = Ladder(
             make_attempt=attempts.make,
-            beam_size=self.bench.beam_size(),
+            beam_size=self.bench.beam_size(chunk.language),
             best_of=settings.best_of,
             overlap_ms=settings.overlap_ms,
             prompt=self.bench.prompt,
             cap_seconds=RETRY_CAP_LIMITS * time_limit(self.bench.model(), chunk.length_ms),
+            aligns_words=not attempts.pool.spec.flash_attention,
         )
         with self.meter.stage("transcribe"):
             result = conclude(climb(ladder, chunk))

@@ -16,10 +16,9 @@ from .store.locks import take_machine
 from .store.prune import prune_daily
 from .transcribe.build import find_build, why_no_build
 from .transcribe.pool import Pool
-from .transcribe.start import checked_model, start_pool
+from .transcribe.start import checked_model, default_beam_size, start_pool
+from .transcribe.tuning import find_tuning
 from .weights.library import Model, find_origin
-
-METAL_BEAM_SIZE = 5
 
 
 class Progress:
@@ -91,8 +90,10 @@ class Workbench:
             self.progress.say("Hint: `nightscribe tune --build` compiles a faster engine for this machine.")
         return pool
 
-    def beam_size(self) -> int:
-        return self.settings.beam_size or (METAL_BEAM_SIZE if self.pool().backend == "Metal" else 1)
+    @once
+    def beam_size(self, language: str) -> int:
+        tuned = find_tuning(self.settings.models_dir, self.model()).beam_sizes.get(language)
+        return self.settings.beam_size or tuned or default_beam_size(self.pool(), language)
 
     def check_open(self) -> None:
         if self._closed:

@@ -1,8 +1,9 @@
 """summary.md: the minutes, each line with its time."""
 
+from ...schemas.language import CHINESE
 from ...schemas.summary import Item, Summary
 from ...schemas.transcript import Transcript
-from ..merge.chinese import CHINESE, prevailing_script
+from ..merge.chinese import prevailing_script
 from ..text import clock
 from .markdown import escape
 

@@ -7,12 +7,11 @@ from functools import cache
 from itertools import accumulate, pairwise
 
 from ...schemas.base import Span, span
-from ...schemas.language import Script
+from ...schemas.language import CHINESE, Script
 from ...schemas.transcript import Word
 from ..text import HAN, WIDE_MARKS, converter
 from ..transcribe.result import Heard
 
-CHINESE = {"zh", "yue"}
 CONVERSIONS: dict[Script, str] = {"Hant": "s2tw", "Hans": "tw2s"}
 COMMON_BIG5 = (b"\xa4\x40", b"\xc6\x7e")
 WIDE_FORMS = str.maketrans(",.!?;:", "，。！？；：")

@@ -46,7 +46,11 @@ class Attempts:
         # The audio itself counts: a chunk may be started before we know that its file decoded as it should.
         audio = sha256(read_stored(self.audio, chunk.pieces))
         shape = short_key(
-            self.model.sha256, audio, chunk.model_dump_json(exclude={"speech"}), decoding.model_dump_json()
+            self.model.sha256,
+            self.pool.spec.flash_attention,
+            audio,
+            chunk.model_dump_json(exclude={"speech"}),
+            decoding.model_dump_json(),
         )
         stem = f"chunk-{chunk.index:04}-{shape}"
         for path in self.folder.glob(f"{stem}-*.json"):
@@ -64,7 +68,7 @@ class Attempts:
             decoding=decoding,
             output=str(output),
         )
-        limit_seconds = time_limit(self.model, chunk.length_ms) * (SEARCH_LIMIT_FACTOR if decoding.is_random else 1)
+        limit_seconds = time_limit(self.model, chunk.length_ms) * (SEARCH_LIMIT_FACTOR if decoding.is_search else 1)
         started = time.monotonic()
         try:
             seconds = self.pool.run(job, limit_seconds)["seconds"]

@@ -71,7 +71,7 @@ def why_no_build() -> str | None:
     return None
 
 
-def make_build(models_dir: Path, check: Callable[[Path, Backend], None], say: Callable[[str], None]) -> Path:
+def make_build(models_dir: Path, check: Callable[[Path, BuildRecord], None], say: Callable[[str], None]) -> Path:
     """check runs the new build and raises if it is wrong; only then is it put in place."""
     if obstacle := why_no_build():
         raise NightscribeError(obstacle)
@@ -103,7 +103,9 @@ def make_build(models_dir: Path, check: Callable[[Path, Backend], None], say: Ca
         say(f"Compiling for this machine ({backend}); this takes a few minutes")
         built.mkdir()
         options = COMMON_OPTIONS + (["-DGGML_CUDA=ON"] if backend == "CUDA" else _blas_options(tools, built))
-        if backend == "CPU" and NEEDED_CPU_FLAGS.issubset(" ".join(_processor()).split()):
+        has_speedups = backend == "CPU" and NEEDED_CPU_FLAGS.issubset(" ".join(_processor()).split())
+        record = BuildRecord(backend=backend, has_speedups=has_speedups, cmake_options=options)
+        if has_speedups:
             apply_speedups(source)
         python = f"-DPYTHON_EXECUTABLE={sys.executable}"
         run(tools / "bin/cmake", "-S", source, "-B", scratch / "cmake", "-G", "Ninja", python, *options)
@@ -111,8 +113,8 @@ def make_build(models_dir: Path, check: Callable[[Path, Backend], None], say: Ca
         shutil.copy(next((scratch / "cmake").glob("_pywhispercpp*.so")), built)
 
         say("Checking the build on the sample")
-        check(built, backend)
-        write_atomic(built / RECORD, to_json(BuildRecord(backend=backend, cmake_options=options)))
+        check(built, record)
+        write_atomic(built / RECORD, to_json(record))
         shutil.rmtree(target, ignore_errors=True)
         built.replace(target)
     return target

@@ -53,7 +53,7 @@ def run_canary(pool: Pool, model: Model) -> Canary:
 
         def hear(start_ms: int) -> Checked:
             chunk = Chunk(index=0, track=0, language="en", pieces=[span(start_ms, start_ms + OPENING_MS)], speech=[])
-            return attempts.make(chunk, Decoding()).checked
+            return attempts.make(chunk, Decoding(timestamp_tokens=pool.spec.flash_attention)).checked
 
         opening = hear(0)
         heard = [word.text for word in opening.words]

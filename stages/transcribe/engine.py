@@ -44,11 +44,11 @@ class WhisperEngine:
         if spec.build_folder:
             sys.path.insert(0, spec.build_folder)
         self._native: Any = importlib.import_module("_pywhispercpp")
-        self._threads = spec.threads
+        self._threads, self._uses_flash_attention = spec.threads, spec.flash_attention
         options = self._native.whisper_context_default_params()
         options.use_gpu = spec.use_gpu
-        options.flash_attn = False  # It turns word alignment off.
-        options.dtw_token_timestamps = True
+        options.flash_attn = spec.flash_attention
+        options.dtw_token_timestamps = not spec.flash_attention  # Alignment reads scores that it never stores.
         options.dtw_mem_size = ALIGNMENT_MEMORY
         options.dtw_aheads_preset = getattr(self._native, alignment_preset(read_header(Path(spec.model_path))))
         options.dtw_n_top = 1
@@ -69,7 +69,8 @@ class WhisperEngine:
         audio_ms = self._load(samples)
         # Detection can't be told to encode less than a whole window, but it inherits that from the last call.
         options = self._options(Decoding())
-        options.audio_ctx = min(audio_ms, WINDOW_MS) // ENCODER_FRAME_MS // 8 * 8
+        if not self._uses_flash_attention:  # There a change of length leaves old values in the padding, which it reads.
+            options.audio_ctx = min(audio_ms, WINDOW_MS) // ENCODER_FRAME_MS // 8 * 8
         options.set_encoder_begin_callback(lambda *_: False)
         self._native.whisper_full(self._context, options, samples, 0)
         probabilities = np.zeros(self._native.whisper_lang_max_id() + 1, np.float32)

@@ -26,6 +26,7 @@ class Ladder:
     prompt: str
     cap_seconds: float
     """No further retry starts once a chunk's attempts have taken this long."""
+    aligns_words: bool = True
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def climb(ladder: Ladder, chunk: Chunk) -> Climb:
 
 
 def _rungs(ladder: Ladder, chunk: Chunk) -> Iterator[Decoding]:
-    needs_timestamp_tokens = chunk.length_ms > WINDOW_MS
+    needs_timestamp_tokens = chunk.length_ms > WINDOW_MS or not ladder.aligns_words
     yield Decoding(timestamp_tokens=needs_timestamp_tokens, beam_size=ladder.beam_size, prompt=ladder.prompt)
     # Retries go without the prompt, which is a common cause of loops and echoes.
     if needs_timestamp_tokens:

@@ -95,7 +95,7 @@ class Pool:
             if "error" in reply:
                 raise WorkerError(f"the worker failed: {reply['error']}")
             # The sampler is seeded once, so after using it a worker would give other text than a fresh one.
-            used_sampler = isinstance(job, TranscribeJob) and job.decoding.is_random
+            used_sampler = isinstance(job, TranscribeJob) and self.spec.draws_at_random(job.decoding)
             reusable = self.spec.use_gpu or not used_sampler
             return reply
         finally:

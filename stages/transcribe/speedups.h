@@ -16,7 +16,10 @@ namespace nightscribe {
 
 // ---- Rows of floats
 
-static inline float sum(__m256 v) { return ((v[0] + v[4]) + (v[2] + v[6])) + ((v[1] + v[5]) + (v[3] + v[7])); }
+static inline float sum(__m256 v) {
+    const __m128 four = _mm256_castps256_ps128(v) + _mm256_extractf128_ps(v, 1), two = four + _mm_movehl_ps(four, four);
+    return two[0] + two[1];
+}
 
 static inline float highest(const float * x, int n) {
     __m256 best[4];
@@ -198,70 +201,98 @@ static void matrix_by_matrix(ggml_tensor * out, int thread, int threads, void *)
     }
 }
 
-// ---- One token's products. They wait for memory, so each reads its matrix once, in order, and asks ahead
+// ---- Products for one token or a few beams. They wait for memory, so each reads its matrix once, in order, and asks ahead
 
 constexpr int AHEAD_BYTES = 2048;
 
-static void q8_by_vector(ggml_tensor * out, int thread, int threads, void *) {
+template <int VECTORS> static void q8_by_vectors(ggml_tensor * out, int thread, int threads, void *) {
     struct Block { ggml_fp16_t unit; int8_t values[32]; };
-    const ggml_tensor * a = out->src[0];
-    const int blocks = a->ne[0] / 32;
-    std::vector<int16_t> x(a->ne[0]);
-    const float unit = quantize((const float *) out->src[1]->data, x.data(), a->ne[0]);
-    for (int row = a->ne[1] * thread / threads; row < a->ne[1] * (thread + 1) / threads; ++row) {
-        const Block * weights = (const Block *) ((const char *) a->data + row * a->nb[1]);
-        const auto product = [&](int block) {
-            __m256i total = {};
-            for (int half = 0; half < 2; ++half) {
-                const __m256i wide = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i *) weights[block].values + half));
-                total = _mm256_add_epi32(total, _mm256_madd_epi16(wide, _mm256_loadu_si256((const __m256i *) &x[32 * block] + half)));
-            }
-            __builtin_prefetch((const char *) (weights + block) + AHEAD_BYTES);
-            return _mm256_cvtepi32_ps(total) * _mm256_cvtph_ps(_mm_set1_epi16(weights[block].unit));
-        };
-        __m256 even = {}, odd = {};
-        for (int block = 0; block < blocks; block += 2) even += product(block), odd += product(block + 1);
-        ((float *) out->data)[row] = sum(even + odd) * unit;
-    }
-}
-
-static void f16_by_vector(ggml_tensor * out, int thread, int threads, void *) {
     const ggml_tensor * a = out->src[0], * b = out->src[1];
-    const int length = a->ne[0], rows = a->ne[1], heads = a->ne[2];
-    const auto dot = [&](int row, int head) {
-        const ggml_fp16_t * values = (const ggml_fp16_t *) ((const char *) a->data + row * a->nb[1] + head * a->nb[2]);
-        const float * x = (const float *) ((const char *) b->data + head * b->nb[2]);
-        __m256 totals[4] = {};
-        int at = 0;
-        for (; at + 32 <= length; at += 32) {
-            __builtin_prefetch((const char *) (values + at) + AHEAD_BYTES);
-            for (int part = 0; part < 4; ++part) {
-                totals[part] += _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *) (values + at) + part)) * _mm256_loadu_ps(x + at + 8 * part);
+    const int length = a->ne[0], rows = a->ne[1];
+    Quantized x;
+    x.load(VECTORS, length, false, [&](int vector) { return (const float *) ((const char *) b->data + vector * b->nb[1]); });
+    const __m256i * values = (const __m256i *) x.values;
+    for (int row = rows * thread / threads; row < rows * (thread + 1) / threads; ++row) {
+        const Block * weights = (const Block *) ((const char *) a->data + row * a->nb[1]);
+        __m256 totals[VECTORS] = {};
+        for (int block = 0; block < length / 32; ++block) {
+            __builtin_prefetch((const char *) (weights + block) + AHEAD_BYTES);
+            const __m256i low = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i *) weights[block].values));
+            const __m256i high = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i *) weights[block].values + 1));
+            const __m256 unit = _mm256_cvtph_ps(_mm_set1_epi16(weights[block].unit));
+            #pragma GCC unroll 8
+            for (int vector = 0; vector < VECTORS; ++vector) {
+                const __m256i * part = values + vector * (length / 16) + 2 * block;
+                totals[vector] += unit * _mm256_cvtepi32_ps(_mm256_add_epi32(_mm256_madd_epi16(low, part[0]), _mm256_madd_epi16(high, part[1])));
             }
         }
-        float total = sum((totals[0] + totals[1]) + (totals[2] + totals[3]));
-        for (; at < length; ++at) total += _cvtsh_ss(values[at]) * x[at];
-        ((float *) out->data)[head * rows + row] = total;
-    };
-    const bool heads_side_by_side = a->nb[2] < a->nb[1];
-    const int outer = heads_side_by_side ? rows : heads, inner = heads_side_by_side ? heads : rows;
-    for (int i = outer * thread / threads; i < outer * (thread + 1) / threads; ++i) {
-        for (int j = 0; j < inner; ++j) heads_side_by_side ? dot(i, j) : dot(j, i);
+        #pragma GCC unroll 8
+        for (int vector = 0; vector < VECTORS; ++vector) ((float *) out->data)[vector * rows + row] = sum(totals[vector]) * x.units[vector];
     }
 }
 
-// In place of ggml_mul_mat, which keeps beams and the weights that ggml has rearranged for its own kernels.
+template <int VECTORS> static void f16_by_vectors(ggml_tensor * out, int thread, int threads, void *) {
+    const ggml_tensor * a = out->src[0], * b = out->src[1];
+    const int length = a->ne[0], rows = a->ne[1], heads = a->ne[2];
+    const bool heads_side_by_side = a->nb[2] < a->nb[1];
+    const int outer = heads_side_by_side ? rows : heads, inner = heads_side_by_side ? heads : rows;
+    const size_t vector_step = b->nb[1] / sizeof(float), head_step = b->nb[2] / sizeof(float);
+    for (int i = outer * thread / threads; i < outer * (thread + 1) / threads; ++i) {
+        for (int j = 0; j < inner; ++j) {
+            const int row = heads_side_by_side ? i : j, head = heads_side_by_side ? j : i;
+            const ggml_fp16_t * values = (const ggml_fp16_t *) ((const char *) a->data + row * a->nb[1] + head * a->nb[2]);
+            const float * x = (const float *) b->data + head * head_step;
+            __m256 totals[VECTORS] = {};
+            int at = 0;
+            for (; at + 16 <= length; at += 16) {
+                __builtin_prefetch((const char *) (values + at) + AHEAD_BYTES);
+                const __m256 low = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *) (values + at)));
+                const __m256 high = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *) (values + at) + 1));
+                #pragma GCC unroll 8
+                for (int vector = 0; vector < VECTORS; ++vector) {
+                    const float * part = x + vector * vector_step + at;
+                    totals[vector] += low * _mm256_loadu_ps(part) + high * _mm256_loadu_ps(part + 8);
+                }
+            }
+            #pragma GCC unroll 8
+            for (int vector = 0; vector < VECTORS; ++vector) {
+                float total = sum(totals[vector]);
+                for (int rest = at; rest < length; ++rest) total += _cvtsh_ss(values[rest]) * x[vector * vector_step + rest];
+                ((float *) out->data)[(head * VECTORS + vector) * rows + row] = total;
+            }
+        }
+    }
+}
+
+template <int VECTORS = 8> static ggml_custom_op_t vector_kernel(const ggml_tensor * a, int vectors) {
+    if constexpr (VECTORS == 0) return nullptr;
+    else if (vectors != VECTORS) return vector_kernel<VECTORS - 1>(a, vectors);
+    else if (a->type == GGML_TYPE_Q8_0 && a->ne[2] == 1) return q8_by_vectors<VECTORS>;
+    else return a->type == GGML_TYPE_F16 ? f16_by_vectors<VECTORS> : nullptr;
+}
+
+// In place of ggml_mul_mat, which keeps the odd shapes and the weights that ggml has rearranged for its own kernels.
 static ggml_tensor * product(ggml_context * context, ggml_tensor * a, ggml_tensor * b) {
     const bool is_plain = !a->extra && a->ne[2] == b->ne[2] && b->ne[3] == 1 && a->nb[0] == ggml_type_size(a->type) &&
                           b->nb[0] == ggml_type_size(b->type);
-    const bool is_vector = b->ne[1] == 1 && b->type == GGML_TYPE_F32;
-    ggml_custom_op_t kernel = nullptr;
+    ggml_custom_op_t kernel = b->type == GGML_TYPE_F32 ? vector_kernel(a, b->ne[1]) : nullptr;
     if (b->ne[1] >= 4 * TILE_ROWS && a->ne[0] >= 64) kernel = matrix_by_matrix;
-    if (is_vector && a->type == GGML_TYPE_Q8_0 && a->ne[2] == 1 && a->ne[0] % 64 == 0) kernel = q8_by_vector;
-    if (is_vector && a->type == GGML_TYPE_F16 && a->ne[2] > 1) kernel = f16_by_vector;
     if (!is_plain || !kernel) return ggml_mul_mat(context, a, b);
     ggml_tensor * inputs[] = {a, b};
     return ggml_custom_4d(context, GGML_TYPE_F32, a->ne[1], b->ne[1], b->ne[2], 1, inputs, 2, kernel, GGML_N_TASKS_MAX, nullptr);
+}
+
+// The ids of the highest few, best first.
+static std::vector<int> likeliest(const std::vector<float> & scores, int count) {
+    std::vector<int> ids;
+    float lowest = -INFINITY;
+    for (int id = 0; id < (int) scores.size(); ++id) {
+        if (scores[id] <= lowest && (int) ids.size() == count) continue;
+        ids.insert(std::find_if(ids.begin(), ids.end(), [&](int other) { return scores[other] < scores[id]; }), id);
+        ids.resize(std::min<size_t>(ids.size(), count));
+        lowest = scores[ids.back()];
+    }
+    return ids;
 }
 
 // ---- The model's steps

@@ -46,6 +46,14 @@ CHANGES = [
         r"\*std::max_element\(logprobs\.begin\(\), logprobs\.begin\(\) \+ vocab\.token_beg\)",
         "nightscribe::highest(logprobs.data(), vocab.token_beg)",
     ),
+    # whisper.cpp draws each beam's candidates at random. The likeliest are quicker to find, and better.
+    (
+        "whisper_sample_token_topk",
+        r"(?s)auto & logits_id = .*?\}\);\s*\}",
+        "const auto ids = nightscribe::likeliest(logits, k);",
+    ),
+    ("whisper_sample_token_topk", r"std::discrete_distribution<> dist\(.*", ""),
+    ("whisper_sample_token_topk", r"dist\(decoder\.rng\)", "ids[i]"),
 ]
 
 

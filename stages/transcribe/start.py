@@ -1,31 +1,57 @@
 """Start a pool on the best engine that this machine has."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from ...schemas.attempt import EngineSpec
-from ...schemas.errors import NightscribeError, UsageError
-from ...schemas.model import Backend
+from ...schemas.errors import NightscribeError, UnavailableError, UsageError
+from ...schemas.language import CHINESE
+from ...schemas.model import BuildRecord, Tuning
 from ...schemas.settings import Settings
 from ..weights.library import Model, get_model
 from .build import build_folder, find_build, make_build, wheel_backend
 from .canary import run_canary
 from .pool import LoadError, Pool
 from .sizing import size_pool, this_machine
+from .tuning import find_tuning
 
 Say = Callable[[str], None]
 
+# In the one published test on Metal, greedy decoding was slower than this.
+METAL_BEAM_SIZE = 5
+# Chinese has many words that sound alike, and only what follows tells them apart. English gains nothing.
+CHINESE_BEAM_SIZE = 2
 
-def start_pool(settings: Settings, model: Model, say: Say) -> Pool:
+
+def default_beam_size(pool: Pool, language: str) -> int:
+    if pool.backend == "Metal":
+        return METAL_BEAM_SIZE
+    return CHINESE_BEAM_SIZE if pool.spec.has_speedups and language in CHINESE else 1
+
+
+def start_pool(settings: Settings, model: Model, say: Say, tuning: Tuning | None = None) -> Pool:
+    tuning = tuning or find_tuning(settings.models_dir, model)
+    if settings.flash_attention is None:
+        settings = settings.model_copy(update={"flash_attention": tuning.flash_attention})
+    if tuning.workers and not (settings.workers or settings.threads):
+        # With less memory free than when it was tuned, the usual sizing takes over.
+        with suppress(UnavailableError):
+            sized = settings.model_copy(update={"workers": tuning.workers, "threads": tuning.threads})
+            return _best_pool(sized, model, say)
+    return _best_pool(settings, model, say)
+
+
+def _best_pool(settings: Settings, model: Model, say: Say) -> Pool:
     build = find_build(settings.models_dir)
     failure = None
     if build:
         try:
-            return _pool(settings, model, build_folder(settings.models_dir), build.backend)
+            return _pool(settings, model, build_folder(settings.models_dir), build)
         except LoadError as error:
             failure = error
     try:
-        pool = _pool(settings, model, None, wheel_backend())
+        pool = _pool(settings, model, None, None)
     except LoadError as error:
         raise LoadError(
             f"The engine can't load {model.name}: {error}. The file may be damaged or cut short; fetch it again."
@@ -57,21 +83,27 @@ def checked_build(settings: Settings, say: Say) -> Path:
     model = checked_model(settings, say)
     alone = settings.model_copy(update={"workers": 1, "threads": 1})
 
-    def check(folder: Path, backend: Backend) -> None:
-        with _pool(alone, model, folder, backend) as pool:
+    def check(folder: Path, build: BuildRecord) -> None:
+        with _pool(alone, model, folder, build) as pool:
             tuned = run_canary(pool, model)
         if not tuned.is_right:
-            with _pool(alone, model, None, wheel_backend()) as pool:
+            with _pool(alone, model, None, None) as pool:
                 if run_canary(pool, model).is_right or not tuned.is_plausible_for(model):
                     raise NightscribeError(f"The new build was discarded: {tuned}. The installed engine still works.")
 
     return make_build(settings.models_dir, check, say)
 
 
-def _pool(settings: Settings, model: Model, build: Path | None, backend: Backend) -> Pool:
+def _pool(settings: Settings, model: Model, folder: Path | None, build: BuildRecord | None) -> Pool:
+    backend = build.backend if build else wheel_backend()
     machine = this_machine(backend)
     workers, threads = size_pool(machine, backend, model.header, model.size, settings.workers, settings.threads)
     spec = EngineSpec(
-        model_path=str(model.path), build_folder=build and str(build), threads=threads, use_gpu=backend != "CPU"
+        model_path=str(model.path),
+        build_folder=folder and str(folder),
+        threads=threads,
+        use_gpu=backend != "CPU",
+        has_speedups=bool(build and build.has_speedups),
+        flash_attention=bool(settings.flash_attention),
     )
     return Pool(spec, workers)

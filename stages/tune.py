@@ -1,0 +1,167 @@
+"""Time a few set-ups on this machine, and keep the fastest that costs no accuracy."""
+
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from itertools import cycle, islice
+from pathlib import Path
+
+from ..schemas.attempt import Decoding, Job
+from ..schemas.base import span
+from ..schemas.chunk import Chunk
+from ..schemas.errors import BadRecordingError, UnavailableError
+from ..schemas.language import split_language
+from ..schemas.model import Tuning
+from ..schemas.settings import Settings
+from .audio.decode import decode
+from .split.language import PROBE_MS, likeliest
+from .split.plan import plan_chunks
+from .split.speech import find_speech
+from .store.files import to_json, write_atomic
+from .text import word_key
+from .transcribe.attempts import Attempts, time_limit
+from .transcribe.canary import SAMPLE
+from .transcribe.pool import Pool, WorkerError
+from .transcribe.sizing import usable_cores
+from .transcribe.start import default_beam_size, start_pool
+from .transcribe.tuning import find_tuning, tuning_path
+from .validate.words import RawWord
+from .weights.library import Model
+
+WINDOWS = 4
+BEAM_SIZES = (1, 2, 5)
+MOST_GPU_WORKERS = 8
+BUDGET_SECONDS = 300
+# Timings this close are noise, so the set-up that is in use stays.
+LEAST_GAIN = 0.05
+# A set-up may differ this much more from the widest beam, in shares of words, and have this many words off in time.
+WORDS_TOLERANCE, TIMES_TOLERANCE = 0.005, 0.05
+SAME_TIME_MS = 500
+
+
+@dataclass(frozen=True)
+class SetUp:
+    workers: int
+    threads: int
+    beam_size: int
+    flash_attention: bool
+
+    def __str__(self) -> str:
+        flash = "on" if self.flash_attention else "off"
+        return f"{self.workers} worker(s) of {self.threads} thread(s), beam {self.beam_size}, flash attention {flash}"
+
+
+@dataclass(frozen=True)
+class Trial:
+    set_up: SetUp
+    window_seconds: float
+    words: list[RawWord]
+
+    def differs_from(self, other: "Trial") -> tuple[float, float]:
+        """The share of words that differ, and the share of the others whose time does."""
+        keys = ([word_key(word.text) for word in trial.words] for trial in (self, other))
+        blocks = SequenceMatcher(None, *keys, autojunk=False).get_matching_blocks()
+        pairs = [(self.words[a + step], other.words[b + step]) for a, b, size in blocks for step in range(size)]
+        moved = sum(abs(mine.time.end_ms - theirs.time.end_ms) > SAME_TIME_MS for mine, theirs in pairs)
+        return 1 - len(pairs) / max(len(self.words), len(other.words), 1), moved / max(len(pairs), 1)
+
+
+def costs_accuracy(trial: Trial, usual: Trial, widest: Trial) -> bool:
+    """With no reference to score against, the widest beam's words and the usual set-up's times stand in for it."""
+    more_wrong = trial.differs_from(widest)[0] - usual.differs_from(widest)[0]
+    return more_wrong > WORDS_TOLERANCE or trial.differs_from(usual)[1] > TIMES_TOLERANCE
+
+
+def choose(
+    usual: Trial, cores: int, on_gpu: bool, attempt: Callable[[SetUp], Trial | None], say: Callable[[str], None]
+) -> Trial:
+    """One dimension at a time. attempt gives None for a set-up that can't run."""
+    trials: dict[SetUp, Trial | None] = {usual.set_up: usual}
+    widest_set_up = replace(usual.set_up, beam_size=max(BEAM_SIZES))
+    widest = trials[widest_set_up] = trials.get(widest_set_up) or attempt(widest_set_up)
+    best = usual
+
+    def candidates() -> Iterator[SetUp]:
+        most = MOST_GPU_WORKERS if on_gpu else cores
+        for workers in sorted({most, *(2**power for power in range(most.bit_length()))}):
+            yield replace(usual.set_up, workers=workers, threads=max(1, cores // workers))
+        for beam_size in BEAM_SIZES:
+            yield replace(best.set_up, beam_size=beam_size)
+        yield replace(best.set_up, flash_attention=not usual.set_up.flash_attention)
+
+    say(f"{usual.window_seconds:6.2f} s a window: {usual.set_up} (the default)")
+    shown = {usual.set_up}
+    for set_up in candidates():
+        if set_up in shown:
+            continue
+        shown.add(set_up)
+        if trial := trials[set_up] if set_up in trials else attempt(set_up):
+            is_worse = costs_accuracy(trial, usual, widest or usual)
+            say(f"{trial.window_seconds:6.2f} s a window: {set_up}{' (costs accuracy)' if is_worse else ''}")
+            if not is_worse and trial.window_seconds < best.window_seconds * (1 - LEAST_GAIN):
+                best = trial
+    return best
+
+
+def tune(settings: Settings, model: Model, recording: Path | None, say: Callable[[str], None]) -> SetUp:
+    """Call it only while holding this machine's turn."""
+    deadline = time.monotonic() + BUDGET_SECONDS
+    with tempfile.TemporaryDirectory(dir=settings.home) as folder:
+        activities = [
+            find_speech(track) for track in decode(recording or SAMPLE, Path(folder), settings.max_hours).tracks
+        ]
+        activity = max(activities, key=lambda item: item.probability.sum())
+        audio, whole = activity.track.path, span(0, activity.track.duration_ms)
+        chunks = plan_chunks(activity, [(whole, "")], None, settings.overlap_ms)[:WINDOWS]
+        if not chunks:
+            raise BadRecordingError(f"No speech was found in {recording}. Tune on another recording, or on none.")
+        probe = Job(audio=audio, pieces=chunks[0].to_recording(span(0, PROBE_MS)))
+        defaults = settings.model_copy(update=dict.fromkeys(("workers", "threads", "flash_attention")))
+        with start_pool(defaults, model, say, Tuning()) as pool:
+            language = split_language(settings.language)[0] if recording and model.header.multilingual else "en"
+            language = language or likeliest([pool.run(probe, time_limit(model, 1))["languages"]])
+            chunks = [chunk.model_copy(update={"language": language}) for chunk in chunks]
+            set_up = SetUp(pool.size, pool.spec.threads, default_beam_size(pool, language), flash_attention=False)
+            usual, on_gpu = _time(set_up, pool, model, probe, chunks), pool.spec.use_gpu
+
+        def attempt(set_up: SetUp) -> Trial | None:
+            try:
+                if time.monotonic() > deadline:
+                    raise UnavailableError(f"tuning has taken {BUDGET_SECONDS // 60} minutes")
+                with start_pool(settings.model_copy(update=vars(set_up)), model, say, Tuning()) as pool:
+                    return _time(set_up, pool, model, probe, chunks)
+            except (UnavailableError, WorkerError) as error:
+                say(f"Not timed: {set_up} ({error})")
+                return None
+
+        best = choose(usual, usable_cores(), on_gpu, attempt, say).set_up
+    tuning = Tuning(
+        workers=best.workers,
+        threads=best.threads,
+        flash_attention=best.flash_attention,
+        beam_sizes=find_tuning(settings.models_dir, model).beam_sizes | {language: best.beam_size},
+    )
+    write_atomic(tuning_path(settings.models_dir, model), to_json(tuning))
+    return best
+
+
+def _time(set_up: SetUp, pool: Pool, model: Model, probe: Job, chunks: list[Chunk]) -> Trial:
+    decoding = Decoding(beam_size=set_up.beam_size, timestamp_tokens=set_up.flash_attention)
+    # Each worker gets every window, so that all set-ups do the same work and end together.
+    jobs = [
+        chunk.model_copy(update={"index": index})
+        for index, chunk in enumerate(islice(cycle(chunks), len(chunks) * pool.size))
+    ]
+    with tempfile.TemporaryDirectory(dir=Path(probe.audio).parent) as folder, ThreadPoolExecutor(pool.size) as threads:
+        attempts = Attempts(pool, model, probe.audio, Path(folder))
+        if model.header.multilingual:  # A worker's first job also pays for its start.
+            list(threads.map(lambda _: pool.run(probe, time_limit(model, 1)), range(pool.size)))
+        made = list(threads.map(lambda chunk: attempts.make(chunk, decoding), jobs))
+    if failed := next((attempt for attempt in made if not attempt.usable), None):
+        raise WorkerError(failed.checked.findings[-1].message)
+    # The workers' own times leave out the wait at the end, which a long recording has only once.
+    window_seconds = sum(attempt.seconds for attempt in made) / pool.size / len(jobs)
+    return Trial(set_up, window_seconds, [word for attempt in made[: len(chunks)] for word in attempt.checked.words])
