@@ -62,7 +62,7 @@ def status(
 
 
 def retry(output: Output = None, model: ModelName = None, as_json: AsJson = False, config: Config = None) -> None:
-    """Redo failed and interrupted recordings, and only the gaps of partial ones.
+    """Redo failed recordings, only the gaps of partial ones, and minutes that a model failed to write.
 
     Example: nightscribe retry -o results
     """
@@ -72,9 +72,11 @@ def retry(output: Output = None, model: ModelName = None, as_json: AsJson = Fals
     from ..schemas.errors import NightscribeError
     from ..schemas.state import Outcome
     from ..stages.config import load_settings
+    from ..stages.minutes import redo_minutes, transcript_of
     from ..stages.status import locate, unfinished
     from ..stages.store.files import explain
     from ..stages.store.ledger import Ledger, path_from_uri
+    from ..stages.store.results import ResultFolder
     from ..stages.text import printable
     from ..stages.workbench import Workbench
     from .progress import ConsoleProgress
@@ -92,7 +94,16 @@ def retry(output: Output = None, model: ModelName = None, as_json: AsJson = Fals
         for entry in entries:
             source = printable(path_from_uri(entry.source_uri))
             try:
-                if path := locate(entry, settings):
+                if entry.needs_only_minutes and (transcript := transcript_of(ledger, entry)).exists():
+                    folder = ResultFolder(transcript.parent)
+                    why = redo_minutes(transcript, folder, settings, progress.say).fallback_reason
+                    message = (
+                        f"The minutes are still the built-in ones ({why})" if why else "The minutes were written again."
+                    )
+                    progress.finish(Outcome(source=source, status="complete", message=message, folder=folder.path))
+                elif entry.status == "complete":
+                    progress.say(f"The result of {source} is no longer there. `nightscribe run` makes it again.")
+                elif path := locate(entry, settings):
                     # With the settings of its first run, its checkpoints still fit.
                     earlier = settings.model_validate(
                         dict(settings) | entry.settings | ({"model": model} if model else {})

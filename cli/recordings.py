@@ -1,10 +1,12 @@
 """Commands that work on recordings and transcripts."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from ..schemas.errors import UsageError
 from .options import AsJson, Config, Language, ModelName, Output, Quantization
 
 
@@ -63,24 +65,52 @@ def run(
 
 
 def summarize(
-    transcript: Annotated[Path, Argument(help="A transcript.json, or a result folder.", readable=False)],
-    output: Annotated[Path | None, Option("--output", "-o", help="Default: beside the transcript.")] = None,
+    transcript: Annotated[Path, Argument(help="A result folder, transcript.json, SRT, VTT or text.", readable=False)],
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="Default: beside JSON; for other files, NAME-minutes.")
+    ] = None,
+    language: Annotated[str | None, Option(help="Of an SRT, VTT or text file. Default: guessed.")] = None,
+    summarizer: Annotated[str | None, Option(help="builtin (default), ollama, openai or gguf.")] = None,
+    summarizer_model: Annotated[str | None, Option(help="The model's name, or the GGUF file.")] = None,
+    summarizer_url: Annotated[str | None, Option(help="The server's address.")] = None,
+    minutes_language: Annotated[str | None, Option(help="Have the model translate the minutes.")] = None,
     config: Config = None,
 ) -> None:
     """Write minutes (summary.json and summary.md) for a transcript.
 
-    Example: nightscribe summarize results/meeting-1a2b3c4d/transcript.json -o minutes
+    Example: nightscribe summarize teams-call.vtt -o minutes --summarizer ollama --summarizer-model qwen3:8b
     """
     from ..stages.config import load_settings
-    from ..stages.export.publish import MINUTES, TRANSCRIPT, publish_minutes
+    from ..stages.export.publish import MINUTES, SUMMARY, TRANSCRIPT
+    from ..stages.minutes import redo_minutes
     from ..stages.store.files import check_writable
     from ..stages.store.results import ResultFolder
     from ..stages.text import printable
 
-    load_settings(config)
+    def say(message: str) -> None:
+        print(printable(message), file=sys.stderr, flush=True)
+
+    settings = load_settings(
+        config,
+        language=language,
+        summarizer=summarizer,
+        summarizer_model=summarizer_model,
+        summarizer_url=summarizer_url,
+        minutes_language=minutes_language,
+    )
+    # The setting is about recordings, and this file may come from anywhere.
+    settings = settings if language else settings.model_copy(update={"language": None})
     path = (transcript / TRANSCRIPT if transcript.is_dir() else transcript).absolute()
     path.stat()
-    folder = output or path.parent
-    check_writable(folder, "output")
-    publish_minutes(ResultFolder(folder), path, path.parent.name if path.name == TRANSCRIPT else path.stem)
-    print(f"Minutes: {printable(folder / MINUTES)}")
+    folder = output or (path.parent if path.suffix.lower() == ".json" else path.with_name(f"{path.stem}-minutes"))
+    if path.resolve() in ((folder / name).resolve() for name in (MINUTES, SUMMARY)):
+        raise UsageError(f"The minutes would overwrite {path}. Choose another folder with -o.")
+    if output:
+        check_writable(folder, "output")
+    summary = redo_minutes(path, ResultFolder(folder), settings, say)
+    if summary.fallback_reason:
+        say(f"nightscribe: the built-in summarizer stood in for {summary.fallback_reason}")
+    for note in summary.notes:
+        say(note)
+    unverified = f" ({len(summary.unverified)} unverified lines are shown apart)" if summary.unverified else ""
+    print(f"Minutes: {printable(folder / MINUTES)}{unverified}")

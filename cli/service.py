@@ -1,8 +1,10 @@
 """Commands for the inbox: set it up, serve it, sweep it."""
 
+import shutil
+import sys
 from typing import Annotated
 
-from typer import Option
+from typer import Option, confirm
 
 from .options import AsJson, Config, Inbox, Language, ModelName, Output
 
@@ -39,10 +41,27 @@ def init(
             memory, backend = psutil.virtual_memory().total, best_backend(settings.models_dir)
             chosen["model"], why = suggest_model(memory, usable_cores(), backend)
             print(f"Model:    {chosen['model']}, because {why}")
+        chosen |= _offer_ollama()
         write_atomic(path, settings_text(chosen).encode(), mode=0o600)
     print(f"Settings: {path}{'' if is_new else ' (already there and left as it is; edit it to change anything)'}")
     print(f"Inbox:    {settings.inbox}\nResults:  {settings.output}")
     print(f"Next: nightscribe serve{f' --config {path}' if config else ''}")
+
+
+def _offer_ollama() -> dict[str, str]:
+    """Asks only on a terminal. Elsewhere it says how, and leaves the choice."""
+    if not shutil.which("ollama"):
+        return {}
+    from ..stages.summarize.servers import local_ollama_models
+    from ..stages.text import printable
+
+    models = local_ollama_models()
+    name = printable(models[0]) if models else "qwen3:8b"
+    if models and sys.stdin.isatty() and confirm(f"Ollama is installed. Have its {name} write the minutes?"):
+        return {"summarizer": "ollama", "summarizer_model": name}
+    first = "" if models else f"start it, run `ollama pull {name}`, and "
+    print(f'Minutes:  built in. To use your Ollama, {first}set summarizer = "ollama" and summarizer_model = "{name}"')
+    return {}
 
 
 def serve(

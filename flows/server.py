@@ -85,7 +85,7 @@ def service_lock_path(home: Path) -> Path:
 
 
 def announce_service(settings: Settings, address: Address) -> None:
-    without_secrets = settings.model_copy(update={"api_secret": None, "database_url": None})
+    without_secrets = settings.model_copy(update=dict.fromkeys(("api_secret", "database_url", "summarizer_key")))
     record = ServiceRecord(url=address.url, secret=address.secret, settings=without_secrets)
     write_atomic(settings.home / "service.json", to_json(record), mode=0o600)
 

@@ -1,6 +1,7 @@
 """The service: a Prefect server with its UI, a runner for the two deployments, and the watcher."""
 
 import contextvars
+import json
 import logging
 import os
 import signal
@@ -45,7 +46,9 @@ log = logging.getLogger("nightscribe")
 async def run_service(settings: Settings, server: Server | None, ready: Callable[[], None]) -> None:
     """Until SIGINT or SIGTERM. Without a server of its own, it only takes runs from another machine's."""
     os.environ[deployed.PID_VARIABLE] = str(os.getpid())
-    os.environ[deployed.SETTINGS_VARIABLE] = settings.model_dump_json(exclude={"api_secret", "database_url"})
+    for_runs = settings.model_dump(mode="json", exclude={"api_secret", "database_url"})
+    key = settings.summarizer_key and settings.summarizer_key.get_secret_value()
+    os.environ[deployed.SETTINGS_VARIABLE] = json.dumps(for_runs | {"summarizer_key": key})
     runner = Runner(name="nightscribe", query_seconds=POLL_SECONDS, limit=MOST_RUNS, pause_on_shutdown=False)
 
     async def deploy(flow: Any, **schedule: Any) -> UUID:

@@ -61,6 +61,16 @@ class Usage(Record):
     swap_growth_bytes: int
 
 
+class SummaryReport(Record):
+    backend: str | None = None
+    """The one that really wrote the minutes."""
+    model: str | None = None
+    fallback_reason: str | None = None
+    unverified: int = 0
+    error: str | None = None
+    """Why there are no minutes at all."""
+
+
 class Run(Record):
     format_version: Literal[1] = 1
     status: Status
@@ -72,5 +82,5 @@ class Run(Record):
     stage_seconds: dict[str, float]
     usage: Usage
     notes: list[str]
-    summary_error: str | None
+    summary: SummaryReport
     chunks: list[ChunkReport]

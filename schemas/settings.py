@@ -1,10 +1,13 @@
 """Every setting, with its default and its meaning."""
 
+import ipaddress
 import os
 import re
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import platformdirs
@@ -28,6 +31,14 @@ def _storable(path: Path) -> Path:
     return full_path(path)
 
 
+def _is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    with suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host == "localhost"
+
+
+ALLOW_REMOTE = "To send transcripts there, set summarizer_remote = true"
 UserPath = Annotated[Path, AfterValidator(_storable)]
 WORK_HOURS = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)\s*[-–]\s*([01]?\d|2[0-4]):([0-5]\d)")
 
@@ -69,6 +80,23 @@ class Settings(BaseModel):
     max_hours: float = Field(default=24.0, gt=0)
     """Longer recordings are refused."""
 
+    summarizer: Literal["builtin", "ollama", "openai", "gguf"] = "builtin"
+    """What writes the minutes: builtin, ollama, openai (any OpenAI-style server) or gguf (a file for llama-server)."""
+    summarizer_model: str | None = None
+    """The model's name on its server, or the GGUF file's path."""
+    summarizer_url: str | None = None
+    """The server's address. Unset: Ollama's usual one."""
+    summarizer_key: SecretStr | None = None
+    """The server's API key, if it needs one."""
+    summarizer_remote: bool = False
+    """Allow transcripts to be sent to another machine, or to a model that runs in a cloud."""
+    summarizer_window: int | None = Field(default=None, ge=1024)
+    """Tokens for a request and its reply. Unset: what the server offers, up to 8192; 4096 if it does not say."""
+    summarizer_seconds: float = Field(default=600.0, gt=0, le=86_400)
+    """How long one request may take."""
+    minutes_language: str | None = None
+    """Have the model translate the checked minutes. Unset: the meeting's language."""
+
     mode: Literal["watch", "nightly", "both"] = "both"
     """What starts work in the service: watch, nightly or both."""
     settle_seconds: float = Field(default=10.0, ge=0)
@@ -102,7 +130,7 @@ class Settings(BaseModel):
     models_dir: UserPath = platformdirs.user_cache_path("nightscribe") / "models"
     """The folder for weights and the tuned build."""
 
-    @field_validator("language")
+    @field_validator("language", "minutes_language")
     @classmethod
     def _known_language(cls, typed: str | None) -> str | None:
         return normalize_language(typed or "")
@@ -142,6 +170,36 @@ class Settings(BaseModel):
         if secret is not None and not re.fullmatch(r"[!-9;-~]+:[!-~]+", secret.get_secret_value()):
             raise ValueError("write it as user:password, in ASCII without spaces")
         return secret
+
+    @field_validator("summarizer_url")
+    @classmethod
+    def _plain_address(cls, url: str | None) -> str | None:
+        # The address appears in messages, so it must hold no secret.
+        if url is not None and not re.fullmatch(
+            r"https?://(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d{1,5})?(?:/[\w./~%-]*)?", url, re.ASCII
+        ):
+            raise ValueError("write it like http://127.0.0.1:8080/v1, and put any key in summarizer_key")
+        return url and url.rstrip("/")
+
+    @field_validator("summarizer_key")
+    @classmethod
+    def _sendable_key(cls, key: SecretStr | None) -> SecretStr | None:
+        if key is not None and not re.fullmatch(r"[!-~]+", key.get_secret_value()):
+            raise ValueError("write it in ASCII, without spaces")
+        return key
+
+    @model_validator(mode="after")
+    def _summarizer_is_named(self) -> Self:
+        if self.summarizer in ("ollama", "gguf") and not self.summarizer_model:
+            raise ValueError(f"the {self.summarizer} summarizer needs summarizer_model")
+        if self.summarizer == "openai" and not self.summarizer_url:
+            raise ValueError("the openai summarizer needs summarizer_url, such as http://127.0.0.1:8080/v1")
+        if self.summarizer in ("ollama", "openai") and not self.summarizer_remote:
+            if self.summarizer_url and not _is_loopback(self.summarizer_url):
+                raise ValueError(f"{self.summarizer_url} is not on this machine. {ALLOW_REMOTE}")
+            if re.search(r"(?i)[-:]cloud$", self.summarizer_model or ""):
+                raise ValueError(f"{self.summarizer_model} runs in a cloud. {ALLOW_REMOTE}")
+        return self
 
     @model_validator(mode="after")
     def _overlap_fits(self) -> Self:

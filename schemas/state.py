@@ -46,6 +46,8 @@ class Entry(Record):
     settings: dict[str, Any] = {}
     """Those that shaped the text, for `retry`."""
     settings_key: str | None = None
+    needs_only_minutes: bool = False
+    """The transcript is whole, but the summarizer that was asked for failed."""
     unfinished_tries: int = 0
     """Raised when work starts and cleared when it ends in order, so it counts crashes."""
     size: int = 0

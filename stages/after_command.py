@@ -9,7 +9,13 @@ from ..schemas.state import Outcome
 from .text import printable
 
 LIMIT_SECONDS = 60
-SECRET_VARIABLES = ("PREFECT_", "NIGHTSCRIBE_API_SECRET", "NIGHTSCRIBE_DATABASE_URL")
+SECRET_VARIABLES = (
+    "NIGHTSCRIBE_SUMMARIZER_KEY",
+    "_NIGHTSCRIBE_SERVICE_SETTINGS",
+    "PREFECT_",
+    "NIGHTSCRIBE_API_SECRET",
+    "NIGHTSCRIBE_DATABASE_URL",
+)
 
 
 def run_after_command(command: list[str], outcome: Outcome) -> str | None:

@@ -48,6 +48,8 @@ def build_settings(path: Path | None, flags: dict[str, Any]) -> Settings:
     model = values.get("model")
     if isinstance(model, str) and model and model.lower() not in SIZES and full_path(model).exists():
         values["model"] = str(full_path(model))
+    if values.get("summarizer") == "gguf" and isinstance(values.get("summarizer_model"), str):
+        values["summarizer_model"] = str(full_path(values["summarizer_model"]))
     try:
         return Settings(**values)
     except ValidationError as error:
@@ -82,9 +84,10 @@ def _from_file(path: Path) -> dict[str, Any]:
     if isinstance(values.get("format_version"), int) and values["format_version"] > 1:
         raise UsageError(f"{path} is from a newer nightscribe. Upgrade to use it.")
     # The service's working folder is arbitrary, so a relative path counts from the file.
-    for name in ("inbox", "output", "glossary", "home", "models_dir"):
+    gguf_file = ["summarizer_model"] if values.get("summarizer") == "gguf" else []
+    for name in ("inbox", "output", "glossary", "home", "models_dir", *gguf_file):
         if isinstance(values.get(name), str) and not values[name].startswith("~"):
-            values[name] = path.parent / values[name]
+            values[name] = str(path.parent / values[name])
     if isinstance(values.get("model"), str) and values["model"].startswith("."):
         values["model"] = str(path.parent / values["model"])
     return values

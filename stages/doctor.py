@@ -19,7 +19,7 @@ from .inbox.scan import scan
 from .once import once
 from .run_record import versions
 from .store.files import explain
-from .summarize.builtin import summarize
+from .summarize.summarize import summarize
 from .transcribe.build import SOURCE, best_backend, find_build, why_no_build
 from .transcribe.canary import SAMPLE, run_canary
 from .transcribe.sizing import MB, free_gpu_memory, size_pool, this_machine
@@ -122,12 +122,20 @@ class Doctor:
         return f"home and output can be written; the inbox holds {len(listing.recordings)} recordings"
 
     def summarizer(self) -> str:
-        sentences = SAMPLE.with_suffix(".txt").read_text().replace(". ", ".\n").splitlines()
-        segments = [Segment(id=index, start_ms=0, end_ms=0, text=text) for index, text in enumerate(sentences)]
-        summary = summarize(Transcript(language="en", segments=segments), "")
-        if (len(summary.decisions), len(summary.actions)) != (2, 2):
-            raise NightscribeError("It misses the sample's two decisions and two actions. Reinstall nightscribe.")
-        return "built in; it finds the sample's two decisions and two actions"
+        script = SAMPLE.with_suffix(".txt").read_text().splitlines()
+        segments = [Segment(id=index, start_ms=0, end_ms=0, text=text) for index, text in enumerate(script)]
+        with tempfile.TemporaryDirectory() as home:  # With no saved replies, so that the model is really asked.
+            summary = summarize(
+                Transcript(language="en", segments=segments), self.settings.model_copy(update={"home": Path(home)})
+            )
+        if summary.fallback_reason:
+            raise NightscribeError(f"{summary.fallback_reason} Until then, the built-in summarizer stands in.")
+        found = f"{len(summary.decisions)} of the sample's 2 decisions and {len(summary.actions)} of its 2 actions"
+        if (len(summary.decisions), len(summary.actions)) == (2, 2):
+            return f"{summary.model or summary.backend} finds {found}"
+        if summary.backend == "builtin":
+            raise NightscribeError(f"It finds {found}. Reinstall nightscribe.")
+        raise AdviceError(f"{summary.model or summary.backend} finds {found}. A larger model would do better.")
 
     def canary(self) -> str:
         model = self._needed_model()

@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..schemas.errors import BadRecordingError, NightscribeError, UnavailableError, UsageError
-from ..schemas.run import Run
+from ..schemas.run import Run, SummaryReport
 from ..schemas.state import Entry, Fingerprint, Outcome
 from .after_command import run_after_command
 from .audio.probe import probe
-from .export.publish import TRANSCRIPT, publish_minutes, publish_transcript
+from .export.publish import TRANSCRIPT, publish_transcript
 from .inbox.fragments import block_samples, retire_fragments
+from .minutes import CLAIM_SECONDS, report_on, standing, write_minutes
 from .once import once
-from .run_record import account, describe_engine, shaping_settings, versions
+from .run_record import account, shaping_settings, versions
 from .store.dates import describe_source
 from .store.files import check_writable, explain, short_key, to_json, write_atomic
 from .store.identity import Fingerprints
@@ -28,7 +29,6 @@ from .transcription import Transcription
 from .workbench import Workbench
 
 MOST_UNFINISHED_TRIES = 3
-CLAIM_SECONDS = 2
 
 
 class Recording:
@@ -40,7 +40,7 @@ class Recording:
         self.ledger = Ledger(bench.settings.output)
         self._held = ExitStack()
         self._claimed: Entry | None = None
-        self._summary_error: str | None = None
+        self._summary = SummaryReport()
 
     def __enter__(self) -> Self:
         return self
@@ -103,13 +103,17 @@ class Recording:
             publish_transcript(self.folder(), transcript)
 
     def summarize(self, work: Transcription) -> None:
+        folder, settings = self.folder(), self.bench.settings
+        if settings.summarizer != "builtin":
+            work.release_workers()
         try:
             with work.meter.stage("summarize"):
-                publish_minutes(self.folder(), self.folder().path / TRANSCRIPT, self.name)
+                summary = write_minutes(folder.path / TRANSCRIPT, folder, self.name, settings, self.bench.progress.say)
+            self._summary = report_on(summary)
         except OSError:
             raise
         except Exception as error:  # Whatever goes wrong here must not cost the transcript.
-            self._summary_error = printable(f"{type(error).__name__}: {error}")
+            self._summary = SummaryReport(error=printable(f"{type(error).__name__}: {error}"))
 
     def deliver(self, work: Transcription) -> Outcome:
         transcript, reports = work.merge(), [result.report for result in work.results()]
@@ -120,37 +124,34 @@ class Recording:
             source=describe_source(self.source, work.fingerprint, work.decode().creation_tag),
             settings=shaping_settings(self.bench.settings),
             versions=versions(),
-            engine=describe_engine(self.bench.model(), self.bench.pool()),
+            engine=work.engine(),
             seconds=account(transcript, work.plan()),
             stage_seconds={name: round(seconds, 2) for name, seconds in stage_seconds.items()},
             usage=work.meter.usage(transcript.duration_ms),
             notes=work.notes,
-            summary_error=self._summary_error,
+            summary=self._summary,
             chunks=reports,
         )
         self.bench.seconds = dict.fromkeys(self.bench.seconds, 0.0)  # The next recording finds the model loaded.
         self.folder().write({RUN: to_json(run)})
 
-        problems = [f"Gap {clock(gap.start_ms)}–{clock(gap.end_ms)}: {gap.reason}." for gap in transcript.gaps[:3]]
-        problems += [f"{len(transcript.gaps) - 3} more gaps."] if len(transcript.gaps) > 3 else []
-        problems += [f"The minutes failed ({self._summary_error})."] if self._summary_error else []
-        status = "partial" if problems else "complete"
         entry = self._record(
-            status=status,
-            reason=" ".join(problems) or None,
+            **standing(transcript, self._summary),
             folder=self.folder().path.name,
             settings=run.settings,
             settings_key=self._settings_key(),
         )
         mark = work.checkpoints / PARTIAL_MARK
-        mark.touch() if problems else mark.unlink(missing_ok=True)
+        mark.touch() if transcript.gaps else mark.unlink(missing_ok=True)
         retire_fragments(self.ledger, entry, self.source)
         doubtful = len(transcript.doubts) + sum(segment.is_doubtful for segment in transcript.spoken)
         found = f"{len(transcript.spoken)} segments from {clock(transcript.duration_ms)} of audio"
         found += f", {doubtful} marked as doubtful." if doubtful else "."
         if not (transcript.segments or transcript.gaps or transcript.doubts):
             found = "No speech was found in this recording."
-        return self._outcome(status, " ".join([found, *problems, *work.notes]), self.folder().path)
+        return self._outcome(
+            entry.status, " ".join(filter(None, [found, entry.reason, *work.notes])), self.folder().path
+        )
 
     def fail(self, error: Exception) -> Outcome:
         """Takes any error, so that no one file can stop the others."""

@@ -63,9 +63,13 @@ def overview(settings: Settings) -> Overview:
 
 
 def unfinished(ledger: Ledger) -> list[Entry]:
-    """What `retry` takes: failures, partial results and interrupted runs."""
+    """What `retry` takes: failures, partial results, interrupted runs and minutes that a model failed to write."""
     wanted = ("failed", "partial", "waiting")
-    return [entry for entry in ledger.entries() if entry.status in wanted and not ledger.is_running(entry)]
+    return [
+        entry
+        for entry in ledger.entries()
+        if (entry.status in wanted or (entry.needs_only_minutes and entry.folder)) and not ledger.is_running(entry)
+    ]
 
 
 def locate(entry: Entry, settings: Settings) -> Path | None:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
 
 import opencc
@@ -34,6 +35,26 @@ def word_key(word: str) -> str:
     if letters.isascii():
         return letters.lower()
     return converter("t2s").convert(unicodedata.normalize("NFKC", letters).casefold())
+
+
+def simplified(text: str) -> str:
+    """Character for character, so that a place in the result is the same place in the text."""
+    if not re.search(f"[{HAN}]", text):
+        return text
+    return re.sub(f"[{HAN}]+", lambda run: _same_length(run[0], converter("t2s").convert(run[0])), text)
+
+
+def _same_length(text: str, converted: str) -> str:
+    return converted if len(converted) == len(text) else text
+
+
+def join_texts(texts: Iterable[str]) -> str:
+    """With a space between them, except in scripts that have none."""
+    joined = ""
+    for text in filter(None, texts):
+        is_tight = not joined or all(re.match(f"[{UNSPACED}{WIDE_MARKS}]", edge) for edge in (joined[-1], text[0]))
+        joined += text if is_tight else f" {text}"
+    return joined
 
 
 @cache

@@ -17,6 +17,7 @@ from ..schemas.base import Span, span
 from ..schemas.chunk import Chunk
 from ..schemas.errors import StoppedError
 from ..schemas.language import CHINESE, split_language
+from ..schemas.run import EngineReport
 from ..schemas.state import Fingerprint
 from ..schemas.transcript import Transcript
 from .audio.decode import decode, track_path
@@ -24,6 +25,7 @@ from .head_start import HeadStart, settled_chunks
 from .merge.chinese import polish, prevailing_script
 from .merge.merge import merge
 from .once import once
+from .run_record import describe_engine
 from .split.language import PROBE_MS, Scores, find_languages, likeliest
 from .split.plan import plan_chunks
 from .split.speech import Activity, Detector
@@ -147,6 +149,17 @@ class Transcription:
     def hand_over(self) -> None:
         """The head start ends as soon as the caller is the first to ask for a chunk."""
         self._handing_over = True
+
+    @once
+    def engine(self) -> EngineReport:
+        return describe_engine(self.bench.model(), self.bench.pool())
+
+    def release_workers(self) -> None:
+        """A language model needs their memory. The next recording starts new ones."""
+        self.engine()
+        self._head_start.end()
+        self._head_start.join()
+        self.bench.release_pool()
 
     def stop(self, at_once: bool) -> None:
         """Start no further chunk. at_once also ends the workers, and with them the workbench."""

@@ -46,6 +46,7 @@ class Workbench:
         self._held = ExitStack()
         self._closing = threading.Lock()
         self._closed = False
+        self._pools_released = 0
 
     def __enter__(self) -> Self:
         return self
@@ -79,14 +80,21 @@ class Workbench:
         self._hold(turn)
         prune_daily(self.settings.home, self.settings.keep_days)
 
-    @once
     def pool(self) -> Pool:
+        return self._pool(self._pools_released)
+
+    def release_pool(self) -> None:
+        self.pool().close()
+        self._pools_released += 1
+
+    @once
+    def _pool(self, number: int) -> Pool:
         self.take_turn()
         model, started = self.model(), time.monotonic()
         pool = start_pool(self.settings, model, self.progress.say)
         self._hold(pool)
         self.seconds["load"] = time.monotonic() - started
-        if not find_build(self.settings.models_dir) and not why_no_build():
+        if not number and not find_build(self.settings.models_dir) and not why_no_build():
             self.progress.say("Hint: `nightscribe tune --build` compiles a faster engine for this machine.")
         return pool
 

@@ -12,7 +12,7 @@ from ..store.files import read_if_sound, sha256, to_json, write_atomic
 from ..store.ledger import HIDDEN_FOLDER, Ledger, path_from_uri
 from ..store.results import ResultFolder
 from .markdown import escape
-from .minutes import bullets
+from .minutes import Minutes
 from .publish import MINUTES, SUMMARY, TRANSCRIPT
 
 
@@ -43,11 +43,11 @@ def _meeting(folder: Path, entry: Entry) -> list[str]:
         f"## {escape(path_from_uri(entry.source_uri).name)}",
         f"[Minutes]({link}/{MINUTES}) · [Transcript]({link}/transcript.txt)",
     ]
-    if entry.status == "partial":
-        blocks.append(f"**Partial.** {escape(entry.reason)}")
+    if entry.reason:
+        blocks.append(f"{'**Partial.** ' if entry.status == 'partial' else ''}{escape(entry.reason)}")
     summary, transcript = read_if_sound(folder / SUMMARY, Summary), read_if_sound(folder / TRANSCRIPT, Transcript)
     if summary is None or transcript is None or summary.transcript_sha256 != sha256((folder / TRANSCRIPT).read_bytes()):
         return [*blocks, "Its files were changed or removed, so nothing is quoted here."]
     for title, items in (("Decisions", summary.decisions), ("Actions", summary.actions)):
-        blocks += [f"### {title}", bullets(items, transcript) or "None found."]
+        blocks += [f"### {title}", Minutes(summary, transcript).bullets(items) or "None found."]
     return blocks

@@ -1,49 +1,57 @@
 """summary.md: the minutes, each line with its time."""
 
-from ...schemas.language import CHINESE
-from ...schemas.summary import Item, Summary
+from collections.abc import Sequence
+
+from ...schemas.summary import SECTIONS, Item, Summary, Unverified
 from ...schemas.transcript import Transcript
-from ..merge.chinese import prevailing_script
 from ..text import clock
 from .markdown import escape
-
-SECTIONS = ("overview", "topics", "decisions", "actions", "questions")
-LABELS = ("title", *SECTIONS, "gaps", "none", "doubtful")
-WORDING = {
-    "en": (
-        *("Minutes", "Overview", "Topics", "Decisions", "Actions", "Open questions"),
-        *("Not covered by these minutes", "None found.", "check the recording"),
-    ),
-    "Hans": ("会议纪要", "概要", "议题", "决定", "待办事项", "未决问题", "本纪要未涵盖", "未发现。", "请核对录音"),
-    "Hant": ("會議紀要", "概要", "議題", "決定", "待辦事項", "未決問題", "本紀要未涵蓋", "未發現。", "請核對錄音"),
-}
+from .wording import reason, wording
 
 
-def to_markdown(summary: Summary, transcript: Transcript, name: str) -> str:
-    words = _wording(transcript)
-    blocks = [f"# {words['title']}: {escape(name)}"]
-    if not transcript.segments and not transcript.gaps:
-        return f"{blocks[0]}\n\nNo speech was found in this recording.\n"
-    if missing := sorted([*transcript.gaps, *transcript.doubts], key=lambda gap: gap.start_ms):
-        lines = (f"- {clock(gap.start_ms)}–{clock(gap.end_ms)}: {escape(gap.reason)}" for gap in missing)
-        blocks += [f"## {words['gaps']}", "\n".join(lines)]
-    for section in SECTIONS:
-        blocks += [f"## {words[section]}", bullets(getattr(summary, section), transcript) or words["none"]]
-    return "\n\n".join(blocks) + "\n"
+class Minutes:
+    def __init__(self, summary: Summary, transcript: Transcript) -> None:
+        self.summary, self.transcript, self.words = summary, transcript, wording(summary.language)
+        self._starts = {segment.id: segment.start_ms for segment in transcript.segments}
+        self._has_times = any(segment.end_ms for segment in transcript.segments)
 
+    def to_markdown(self, name: str) -> str:
+        summary, words = self.summary, self.words
+        blocks = [f"# {words['title']}: {escape(name)}"]
+        if not self.transcript.segments and not self.transcript.gaps:
+            return f"{blocks[0]}\n\n{words['no_speech']}\n"
+        blocks += [f"> {escape(notice)}" for notice in self.notices()]
+        if missing := sorted([*self.transcript.gaps, *self.transcript.doubts], key=lambda gap: gap.start_ms):
+            lines = (f"- {clock(gap.start_ms)}–{clock(gap.end_ms)}: {escape(gap.reason)}" for gap in missing)
+            blocks += [f"## {words['gaps']}", "\n".join(lines)]
+        for section in SECTIONS:
+            blocks += [f"## {words[section]}", self.bullets(getattr(summary, section)) or words["none"]]
+        if summary.unverified:
+            blocks += [f"## {words['unverified']}", words["unverified_help"], self.bullets(summary.unverified)]
+        return "\n\n".join(blocks) + "\n"
 
-def bullets(items: list[Item], transcript: Transcript) -> str:
-    segments = {segment.id: segment for segment in transcript.segments}
-    warning = f" ({_wording(transcript)['doubtful']})"
-    lines = []
-    for item in items:
-        cited = [segments[number] for number in item.segment_ids]
-        is_doubtful = any(segment.is_doubtful for segment in cited)
-        lines.append(f"- {clock(cited[0].start_ms)} · {escape(item.text)}{warning if is_doubtful else ''}")
-    return "\n".join(lines)
+    def notices(self) -> list[str]:
+        why = self.summary.fallback_reason
+        return [self.words["fallback"].format(why)] * bool(why) + self.summary.notes
 
+    def bullets(self, items: Sequence[Item]) -> str:
+        return "\n".join(
+            f"- {self.place(item)} · {escape(item.text)}" + (f" ({escape('; '.join(remarks))})" if remarks else "")
+            for item in items
+            for remarks in [self.remarks(item)]
+        )
 
-def _wording(transcript: Transcript) -> dict[str, str]:
-    is_chinese = (transcript.language or "").split("-")[0] in CHINESE
-    key = prevailing_script("".join(segment.text for segment in transcript.segments[:200])) if is_chinese else "en"
-    return dict(zip(LABELS, WORDING[key], strict=True))
+    def place(self, item: Item) -> str:
+        if self._has_times and item.start_ms is not None:
+            return clock(item.start_ms)
+        return self._place_of(item.segment_ids[0]) if item.segment_ids else "–"
+
+    def remarks(self, item: Item) -> list[str]:
+        changed = ", ".join(f"{self._place_of(old.segment_ids[0])} “{old.text}”" for old in item.replaces)
+        values = {"owner": item.owner, "due": item.due, "replaces": changed, "doubtful": item.doubtful}
+        remarks = [self.words[name].format(value) for name, value in values.items() if value]
+        return [*remarks, reason(item, self.summary.language)] if isinstance(item, Unverified) else remarks
+
+    def _place_of(self, segment_id: int) -> str:
+        """Plain text has no times, and its segments are numbered by their lines."""
+        return clock(self._starts[segment_id]) if self._has_times else f"L{segment_id}"

@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from ...schemas.state import Fingerprint
@@ -24,6 +25,10 @@ def prune_daily(home: Path, keep_days: float) -> None:
     for folder in (home / "checkpoints").glob("*"):
         if _age_days(folder) > max(keep_days, PARTIAL_KEEP_DAYS if (folder / PARTIAL_MARK).exists() else 0):
             shutil.rmtree(folder, ignore_errors=True)
+    for reply in (home / "replies").glob("*.json"):
+        with suppress(FileNotFoundError):  # `summarize` needs no turn, and may just have removed it.
+            if _age_days(reply) > keep_days:
+                reply.unlink()
     for path in Fingerprints(home).folder.glob("*"):
         if path.suffix == ".json" and _age_days(path) > keep_days:
             saved = read_if_sound(path, Fingerprint)

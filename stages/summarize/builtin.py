@@ -1,79 +1,104 @@
 """The built-in summarizer. It only quotes, so it needs no model and can't invent."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
 
+from ...schemas.language import CHINESE, split_language
 from ...schemas.summary import Item, Summary
-from ...schemas.transcript import Segment, Transcript
+from ..merge.chinese import prevailing_script
 from . import cues
-from .terms import Vector, centre, similarity, weigh
+from .commitments import Commitments
+from .lines import Line, segment_ids
+from .repeats import without_repeats
+from .terms import length_in_words, plain
+from .topics import find_topics, key_phrases
 
-MOST_OVERVIEW, MOST_TOPICS, MOST_LISTED = 5, 8, 10
-MIN_TERMS, FULL_TERMS = 2, 8
-REPEAT_SIMILARITY = 0.6
-TOPIC_WINDOW = 12
-ANSWER_SEGMENTS = 2
+MOST_OVERVIEW_QUOTES = 3
+TOPIC_PHRASES, MOST_OVERVIEW_PHRASES = 3, 10
+# Keeps a line of three words from winning on density alone.
+LENGTH_ALLOWANCE_WORDS = 10
+# What a term is still worth once the minutes hold it.
+REPEATED_WORTH = 0.25
+# The sentence, the mark between phrases, the word before the last, and what goes before each.
+DISCUSSED = {
+    "en": ("The meeting discussed {}.", ", ", " and ", "the "),
+    "Hans": ("会议讨论了{}。", "、", "和", ""),
+    "Hant": ("會議討論了{}。", "、", "和", ""),
+}
 
 
-def summarize(transcript: Transcript, transcript_sha256: str) -> Summary:
-    segments = transcript.spoken
-    vectors = weigh([segment.text for segment in segments])
-    telling = [index for index, vector in enumerate(vectors) if len(vector) >= MIN_TERMS]
+class Quoter:
+    """Picks the lines that add most of what the meeting talks about for their length."""
 
-    def items(candidates: Sequence[int], most: int) -> list[Item]:
-        chosen = _most_central(candidates, vectors, most)
-        return [Item(text=segments[index].text, segment_ids=[segments[index].id]) for index in chosen]
+    def __init__(self, lines: Sequence[Line]) -> None:
+        mentions = Counter(term for line in lines for term in line.terms)
+        self._worth = {term: math.log(0.1 + count) for term, count in mentions.items()}
+        self._taken: set[Line] = set()
 
-    asking = {index for index in telling if cues.has_cue(cues.QUESTION, segments[index].text)}
-    statements = [index for index in telling if index not in asking]
-    decisions = [index for index in statements if cues.states(cues.DECISION, segments[index].text)]
-    actions = [index for index in telling if index not in decisions and cues.states(cues.ACTION, segments[index].text)]
-    questions = [index for index in sorted(asking) if index not in actions and _stays_open(segments, index)]
-    quotable = statements or list(range(len(segments)))
+    def take(self, lines: Sequence[Line]) -> Line:
+        local = Counter(term for line in lines for term in line.terms)
+
+        def gain(line: Line) -> tuple[bool, float]:
+            worth = math.fsum(self._worth[term] * math.log(1 + local[term]) for term in line.terms)
+            is_fit = not (
+                line in self._taken
+                or cues.QUESTION.search(plain(line.text))
+                or cues.INSTRUCTION.search(plain(line.text))
+            )
+            return is_fit and bool(line.terms), worth / (length_in_words(line.tidy) + LENGTH_ALLOWANCE_WORDS)
+
+        best = max(lines, key=gain)
+        self._taken.add(best)
+        for term in best.terms:
+            self._worth[term] *= REPEATED_WORTH
+        return best
+
+
+def summarize_builtin(lines: Sequence[Line], language: str | None) -> Summary:
+    if not lines:
+        return Summary(backend="builtin")
+    topics, quoter, found = find_topics(lines), Quoter(lines), Commitments(lines)
+    phrases = key_phrases(topics, TOPIC_PHRASES)
+    count = min(MOST_OVERVIEW_QUOTES, math.ceil(len(lines) / 10))
+    quotes = sorted({quoter.take(lines) for _ in range(count)}, key=lines.index)
     return Summary(
         backend="builtin",
-        transcript_sha256=transcript_sha256,
-        overview=items(quotable, min(MOST_OVERVIEW, math.isqrt(len(quotable)))),
-        topics=[item for section in _sections(quotable, vectors) for item in items(section, 1)],
-        decisions=items(decisions, MOST_LISTED),
-        actions=items(actions, MOST_LISTED),
-        questions=items(questions, MOST_LISTED),
+        overview=[*_discussed(phrases, lines, language), *(_quote(line) for line in quotes)],
+        topics=[topic_item(topic, title, quoter) for topic, title in zip(topics, phrases, strict=True)],
+        decisions=without_repeats(found.decisions(), later_wins=True),
+        actions=without_repeats(found.actions()),
+        questions=without_repeats(found.questions()),
     )
 
 
-def _most_central(candidates: Sequence[int], vectors: list[Vector], most: int) -> list[int]:
-    """Those closest to what all candidates are about, without repeats, in the order they were said."""
-    theme = centre(vectors[index] for index in candidates)
-
-    def score(index: int) -> float:
-        return similarity(vectors[index], theme) * min(1, len(vectors[index]) / FULL_TERMS)
-
-    chosen: list[int] = []
-    for index in sorted(candidates, key=score, reverse=True):
-        if len(chosen) < most and all(
-            similarity(vectors[index], vectors[other]) < REPEAT_SIMILARITY for other in chosen
-        ):
-            chosen.append(index)
-    return sorted(chosen)
+def topic_item(topic: Sequence[Line], phrases: Sequence[tuple[str, Line]], quoter: Quoter) -> Item:
+    line = quoter.take(topic)
+    comma, colon = ("、", "：") if line.language in CHINESE else (", ", ": ")
+    title = comma.join(phrase for phrase, _ in phrases)
+    return Item(
+        text=f"{title[:1].upper()}{title[1:]}{colon if title else ''}{line.tidy or line.text}",
+        segment_ids=segment_ids([line, *(source for _, source in phrases)]),
+        start_ms=topic[0].start_ms,
+    )
 
 
-def _sections(indexes: list[int], vectors: list[Vector]) -> list[list[int]]:
-    """Cut where the words before and after have least in common."""
-    count = max(1, min(MOST_TOPICS, round(math.sqrt(len(indexes) / 3))))
-    shortest = max(1, len(indexes) // (2 * count))
-
-    def cohesion(cut: int) -> float:
-        before, after = indexes[max(0, cut - TOPIC_WINDOW) : cut], indexes[cut : cut + TOPIC_WINDOW]
-        return similarity(centre(vectors[index] for index in before), centre(vectors[index] for index in after))
-
-    cuts = [0, len(indexes)]
-    for cut in sorted(range(shortest, len(indexes) - shortest + 1), key=cohesion):
-        if len(cuts) <= count and all(abs(cut - other) >= shortest for other in cuts):
-            cuts.append(cut)
-    return [indexes[start:stop] for start, stop in pairwise(sorted(cuts))]
+def _quote(line: Line) -> Item:
+    return Item(text=line.tidy or line.text, segment_ids=segment_ids([line]))
 
 
-def _stays_open(segments: Sequence[Segment], index: int) -> bool:
-    replies = segments[index + 1 : index + 1 + ANSWER_SEGMENTS]
-    return any(cues.has_cue(cues.LEFT_OPEN, reply.text) for reply in replies)
+def _discussed(phrases: list[list[tuple[str, Line]]], lines: Sequence[Line], language: str | None) -> list[Item]:
+    code = split_language(language)[0] or ""
+    wording = DISCUSSED.get(prevailing_script("".join(line.text for line in lines[:200])) if code in CHINESE else code)
+    each = max(1, min(2, MOST_OVERVIEW_PHRASES // len(phrases)))
+    chosen = [found for topic in phrases for found in topic[:each]]
+    if not wording or len(chosen) < 2:
+        return []
+    sentence, comma, last_word, article = wording
+    *others, last = (f"{'' if phrase[0].isupper() else article}{phrase}" for phrase, _ in chosen)
+    return [
+        Item(
+            text=sentence.format(comma.join(others) + last_word + last),
+            segment_ids=segment_ids(line for _, line in chosen),
+        )
+    ]

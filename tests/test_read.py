@@ -1,0 +1,110 @@
+"""`nightscribe summarize` on transcripts as other programs and people save them."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scripts import ENGLISH, SIMPLIFIED, TRADITIONAL, meeting
+from support import nightscribe, read
+
+from nightscribe.schemas.errors import NightscribeError
+from nightscribe.schemas.transcript import Gap
+from nightscribe.stages.export.transcript import to_srt, to_text, to_vtt
+from nightscribe.stages.summarize.read import read_transcript
+
+SAID = [(1000, "Ann Lee", "We ship R&D's plan in 2026"), (65_000, "Bob", "Fine.")]
+FILES = {
+    "teams.vtt": "WEBVTT\n\nNOTE made today\n\n9f-1/7-0\n00:00:01.000 --> 00:00:04.000\n<v Ann Lee>We ship R&amp;D's plan in\n2026</v>\n\n"
+    "9f-1/8-0\n01:05.000 --> 01:06.000 align:start\n<v.loud Bob><i>Fine.</i></v>\n",
+    "zoom.vtt": "WEBVTT\n\n1\n00:00:01.000 --> 00:00:04.000\nAnn Lee: We ship R&D's plan in 2026\n\n2\n00:01:05.000 --> 00:01:06.000\nBob: Fine.",
+    "tight.srt": "1\r\n0:0:1,0-->0:0:4,0\r\n{\\an8}Ann Lee: We ship R&D's plan in 2026\r\n2\r\n00:01:05.000 --> 00:01:06.000\r\n[Bob] Fine.\r\n",
+    "stamped.txt": "[00:00:01] Ann Lee: We ship R&D's plan in 2026\n\n1:05 Bob: Fine.\n",
+    "headed.txt": "Ann Lee  0:01\nWe ship R&D's plan in 2026\n\n[Bob] 00:01:05\nFine.\n",
+}
+
+
+def opened(path, content):
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_transcript(path, None, print)
+
+
+@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_speakers_times_and_words(tmp_path, name, encoding):
+    transcript = opened(tmp_path / name, FILES[name].encode(encoding))
+    assert [(segment.start_ms, segment.speaker, segment.text) for segment in transcript.segments] == SAID
+
+
+@pytest.mark.parametrize(
+    ("texts", "encoding", "language"),
+    [(SIMPLIFIED, "gbk", "zh"), (TRADITIONAL, "cp950", "zh"), ([*ENGLISH, "René’s café costs €5."], "cp1252", "en")],
+)
+def test_older_encodings(tmp_path, texts, encoding, language):
+    transcript = opened(tmp_path / "a.txt", "\n".join(texts).encode(encoding))
+    assert ([segment.text for segment in transcript.segments], transcript.language) == (texts, language)
+
+
+def test_a_colon_in_a_sentence_makes_no_speaker(tmp_path):
+    texts = ["The plan is simple: sell it.", "Decision: we sell.", "Decision: we wait.", "That is all."]
+    assert [(each.speaker, each.text) for each in opened(tmp_path / "a.txt", "\n".join(texts)).segments] == [
+        (None, text) for text in texts
+    ]
+
+
+@pytest.mark.parametrize(("suffix", "write"), [("srt", to_srt), ("vtt", to_vtt), ("txt", to_text)])
+def test_our_own_files_keep_their_gaps(tmp_path, suffix, write):
+    gap = Gap(start_ms=60_000, end_ms=90_000, reason="chunk 2: crash")
+    transcript = opened(tmp_path / f"a.{suffix}", write(meeting(*ENGLISH, gaps=[gap])))
+    assert (" ".join(segment.text for segment in transcript.segments), transcript.gaps) == (" ".join(ENGLISH), [gap])
+
+
+@given(
+    st.lists(
+        st.sampled_from(["1", "", "00:00:01,000 --> 00:00:02,000", "NOTE x", "<v A>", "word", "0:05", "A: word"]),
+        max_size=12,
+    )
+)
+def test_any_jumble_is_read_or_refused(tmp_path_factory, lines):
+    try:
+        segments = opened(tmp_path_factory.mktemp("jumble") / "a.txt", "\n".join(lines)).segments
+    except NightscribeError as error:
+        assert "holds no words" in str(error)
+    else:
+        assert len({segment.id for segment in segments}) == len(segments) and all(each.text for each in segments)
+
+
+def test_plain_text_is_cited_by_line_and_hard_wrapping_cuts_no_sentence(tmp_path):
+    (tmp_path / "call.txt").write_text("Hello all.\nWe decided to buy two\nprinters for the office.\nThank you.\n")
+    assert nightscribe("summarize", tmp_path / "call.txt").returncode == 0
+    assert (
+        "## Decisions\n\n- L2 · We decided to buy two printers for the office."
+        in (tmp_path / "call-minutes/summary.md").read_text()
+    )
+
+
+def test_a_minimal_transcript_json(tmp_path):
+    segments = [{"id": 3, "start_ms": 61_000, "end_ms": 64_000, "text": "We decided to buy two printers."}]
+    (tmp_path / "t.json").write_text(json.dumps({"format_version": 1, "language": "en", "segments": segments}))
+    assert nightscribe("summarize", tmp_path / "t.json", "-o", tmp_path / "m").returncode == 0
+    assert [(item["text"], item["segment_ids"]) for item in read(tmp_path / "m", "summary")["decisions"]] == [
+        (segments[0]["text"], [3])
+    ]
+    assert "00:01:01" in (tmp_path / "m/summary.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("t.json", b"{", "not valid JSON"),
+        ("t.json", b'{"language": "en"}', "segments"),
+        ("t.json", b'{"format_version": 2}', "newer nightscribe"),
+        ("t.srt", b"1\n00:00:01 --> soon\nHello\n\n2\n00:00:03,000 --> 00:00:04,000\nBye\n", "line 2"),
+        ("t.vtt", b"WEBVTT\n", "holds no words"),
+        ("t.docx", b"PK\x03\x04\x14\x00\x06\x00\x08\x00\x00\x00!\x00\xdf\xa4\xd2lZ", "is not text"),
+    ],
+)
+def test_what_is_wrong_is_named_in_one_line(tmp_path, name, content, message):
+    (tmp_path / name).write_bytes(content)
+    process = nightscribe("summarize", tmp_path / name)
+    assert (process.returncode, message in process.stderr, len(process.stderr.splitlines())) == (1, True, 1)
