@@ -1,4 +1,4 @@
-// Faster forms of whisper.cpp's slowest steps, for CPUs with AVX2. speedups.py puts this file before its source.
+// Faster forms of whisper.cpp's slowest steps, for AVX2 and AVX-512. speedups.py puts this file before its source.
 
 #include <immintrin.h>
 
@@ -14,43 +14,82 @@
 
 namespace nightscribe {
 
-// ---- Rows of floats
+// ---- The widest vectors that this CPU has
 
-static inline float sum(__m256 v) {
+#ifdef __AVX512BW__
+#define VECTOR(operation) _mm512_##operation
+using Floats = __m512;
+using Integers = __m512i;
+using HalfWidth = __m256i;
+constexpr int TILE_VECTORS = 4;
+static inline float sum(Floats v) { return _mm512_reduce_add_ps(v); }
+static inline Floats first_floats(const float * x, int count) { return _mm512_maskz_loadu_ps((1 << count) - 1, x); }
+static inline HalfWidth first_halves(const ggml_fp16_t * x, int count) {
+    return _mm512_castsi512_si256(_mm512_maskz_loadu_epi16((1 << count) - 1, x));
+}
+#else
+#define VECTOR(operation) _mm256_##operation
+using Floats = __m256;
+using Integers = __m256i;
+using HalfWidth = __m128i;
+constexpr int TILE_VECTORS = 2;
+static inline float sum(Floats v) {
     const __m128 four = _mm256_castps256_ps128(v) + _mm256_extractf128_ps(v, 1), two = four + _mm_movehl_ps(four, four);
     return two[0] + two[1];
 }
+static inline Floats first_floats(const float * x, int count) {
+    return _mm256_maskload_ps(x, _mm256_cmpgt_epi32(_mm256_set1_epi32(count), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)));
+}
+static inline HalfWidth first_halves(const ggml_fp16_t * x, int count) {
+    ggml_fp16_t some[8] = {};
+    for (int at = 0; at < 8; ++at) some[at] = at < count ? x[at] : 0;
+    return _mm_loadu_si128((const __m128i *) some);
+}
+#endif
+
+constexpr int LANES = sizeof(Floats) / sizeof(float);
+using Shorts = int16_t __attribute__((vector_size(2 * LANES)));
+
+template <class Vector = Floats> static inline Vector load(const void * from) {
+    Vector v;
+    memcpy(&v, from, sizeof(v));
+    return v;
+}
+
+template <class Vector> static inline void store(void * to, Vector v) { memcpy(to, &v, sizeof(v)); }
+
+// ---- Rows of floats
 
 static inline float highest(const float * x, int n) {
-    __m256 best[4];
-    std::fill(best, best + 4, _mm256_set1_ps(-INFINITY));
+    Floats best[4];
+    std::fill(best, best + 4, VECTOR(set1_ps)(-INFINITY));
     int at = 0;
-    for (; at + 32 <= n; at += 32) {
-        for (int part = 0; part < 4; ++part) best[part] = _mm256_max_ps(best[part], _mm256_loadu_ps(x + at + 8 * part));
+    for (; at + 4 * LANES <= n; at += 4 * LANES) {
+        for (int part = 0; part < 4; ++part) best[part] = VECTOR(max_ps)(best[part], load(x + at + LANES * part));
     }
-    const __m256 all = _mm256_max_ps(_mm256_max_ps(best[0], best[1]), _mm256_max_ps(best[2], best[3]));
+    const Floats all = VECTOR(max_ps)(VECTOR(max_ps)(best[0], best[1]), VECTOR(max_ps)(best[2], best[3]));
     float result = -INFINITY;
-    for (int lane = 0; lane < 8; ++lane) result = std::max(result, all[lane]);
+    for (int lane = 0; lane < LANES; ++lane) result = std::max(result, all[lane]);
     for (; at < n; ++at) result = std::max(result, x[at]);
     return result;
 }
 
 // e^x to about three parts in a million, and exactly 0 far below zero, where suppressed tokens are.
-static inline __m256 exponential(__m256 x) {
-    const __m256 twos = _mm256_min_ps(_mm256_max_ps(x * 1.44269504f, _mm256_set1_ps(-127)), _mm256_set1_ps(126));
-    const __m256i whole = _mm256_cvtps_epi32(twos);
-    const __m256 r = twos - _mm256_cvtepi32_ps(whole);
-    const __m256 series = ((((r * 0.00133336f + 0.00961813f) * r + 0.05550411f) * r + 0.24022651f) * r + 0.69314718f) * r + 1;
-    return series * _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_add_epi32(whole, _mm256_set1_epi32(127)), 23));
+static inline Floats exponential(Floats x) {
+    const Floats twos = VECTOR(min_ps)(VECTOR(max_ps)(x * 1.44269504f, VECTOR(set1_ps)(-127)), VECTOR(set1_ps)(126));
+    const Integers whole = VECTOR(cvtps_epi32)(twos);
+    const Floats r = twos - VECTOR(cvtepi32_ps)(whole);
+    const Floats series = ((((r * 0.00133336f + 0.00961813f) * r + 0.05550411f) * r + 0.24022651f) * r + 0.69314718f) * r + 1;
+    return series * (Floats) VECTOR(slli_epi32)(VECTOR(add_epi32)(whole, VECTOR(set1_epi32)(127)), 23);
 }
 
 // y = e^(x - shift). Returns the sum.
 static float exponentials(const float * x, float * y, int n, float shift) {
-    __m256 total = {};
+    Floats total = {};
     int at = 0;
-    for (; at + 8 <= n; at += 8) {
-        const __m256 value = exponential(_mm256_loadu_ps(x + at) - shift);
-        _mm256_storeu_ps(y + at, value);
+    for (; at + LANES <= n; at += LANES) {
+        const Floats value = exponential(load(x + at) - shift);
+        store(y + at, value);
         total += value;
     }
     float rest = 0;
@@ -64,45 +103,50 @@ static void log_softmax(const float * logits, float * out, int n) {
 }
 
 static void gelu_rows(ggml_tensor * out, const ggml_tensor * in, int thread, int threads, void *) {
-    const int64_t count = ggml_nelements(in) / 8;
+    const int64_t count = ggml_nelements(in) / LANES;
     for (int64_t at = count * thread / threads; at < count * (thread + 1) / threads; ++at) {
-        const __m256 x = _mm256_loadu_ps((const float *) in->data + 8 * at);
-        _mm256_storeu_ps((float *) out->data + 8 * at, x / (1 + exponential(x * (-1.59576912f - 0.07135481f * x * x))));
+        const Floats x = load((const float *) in->data + LANES * at);
+        store((float *) out->data + LANES * at, x / (1 + exponential(x * (-1.59576912f - 0.07135481f * x * x))));
     }
 }
 
 // ggml looks each value up in a table, one at a time.
 static ggml_tensor * gelu(ggml_context * context, ggml_tensor * x) {
-    if (!ggml_is_contiguous(x) || ggml_nelements(x) % 8) return ggml_gelu(context, x);
+    if (!ggml_is_contiguous(x) || ggml_nelements(x) % LANES) return ggml_gelu(context, x);
     return ggml_map_custom1_inplace(context, x, gelu_rows, GGML_N_TASKS_MAX, nullptr);
 }
 
-// ---- Matrix products in 16-bit integers, of which AVX2 multiplies twice as many a cycle as floats
+// ---- Matrix products in 16-bit integers, of which a vector holds twice as many as floats
 
-constexpr int TILE_ROWS = 6, TILE_COLUMNS = 16;
-constexpr int CACHED_BYTES = 256 * 1024;
+constexpr int TILE_ROWS = 6, TILE_COLUMNS = TILE_VECTORS * LANES;
+// Half of the second-level cache that such CPUs have.
+constexpr int CACHED_BYTES = LANES * 32 * 1024;
 // Every row is scaled to this Euclidean length. No dot product can then overflow 32 bits, and rounding costs about as
 // much as f16 does.
 constexpr float ROW_LENGTH = 32000;
 
 static inline int padded(int n, int step) { return (n + step - 1) / step * step; }
 
-// Fills padded(n, 16) integers, and returns what one unit stands for.
+// Fills padded(n, 2 * LANES) integers, and returns what one unit stands for.
 static float quantize(const float * x, int16_t * out, int n) {
-    __m256 squares[2] = {};
-    const int whole = n / 16 * 16;
-    float tail[16] = {};
+    Floats squares[2] = {};
+    const int whole = n / (2 * LANES) * 2 * LANES;
+    float tail[2 * LANES] = {};
     memcpy(tail, x + whole, (n - whole) * sizeof(float));
-    for (int at = 0; at < n; at += 16) {
+    for (int at = 0; at < n; at += 2 * LANES) {
         const float * from = at < whole ? x + at : tail;
-        for (int half = 0; half < 2; ++half) squares[half] += _mm256_loadu_ps(from + 8 * half) * _mm256_loadu_ps(from + 8 * half);
+        for (int half = 0; half < 2; ++half) squares[half] += load(from + LANES * half) * load(from + LANES * half);
     }
     const float unit = std::max(sqrtf(sum(squares[0] + squares[1])), 1e-18f) / ROW_LENGTH, scale = 1 / unit;
-    for (int at = 0; at < n; at += 16) {
+    for (int at = 0; at < n; at += 2 * LANES) {
         const float * from = at < whole ? x + at : tail;
-        const __m256i low = _mm256_cvtps_epi32(_mm256_loadu_ps(from) * scale);
-        const __m256i high = _mm256_cvtps_epi32(_mm256_loadu_ps(from + 8) * scale);
-        _mm256_storeu_si256((__m256i *) (out + at), _mm256_permute4x64_epi64(_mm256_packs_epi32(low, high), 0xD8));
+        // Packing takes four from each vector in turn, so they need sorting.
+        const Integers packed = VECTOR(packs_epi32)(VECTOR(cvtps_epi32)(load(from) * scale), VECTOR(cvtps_epi32)(load(from + LANES) * scale));
+#ifdef __AVX512BW__
+        store(out + at, _mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), packed));
+#else
+        store(out + at, _mm256_permute4x64_epi64(packed, 0xD8));
+#endif
     }
     return unit;
 }
@@ -116,8 +160,8 @@ struct Quantized {
     std::vector<float> units;
     int count, pairs;
 
-    template <class Read> void load(int vectors, int length, bool as_columns, Read read) {
-        count = vectors, pairs = padded(length, 16) / 2;
+    template <class Read> void fill(int vectors, int length, bool as_columns, Read read) {
+        count = vectors, pairs = padded(length, 2 * LANES) / 2;
         const size_t room = padded(count, as_columns ? TILE_COLUMNS : TILE_ROWS);
         units.resize(room);
         if (capacity < room * pairs) {
@@ -134,35 +178,57 @@ struct Quantized {
     }
 };
 
-// One row's pair of values against 16 columns. In assembly, since it needs all 16 registers and compilers spill some.
+// One row's pair of values against the tile's columns. In assembly, since it needs all registers and compilers spill some.
+#ifdef __AVX512BW__
+#define NIGHTSCRIBE_TOTALS "0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23"
+#define NIGHTSCRIBE_CLEAR "vpxord %%xmm\\n, %%xmm\\n, %%xmm\\n"
+#define NIGHTSCRIBE_SAVE "vmovdqu32 %%zmm\\n, 64*\\n(%[totals])"
+#define NIGHTSCRIBE_PART(columns, total) "vpmaddwd %%zmm" #columns ", %%zmm28, %%zmm29; vpaddd %%zmm29, %%zmm" #total ", %%zmm" #total ";"
+#define NIGHTSCRIBE_ROW(address, a, b, c, d) \
+    "vpbroadcastd " address ", %%zmm28;" NIGHTSCRIBE_PART(24, a) NIGHTSCRIBE_PART(25, b) NIGHTSCRIBE_PART(26, c) NIGHTSCRIBE_PART(27, d)
+#define NIGHTSCRIBE_STEP \
+    "vmovdqu32 (%[b]), %%zmm24; vmovdqu32 64(%[b]), %%zmm25; vmovdqu32 128(%[b]), %%zmm26; vmovdqu32 192(%[b]), %%zmm27;" \
+    "prefetcht0 1024(%[b]); prefetcht0 1088(%[b]); prefetcht0 1152(%[b]); prefetcht0 1216(%[b]);" \
+    NIGHTSCRIBE_ROW("(%[a])", 0, 1, 2, 3) NIGHTSCRIBE_ROW("(%[a],%[step])", 4, 5, 6, 7) \
+    NIGHTSCRIBE_ROW("(%[a],%[step],2)", 8, 9, 10, 11) NIGHTSCRIBE_ROW("(%[lower])", 12, 13, 14, 15) \
+    NIGHTSCRIBE_ROW("(%[lower],%[step])", 16, 17, 18, 19) NIGHTSCRIBE_ROW("(%[lower],%[step],2)", 20, 21, 22, 23)
+#define NIGHTSCRIBE_MORE_REGISTERS , "xmm16", "xmm17", "xmm18", "xmm19", "xmm20", "xmm21", "xmm22", "xmm23", "xmm24", \
+    "xmm25", "xmm26", "xmm27", "xmm28", "xmm29"
+#else
+#define NIGHTSCRIBE_TOTALS "0,1,2,3,4,5,6,7,8,9,10,11"
+#define NIGHTSCRIBE_CLEAR "vpxor %%xmm\\n, %%xmm\\n, %%xmm\\n"
+#define NIGHTSCRIBE_SAVE "vmovdqu %%ymm\\n, 32*\\n(%[totals])"
 #define NIGHTSCRIBE_ROW(address, left, right) \
     "vpbroadcastd " address ", %%ymm14; vpmaddwd %%ymm12, %%ymm14, %%ymm15; vpmaddwd %%ymm13, %%ymm14, %%ymm14;" \
     "vpaddd %%ymm15, %%ymm" #left ", %%ymm" #left "; vpaddd %%ymm14, %%ymm" #right ", %%ymm" #right ";"
+#define NIGHTSCRIBE_STEP \
+    "vmovdqu (%[b]), %%ymm12; vmovdqu 32(%[b]), %%ymm13;" \
+    NIGHTSCRIBE_ROW("(%[a])", 0, 1) NIGHTSCRIBE_ROW("(%[a],%[step])", 2, 3) NIGHTSCRIBE_ROW("(%[a],%[step],2)", 4, 5) \
+    NIGHTSCRIBE_ROW("(%[lower])", 6, 7) NIGHTSCRIBE_ROW("(%[lower],%[step])", 8, 9) NIGHTSCRIBE_ROW("(%[lower],%[step],2)", 10, 11)
+#define NIGHTSCRIBE_MORE_REGISTERS
+#endif
 
 static inline void multiply_tile(const Quantized & rows, int row, const Quantized & columns, int column, float * out, size_t stride) {
     size_t pairs = rows.pairs;
     const int16_t * a = &rows.values[row * pairs * 2], * lower = a + 3 * pairs * 2, * b = &columns.values[column * pairs * 2];
-    __m256i totals[TILE_ROWS][2];
+    Integers totals[TILE_ROWS][TILE_VECTORS];
     asm volatile(
-        ".irp n,0,1,2,3,4,5,6,7,8,9,10,11; vpxor %%xmm\\n, %%xmm\\n, %%xmm\\n; .endr\n"
-        ".p2align 5; 1: vmovdqu (%[b]), %%ymm12; vmovdqu 32(%[b]), %%ymm13;"
-        NIGHTSCRIBE_ROW("(%[a])", 0, 1) NIGHTSCRIBE_ROW("(%[a],%[step])", 2, 3) NIGHTSCRIBE_ROW("(%[a],%[step],2)", 4, 5)
-        NIGHTSCRIBE_ROW("(%[lower])", 6, 7) NIGHTSCRIBE_ROW("(%[lower],%[step])", 8, 9) NIGHTSCRIBE_ROW("(%[lower],%[step],2)", 10, 11)
-        "add $4, %[a]; add $4, %[lower]; add $64, %[b]; dec %[pairs]; jnz 1b\n"
-        ".irp n,0,1,2,3,4,5,6,7,8,9,10,11; vmovdqu %%ymm\\n, 32*\\n(%[totals]); .endr\n"
+        ".irp n," NIGHTSCRIBE_TOTALS ";" NIGHTSCRIBE_CLEAR "; .endr\n"
+        ".p2align 5; 1:" NIGHTSCRIBE_STEP "add $4, %[a]; add $4, %[lower]; add %[width], %[b]; dec %[pairs]; jnz 1b\n"
+        ".irp n," NIGHTSCRIBE_TOTALS ";" NIGHTSCRIBE_SAVE "; .endr\n"
         : [a] "+&r"(a), [lower] "+&r"(lower), [b] "+&r"(b), [pairs] "+&r"(pairs)
-        : [step] "r"((size_t) rows.pairs * 4), [totals] "r"(totals)
+        : [step] "r"((size_t) rows.pairs * 4), [totals] "r"(totals), [width] "i"(TILE_COLUMNS * 4)
         : "memory", "cc", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11",
-          "xmm12", "xmm13", "xmm14", "xmm15");
+          "xmm12", "xmm13", "xmm14", "xmm15" NIGHTSCRIBE_MORE_REGISTERS);
     const bool is_whole = row + TILE_ROWS <= rows.count && column + TILE_COLUMNS <= columns.count;
     float edge[TILE_ROWS][TILE_COLUMNS];
     #pragma GCC unroll 6
     for (int r = 0; r < TILE_ROWS; ++r) {
         float * to = is_whole ? out + (row + r) * stride + column : edge[r];
-        #pragma GCC unroll 2
-        for (int half = 0; half < 2; ++half) {
-            const __m256 units = _mm256_loadu_ps(&columns.units[column + 8 * half]) * rows.units[row + r];
-            _mm256_storeu_ps(to + 8 * half, _mm256_cvtepi32_ps(totals[r][half]) * units);
+        #pragma GCC unroll 4
+        for (int part = 0; part < TILE_VECTORS; ++part) {
+            const Floats units = load(&columns.units[column + LANES * part]) * rows.units[row + r];
+            store(to + LANES * part, VECTOR(cvtepi32_ps)(totals[r][part]) * units);
         }
     }
     for (int r = 0; !is_whole && r < std::min(TILE_ROWS, rows.count - row); ++r) {
@@ -189,13 +255,13 @@ static void matrix_by_matrix(ggml_tensor * out, int thread, int threads, void *)
     const ggml_tensor * a = out->src[0], * b = out->src[1];
     Quantized rows, columns;
     std::vector<float> buffer;
-    const int length = a->ne[0], step = padded(CACHED_BYTES / 2 / length + 1, TILE_COLUMNS) - TILE_COLUMNS * (length < 4096);
+    const int length = a->ne[0], step = std::max(1, CACHED_BYTES / 2 / length / TILE_COLUMNS) * TILE_COLUMNS;
     const int first_row = b->ne[1] * thread / threads, last_row = b->ne[1] * (thread + 1) / threads;
     for (int matrix = 0; matrix < b->ne[2]; ++matrix) {
-        rows.load(last_row - first_row, length, false, [&](int row) { return floats(b, first_row + row, matrix, buffer); });
+        rows.fill(last_row - first_row, length, false, [&](int row) { return floats(b, first_row + row, matrix, buffer); });
         for (int first = 0; first < a->ne[1]; first += step) {
             const int count = std::min<int>(step, a->ne[1] - first);
-            columns.load(count, length, true, [&](int row) { return floats(a, first + row, matrix, buffer); });
+            columns.fill(count, length, true, [&](int row) { return floats(a, first + row, matrix, buffer); });
             multiply(rows, columns, (float *) out->data + (matrix * b->ne[1] + first_row) * a->ne[1] + first, a->ne[1]);
         }
     }
@@ -210,20 +276,23 @@ template <int VECTORS> static void q8_by_vectors(ggml_tensor * out, int thread, 
     const ggml_tensor * a = out->src[0], * b = out->src[1];
     const int length = a->ne[0], rows = a->ne[1];
     Quantized x;
-    x.load(VECTORS, length, false, [&](int vector) { return (const float *) ((const char *) b->data + vector * b->nb[1]); });
-    const __m256i * values = (const __m256i *) x.values;
+    x.fill(VECTORS, length, false, [&](int vector) { return (const float *) ((const char *) b->data + vector * b->nb[1]); });
+    constexpr int PARTS = 16 / LANES;
     for (int row = rows * thread / threads; row < rows * (thread + 1) / threads; ++row) {
         const Block * weights = (const Block *) ((const char *) a->data + row * a->nb[1]);
-        __m256 totals[VECTORS] = {};
+        Floats totals[VECTORS] = {};
+        #pragma GCC unroll 2
         for (int block = 0; block < length / 32; ++block) {
             __builtin_prefetch((const char *) (weights + block) + AHEAD_BYTES);
-            const __m256i low = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i *) weights[block].values));
-            const __m256i high = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i *) weights[block].values + 1));
-            const __m256 unit = _mm256_cvtph_ps(_mm_set1_epi16(weights[block].unit));
+            Integers wide[PARTS];
+            for (int part = 0; part < PARTS; ++part) wide[part] = VECTOR(cvtepi8_epi16)(load<HalfWidth>(weights[block].values + 16 * part));
+            const Floats unit = VECTOR(cvtph_ps)((HalfWidth) (Shorts{} + (int16_t) weights[block].unit));
             #pragma GCC unroll 8
             for (int vector = 0; vector < VECTORS; ++vector) {
-                const __m256i * part = values + vector * (length / 16) + 2 * block;
-                totals[vector] += unit * _mm256_cvtepi32_ps(_mm256_add_epi32(_mm256_madd_epi16(low, part[0]), _mm256_madd_epi16(high, part[1])));
+                const Integers * values = (const Integers *) (x.values + vector * length + 32 * block);
+                Integers products = VECTOR(madd_epi16)(wide[0], values[0]);
+                for (int part = 1; part < PARTS; ++part) products = VECTOR(add_epi32)(products, VECTOR(madd_epi16)(wide[part], values[part]));
+                totals[vector] += unit * VECTOR(cvtepi32_ps)(products);
             }
         }
         #pragma GCC unroll 8
@@ -242,24 +311,26 @@ template <int VECTORS> static void f16_by_vectors(ggml_tensor * out, int thread,
             const int row = heads_side_by_side ? i : j, head = heads_side_by_side ? j : i;
             const ggml_fp16_t * values = (const ggml_fp16_t *) ((const char *) a->data + row * a->nb[1] + head * a->nb[2]);
             const float * x = (const float *) b->data + head * head_step;
-            __m256 totals[VECTORS] = {};
+            Floats totals[VECTORS] = {};
             int at = 0;
-            for (; at + 16 <= length; at += 16) {
+            for (; at + 2 * LANES <= length; at += 2 * LANES) {
                 __builtin_prefetch((const char *) (values + at) + AHEAD_BYTES);
-                const __m256 low = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *) (values + at)));
-                const __m256 high = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *) (values + at) + 1));
+                const Floats low = VECTOR(cvtph_ps)(load<HalfWidth>(values + at));
+                const Floats high = VECTOR(cvtph_ps)(load<HalfWidth>(values + at + LANES));
                 #pragma GCC unroll 8
                 for (int vector = 0; vector < VECTORS; ++vector) {
                     const float * part = x + vector * vector_step + at;
-                    totals[vector] += low * _mm256_loadu_ps(part) + high * _mm256_loadu_ps(part + 8);
+                    totals[vector] += low * load(part) + high * load(part + LANES);
                 }
             }
-            #pragma GCC unroll 8
-            for (int vector = 0; vector < VECTORS; ++vector) {
-                float total = sum(totals[vector]);
-                for (int rest = at; rest < length; ++rest) total += _cvtsh_ss(values[rest]) * x[vector * vector_step + rest];
-                ((float *) out->data)[(head * VECTORS + vector) * rows + row] = total;
+            // The rest, padded with zeros: one at a time, it would cost as much as all that came before.
+            for (; at < length; at += LANES) {
+                const int count = std::min(LANES, length - at);
+                const Floats last = VECTOR(cvtph_ps)(first_halves(values + at, count));
+                for (int vector = 0; vector < VECTORS; ++vector) totals[vector] += last * first_floats(x + vector * vector_step + at, count);
             }
+            #pragma GCC unroll 8
+            for (int vector = 0; vector < VECTORS; ++vector) ((float *) out->data)[(head * VECTORS + vector) * rows + row] = sum(totals[vector]);
         }
     }
 }
@@ -320,15 +391,15 @@ static void attention(
             for (int frame = 0; frame < frames; ++frame) {
                 for (int column = 0; column < size; ++column) transposed[column * frames + frame] = at(v, frame, head)[column];
             }
-            keys.load(frames, size, true, [&](int frame) { return at(k, frame, head); });
-            values.load(size, frames, true, [&](int column) { return &transposed[column * frames]; });
+            keys.fill(frames, size, true, [&](int frame) { return at(k, frame, head); });
+            values.fill(size, frames, true, [&](int column) { return &transposed[column * frames]; });
             loaded = head;
         }
-        queries.load(rows, size, false, [&](int row) { return at(q, first + row, head); });
+        queries.fill(rows, size, false, [&](int row) { return at(q, first + row, head); });
         for (float & unit : queries.units) unit /= sqrtf(size);
         multiply(queries, keys, scores.data(), frames);
         float sums[TILE_ROWS];
-        weights.load(rows, frames, false, [&](int row) {
+        weights.fill(rows, frames, false, [&](int row) {
             float * line = &scores[row * frames];
             sums[row] = exponentials(line, line, frames, highest(line, frames));
             return line;
