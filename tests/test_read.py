@@ -15,10 +15,13 @@ from nightscribe.stages.summarize.read import read_transcript
 
 SAID = [(1000, "Ann Lee", "We ship R&D's plan in 2026"), (65_000, "Bob", "Fine.")]
 FILES = {
-    "teams.vtt": "WEBVTT\n\nNOTE made today\n\n9f-1/7-0\n00:00:01.000 --> 00:00:04.000\n<v Ann Lee>We ship R&amp;D's plan in\n2026</v>\n\n"
+    "teams.vtt": "WEBVTT\n\nNOTE made today\n\n9f-1/7-0\n00:00:01.000 --> 00:00:04.000\n"
+    "<v Ann Lee>We ship R&amp;D's plan in\n2026</v>\n\n"
     "9f-1/8-0\n01:05.000 --> 01:06.000 align:start\n<v.loud Bob><i>Fine.</i></v>\n",
-    "zoom.vtt": "WEBVTT\n\n1\n00:00:01.000 --> 00:00:04.000\nAnn Lee: We ship R&D's plan in 2026\n\n2\n00:01:05.000 --> 00:01:06.000\nBob: Fine.",
-    "tight.srt": "1\r\n0:0:1,0-->0:0:4,0\r\n{\\an8}Ann Lee: We ship R&D's plan in 2026\r\n2\r\n00:01:05.000 --> 00:01:06.000\r\n[Bob] Fine.\r\n",
+    "zoom.vtt": "WEBVTT\n\n1\n00:00:01.000 --> 00:00:04.000\nAnn Lee: We ship R&D's plan in 2026\n\n"
+    "2\n00:01:05.000 --> 00:01:06.000\nBob: Fine.",
+    "tight.srt": "1\r\n0:0:1,0-->0:0:4,0\r\n{\\an8}Ann Lee: We ship R&D's plan in 2026\r\n"
+    "2\r\n00:01:05.000 --> 00:01:06.000\r\n[Bob] Fine.\r\n",
     "stamped.txt": "[00:00:01] Ann Lee: We ship R&D's plan in 2026\n\n1:05 Bob: Fine.\n",
     "headed.txt": "Ann Lee  0:01\nWe ship R&D's plan in 2026\n\n[Bob] 00:01:05\nFine.\n",
 }

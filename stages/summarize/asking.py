@@ -66,10 +66,10 @@ class Asker:
         # Servers read <|...|> in a message as their own control tokens.
         content = "\n".join(f"[{number}] {texts[index]}" for number, index in enumerate(group, 1)).replace("<|", "< |")
         schema, server = request.schema(len(group)), self.server
-        path = (
-            self._checkpoints
-            / f"{short_key(server.backend, server.model, server.identity, server.window, request.instructions, content, schema)}.json"
+        key = short_key(
+            server.backend, server.model, server.identity, server.window, request.instructions, content, schema
         )
+        path = self._checkpoints / f"{key}.json"
         self._used.append(path)
 
         def attempt(failure: ModelError | None) -> str:

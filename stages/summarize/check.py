@@ -14,24 +14,28 @@ from .lines import Line, segment_ids
 from .names import ANYONE, mentions, names
 from .negation import is_flipped
 from .owners import may_own
-from .terms import length_in_words, plain, terms
+from .terms import length_in_words, plain, stems, terms
 
-# Shares of a claim's words, weighted by how rare they are in the meeting. Support that we went looking for must be better.
+# Shares of a claim's words, weighted by how rare they are. Support that we went looking for must be better.
 ENOUGH_SUPPORT, ENOUGH_FOUND_SUPPORT = 0.3, 0.7
 SHORTEST_CLAUSE_TERMS = 3
+# Fewer words than this meet by chance, so they don't move a citation. Both texts must share over half of theirs.
+TELLING_TERMS, ABOUT_SHARE = 4, 0.5
+# "changeable" and "change" have different stems, but this many letters in common.
+SAME_ROOT_LETTERS = 5
 # A word of the claim that is only in a neighbouring line counts this much.
 NEIGHBOUR_CREDIT, NEIGHBOUR_LINES = 0.6, 2
 MOST_CANDIDATES = 4
 LONGEST_WORDS, LONGEST_CHARACTERS = 80, 600
 # Minutes report speech with words that nobody says in a meeting.
-REPORTING = frozenset(
-    terms(
-        """group team meeting participants members speaker decided decision agreed discussed discussion presented
-        instructed asked suggested proposed noted mentioned reported include feature incorporate prepare work research
-        responsible assigned action question whether eventually
-        会议 讨论 决定 同意 提出 指出 表示 介绍 负责 团队 与会者 发言人 建议 强调 提到"""
-    )
+REPORTING = stems(
+    """group team meeting participants members speaker decided decision agreed discussed discussion presented
+    instructed asked suggested proposed noted mentioned reported include feature incorporate prepare work research
+    responsible assigned action question whether eventually complete involve simply begin
+    会议 讨论 决定 同意 提出 指出 表示 介绍 负责 团队 与会者 发言人 建议 强调 提到"""
 )
+# What a decision turned down was often said earlier, so it only has to be somewhere in the meeting.
+TURNED_DOWN = re.compile(r"(?i)\b(?:instead of|rather than|in place of)\b[^,;.]*")
 REASONS = {
     Fault.CITATION: "it cites no segment that exists",
     Fault.WORDING: "the cited words do not support it",
@@ -136,6 +140,7 @@ class Checker:
 
     def _is_supported(self, text: str, cited: Sequence[int], enough: float) -> bool:
         near = self._around(cited)
+        text = TURNED_DOWN.sub(lambda part: "" if self._wanted(part[0]) <= self._holding.keys() else part[0], text)
 
         def support(part: str) -> float:
             wanted = self._wanted(part)
@@ -148,7 +153,7 @@ class Checker:
         )
         wanted = self._wanted(text)
         if not wanted:
-            return bool(facts) or (self._share(set(terms(text)), cited) >= ENOUGH_FOUND_SUPPORT and bool(terms(text)))
+            return bool(facts) or self._is_quoted(text, cited)
         # A true clause must not carry an invented one.
         clauses = [
             part
@@ -159,12 +164,12 @@ class Checker:
         return share >= enough and bool(facts or self._share(wanted, cited)) and all(map(support, clauses))
 
     def _repair(self, claim: Claim, cited: tuple[int, ...], is_misplaced: bool) -> tuple[int, ...] | None:
-        """A fact may be borrowed only from a line that is about the same thing, or "Friday" from any other task would do."""
+        """A fact is borrowed only from a line about the same thing, or "Friday" from any other task would do."""
         wanted = self._wanted(claim.text)
         shares = [self._share(wanted, [index]) for index in range(len(self.lines))]
         home = cited[0] if cited else 0
         best = sorted(range(len(shares)), key=lambda index: (-shares[index], abs(index - home)))[:MOST_CANDIDATES]
-        starts = [((index,), ENOUGH_FOUND_SUPPORT) for index in best if shares[index] and wanted]
+        starts = [((index,), ENOUGH_FOUND_SUPPORT) for index in best if self._is_about(index, claim, wanted)]
         for start, enough in starts if is_misplaced else [(cited, ENOUGH_SUPPORT), *starts]:
             beside = [
                 index
@@ -175,6 +180,22 @@ class Checker:
                 if not self._objection(claim, found, enough):
                     return found
         return None
+
+    def _is_about(self, index: int, claim: Claim, wanted: set[str]) -> bool:
+        """A subject comes up many times, and a line that merely mentions it or asks about it is no support."""
+        if self._is_quoted(claim.text, [index]):
+            return True
+        own, facts = self.lines[index].terms, len(numbers(claim.text, self.language)) + len(dates(claim.text))
+        is_question = claim.section != "questions" and cues.QUESTION.search(self._said[index])
+        shared = len(own & set(terms(claim.text)))
+        return (
+            not is_question
+            and len(wanted) + facts >= TELLING_TERMS
+            and shared > max(len(own), len(wanted)) * ABOUT_SHARE
+        )
+
+    def _is_quoted(self, text: str, indexes: Sequence[int]) -> bool:
+        return any(plain(text).casefold() == plain(self.lines[index].tidy).casefold() for index in indexes)
 
     def _adds_nothing_else(self, index: int, claim: Claim) -> bool:
         own = self._wanted(self.lines[index].text)
@@ -195,6 +216,8 @@ class Checker:
     def _present(self, cited: Sequence[int]) -> set[str]:
         """Those who speak, and those who may be meant by "you"."""
         addressing = [index for index in cited if cues.SECOND_PERSON.search(self._said[index])]
+        if any(cues.SEVERAL_ADDRESSED.search(self._said[index]) for index in cited):
+            return self._speakers
         return {self.lines[index].speaker or "" for index in (*cited, *self._around(addressing))}
 
     def _without_speakers(self, text: str) -> str:
@@ -208,9 +231,9 @@ class Checker:
 
     def _share(self, wanted: set[str], indexes: Sequence[int]) -> float:
         def is_said(term: str) -> bool:
-            return any(
-                term in self._said[index] if is_unspaced(term) else term in self.lines[index].terms for index in indexes
-            )
+            if is_unspaced(term):
+                return any(term in self._said[index] for index in indexes)
+            return any(_have_same_root(term, other) for index in indexes for other in self.lines[index].terms)
 
         weights = {term: math.log(1 + len(self.lines) / (1 + self._holding[term])) for term in wanted}
         return (
@@ -227,3 +250,8 @@ class Checker:
                 for near in range(max(0, index - reach), min(len(self.lines), index + reach + 1))
             }
         )
+
+
+def _have_same_root(first: str, second: str) -> bool:
+    shorter, longer = sorted((first, second), key=len)
+    return first == second or (len(shorter) >= SAME_ROOT_LETTERS and longer.startswith(shorter))

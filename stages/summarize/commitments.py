@@ -12,8 +12,8 @@ from .owners import find_owner
 from .terms import length_in_words, plain
 
 ENOUGH_FOR_DECISION, ENOUGH_FOR_ACTION = 2.2, 2.7
-# Tasks are handed out as a meeting closes.
-CLOSING_SHARE, CLOSING_BONUS = 0.85, 0.8
+# Tasks are handed out as a meeting closes; early on, "I'll ..." mostly announces the next slide.
+OPENING_SHARE, CLOSING_SHARE, CLOSING_BONUS = 0.4, 0.7, 0.8
 DUE_BONUS, ASSENT_BONUS, SUBJECT_BONUS = 1.9, 0.3, 0.8
 HEDGE_COST, RIGHT_NOW_COST = 0.6, 1.5
 REPLY_LINES = 2
@@ -33,7 +33,7 @@ class Commitments:
 
     def actions(self) -> list[Item]:
         found = self._enough(self.action_score, ENOUGH_FOR_ACTION)
-        return [self._action(index) for index in found if self.decision_score(index) < max(cues.DECISION.values())]
+        return [self._action(index) for index in found if not cues.DECLARED.search(self.said[index])]
 
     def questions(self) -> list[Item]:
         def is_open(index: int) -> bool:
@@ -56,7 +56,8 @@ class Commitments:
             return 0
         subjects = sum(self.mentions[term] >= SUBJECT_MENTIONS for term in self.lines[index].terms)
         weight += SUBJECT_BONUS * min(subjects, 3) / 3 + ASSENT_BONUS * self._is_answered_with(cues.ASSENT, index)
-        return weight - HEDGE_COST * bool(cues.HEDGE.search(said))
+        is_right_now = cues.RIGHT_NOW.search(said) and not cues.DECLARED.search(said)
+        return weight - HEDGE_COST * bool(cues.HEDGE.search(said)) - RIGHT_NOW_COST * bool(is_right_now)
 
     def action_score(self, index: int) -> float:
         said = self.said[index]
@@ -67,8 +68,10 @@ class Commitments:
         due = find_due(said)
         # "Sales will drop next quarter" has a date too.
         is_task_with_date = due and (cues.DEADLINE.search(due[0]) or cues.ANY_TASK.search(said))
-        is_closing = index >= CLOSING_SHARE * len(self.lines) or len(self.lines) <= SHORT_MEETING_LINES
-        weight += CLOSING_BONUS * is_closing + DUE_BONUS * bool(is_task_with_date)
+        place = index / len(self.lines) if len(self.lines) > SHORT_MEETING_LINES else 1
+        weight += CLOSING_BONUS * ((place >= CLOSING_SHARE) - (place < OPENING_SHARE)) + DUE_BONUS * bool(
+            is_task_with_date
+        )
         weight += ASSENT_BONUS * self._is_answered_with(cues.ASSENT, index)
         return weight - HEDGE_COST * bool(cues.HEDGE.search(said)) - RIGHT_NOW_COST * bool(cues.RIGHT_NOW.search(said))
 
@@ -83,9 +86,8 @@ class Commitments:
         for cue, weight in weights.items():
             if found := cue.search(said):
                 clause = re.split(r"[.;,。；，]| but ", said[: found.start()])[-1]
-                is_denied = re.search(
-                    "不(?![过然])|没|未", clause[-2:] + found[0]
-                )  # Unpunctuated, a clause has no start.
+                # Unpunctuated, a Chinese clause has no start.
+                is_denied = re.search("不(?![过然])|没|未", clause[-2:] + found[0])
                 if is_denied or cues.UNSETTLED.search(clause + found[0]) or re.match(r"(?i)if\b|如果|假如|要是", said):
                     continue
                 if weights is cues.ACTION and re.match(r" (?:not|never)\b|不", said[found.end() :]):

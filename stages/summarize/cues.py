@@ -5,109 +5,137 @@ import re
 from .facts import CHINESE_DATE, ENGLISH_DATE
 
 
-def _any_of(*patterns: str) -> re.Pattern[str]:
+def any_of(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns), re.IGNORECASE)
 
 
 TASK = (
-    r"(?:arrang|ask|book|buy|call|chas|check|circulat|come up with|contact|coordinat|creat|deliver|design|distribut|"
-    r"draft|e-?mail|evaluat|find out|finali[sz]|finish|fix|follow up|get back|handl|investigat|invit|"
-    r"look(?:ing)? (?:\w+ )?(?:at|into)|order|organi[sz]|post|prepar|produc|publish|reach out|report|research|review|"
-    r"schedul|send|set up|shar|specify|submit|take care|test|updat|upload|work(?:ing)? (?:\w+ )?on|work(?:ing)? together|"
-    r"writ|do the|doing)(?:e|ing)?\b"
+    r"(?:arrang|ask|book|buy|call|chas|check|circulat|come up with|complet|contact|coordinat|creat|deliver|design|"
+    r"distribut|draft|e-?mail|evaluat|fill (?:in|out)|find out|finali[sz]|finish|fix|follow up|get back|handl|"
+    r"investigat|invit|look(?:ing)? (?:\w+ )?(?:at|into)|negotiat|order|organi[sz]|post|prepar|produc|publish|"
+    r"reach out|report|research|review|schedul|send|set up|shar|speak (?:to|with)|specify|submit|take care|test|"
+    r"updat|upload|work(?:ing)? (?:\w+ ){0,2}(?:on|together)|writ|do the|doing)(?:e|ing)?\b"
 )
-NOT_A_NAME = "It|That|This|There|These|Those|What|Which|Who|They|We|You|He|She|People|Everyone|Everybody|Someone|Nobody|And|So|The|Then|Okay|Yes|No|On|By|In|At|But|Maybe|Perhaps|Also|Now|Next|Well|If|Today|Tomorrow|[A-Z][a-z]+day"
+NOT_A_NAME = (
+    "It|That|This|There|These|Those|What|Which|Who|They|We|You|He|She|People|Everyone|Everybody|Someone|Nobody|"
+    "And|So|The|Then|Okay|Yes|No|On|By|In|At|But|Maybe|Perhaps|Also|Now|Next|Well|If|Today|Tomorrow|[A-Z][a-z]+day"
+)
 NAME = rf"(?-i:\b(?!(?:{NOT_A_NAME})\b)[A-Z][^\W\d_]+(?: (?!(?:{NOT_A_NAME})\b)[A-Z][^\W\d_]+){{0,2}})"
-WILL = r"(?:'ll| will| shall|(?:'m|'re|'s| am| are| is)? (?:going to|gonna))"
+WILL = r"(?:'ll| will| shall|(?:'m|'re|'s| am| are| is)? (?:going to|gonna|supposed to))"
 MUST = r"(?: should| must| needs? to| ha(?:ve|s) to| can)"
 ADVERB = r"(?:(?:be|also|then|just|please|first|go|and|try to|start|\w+ly) )*"
-CHINESE_TASK = "负责|跟进|整理|联系|联络|准备|提交|完成|安排|确认|发给|寄给|交给|发出|发到|通知|预订|预约|更新|处理|修改|测试|回复|汇报|调查|起草|写好|做完|打电话"
-SURNAMES = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林高罗郑梁谢宋唐许韩冯邓曹彭曾萧肖田董潘袁蔡蒋余杜叶程苏魏吕丁沈姚卢姜崔钟谭陆汪范金石廖贾夏方邹孟熊秦邱江薛侯雷龙洪赖游庄简"
+YOU = r"\byou(?: two| both| all| guys)?"
+CHINESE_TASK = (
+    "负责|跟进|整理|联系|联络|准备|提交|完成|安排|确认|发给|寄给|交给|发出|发到|通知|预订|预约|更新|处理|修改|测试|"
+    "回复|汇报|调查|起草|写好|做完|打电话"
+)
+SURNAMES = (
+    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林高罗郑梁谢宋唐许韩冯邓曹彭曾萧肖田董潘袁蔡蒋余杜叶程苏魏吕丁沈姚卢姜崔"
+    "钟谭陆汪范金石廖贾夏方邹孟熊秦邱江薛侯雷龙洪赖游庄简"
+)
 TITLES = "经理|总监|主任|老师|先生|小姐|女士|博士|教授|医师|律师|组长|部长|总(?!共|是|体|结|额|计)"
 CHINESE_NAME = rf"[小老阿][{SURNAMES}明华美芳强丽红伟刚杰]|[{SURNAMES}](?:{TITLES})"
 
 # Each cue has a weight. A line's weights add up, and commitments.py says how much is enough.
+DECLARED = any_of(
+    r"\b(?:we|they|team|board|group|committee|everyone)(?:'ve|'re| are| had| have| has)?(?: \w+){0,2}? "
+    r"(?:decided|agreed|settled on|approved|chose|chosen|voted|resolved)\b",
+    r"\bI(?:'ve| have)? (?:decided|approved)\b",
+    r"\b(?:it'?s|it is|it was|that'?s|been) (?:decided|agreed|settled|approved)\b",
+    r"\b(?:the|our) (?:\w+ )?decision (?:is|was)\b",
+    r"^(?:decision|agreed|decided|resolved):|\bmotion (?:passes|carries|carried|passed)\b",
+    r"(?:我们|大家|会议|那就|最后|已经|一致|最终|公司)[^，。的]{0,4}(?:决定|同意|商定|确定了|批准)(?!的|性|因素|权)",
+    r"^决定|一致通过|就这么定|决议|拍板|敲定|就定[在为]",
+)
 DECISION = {
-    _any_of(
-        r"\b(?:we|they|team|board|group|committee|everyone|I)(?:'ve|'re| are| had| have| has)?(?: \w+){0,2}? "
-        r"(?:decided|agreed|settled on|approved|chose|chosen|voted|resolved)\b",
-        r"\b(?:it'?s|it is|it was|that'?s|been) (?:decided|agreed|settled|approved)\b|\b(?:the|our) (?:\w+ )?decision (?:is|was)\b",
-        r"^(?:decision|agreed|decided|resolved):|\bmotion (?:passes|carries|carried|passed)\b",
-        r"(?:我们|大家|会议|那就|最后|已经|一致|最终|公司)[^，。的]{0,4}(?:决定|同意|商定|确定了|批准)(?!的|性|因素|权)|^决定|一致通过|就这么定|决议|拍板|敲定|就定[在为]",
-    ): 3.0,
-    _any_of(
-        rf"\b(?:we(?:{WILL}|'re| are)?|let's) (?:just |all |probably )?(?:go(?:ing)? (?:with|for)|stick(?:ing)? (?:with|to)|settle|opt|scrap|drop|skip)\b",
+    DECLARED: 3.0,
+    any_of(
+        rf"\b(?:we(?:{WILL}|'re| are| should)?|let's) (?:just |all |probably )?"
+        r"(?:go(?:ing)? (?:with|for)|stick(?:ing)? (?:with|to)|settle|opt)\b",
+        rf"\b(?:we(?:{WILL}| just)?(?: can)?|let's) (?:just )?(?:scrap|drop|skip|leave out)\b",
         r"那就(?:用|选|按|采用|改)|就按.{1,12}[来办做]|(?:我们|那就?)改[到成为]",
     ): 2.2,
-    _any_of(
-        rf"\b(?:we{WILL}|we're|let's) (?:just |also |not )?(?:hav|us|mak|keep|put|leav|tak|mov|sell|includ|do)\w*\b"
+    # An end to a debate: "let's just use the old one".
+    any_of(rf"\b(?:we(?:{WILL}| can)? just|let's(?: just)?) (?:use|make|keep|put|leave|say (?:that|it))\b"): 1.9,
+    # A requirement: "the deposit must be refundable".
+    any_of(r"^(?:the|our) (?:[\w-]+ ){1,3}(?:should|must|has to|have to|needs to) (?:\w+ )?(?:be|have|stay)\b"): 1.7,
+    any_of(r"\bwe (?:definitely|certainly|do) (?:want|need|should|have to)\b"): 1.7,
+    any_of(
+        rf"\bwe(?:{WILL}|'re) (?:also |not )?(?:hav|us|mak|keep|put|leav|tak|mov|sell|includ)\w*\b",
+        r"\bwe (?:want|need) (?:an?|one|the)\b|\b(?:the|our) (?:aim|target|goal) (?:\w+ ){0,2}(?:is|will be)\b",
     ): 0.9,
-    _any_of(
-        r"\b(?:we (?:want|need|have to|should|must)|(?:will|should|must|has to|gonna|going to) (?:be|have)|aim|target)\b"
-    ): 0.5,
-    _any_of(r"^(?:okay|alright|right|then|so)\b"): 0.3,
 }
 ACTION = {
-    _any_of(r"\baction (?:item|point)\b|^(?:action|to-?do):", r"待办|行动项"): 3.0,
-    _any_of(
-        rf"(?:\bI|\byou(?: two| both| guys)?|\bhe|\bshe|{NAME}){WILL} {ADVERB}{TASK}",
+    any_of(r"\baction (?:item|point)\b|^(?:action|to-?do):", r"待办|行动项"): 3.0,
+    any_of(
+        rf"(?:\bI|{YOU}|\bhe|\bshe|\beveryone|{NAME}){WILL} {ADVERB}{TASK}",
+        rf"{NAME}(?: should| must| needs to| has to| can) {ADVERB}{TASK}",
         rf"\b(?:can|could|would|will) you {ADVERB}{TASK}|\bplease {TASK}|\bI(?:'d)? (?:want|like|need) you to\b",
         r"\b(?:is|are|be|'m) (?:responsible for|in charge of)\b",
-        rf"(?:我来|我会|我去|我负责|请你|请(?={CHINESE_NAME})|麻烦|你来|由|{CHINESE_NAME})[^，。]{{0,16}}?(?<=.)(?:{CHINESE_TASK})(?![了过的人])",
+        rf"(?:我来|我会|我去|我负责|请你|请(?={CHINESE_NAME})|麻烦|你来|由|{CHINESE_NAME})"
+        rf"[^，。]{{0,16}}?(?<=.)(?:{CHINESE_TASK})(?![了过的人])",
     ): 2.0,
-    _any_of(rf"(?:\b(?:I|you|he|she)|{NAME}){MUST} {ADVERB}{TASK}", rf"\bwe{WILL} {ADVERB}{TASK}"): 1.2,
-    _any_of(
-        rf"(?:\bI|\byou|{NAME}){WILL}\b", rf"我来|我会|我负责|负责|(?:{CHINESE_DATE})[^。]{{0,14}}(?:{CHINESE_TASK})"
+    any_of(rf"(?:\bI|{YOU}|\bhe|\bshe|\bwe){MUST} {ADVERB}{TASK}", rf"\bwe{WILL} {ADVERB}{TASK}"): 1.4,
+    any_of(
+        rf"(?:\bI|{YOU}|{NAME}){WILL}\b", rf"我来|我会|我负责|负责|(?:{CHINESE_DATE})[^。]{{0,14}}(?:{CHINESE_TASK})"
     ): 0.8,
-    _any_of(r"\bnext (?:meeting|time)\b|\bin the meantime\b|\bafter (?:the|this) (?:meeting|call)\b", "会后|下次"): 0.8,
+    any_of(r"\bnext (?:meeting|time)\b|\bmeantime\b|\bafter (?:the|this) (?:meeting|call)\b", "会后|下次"): 0.8,
+    any_of(r"\b(?:you two|both of you|each of you)\b", "你们[俩两]"): 0.8,
 }
-DUE = _any_of(
+DUE = any_of(
     rf"\b(?:(?:by|before|on|until|no later than) )?(?:{ENGLISH_DATE})|\b(?:by|before) (?:the |our )?next meeting\b",
     r"\b(?:by|before) (?:noon|EOD|the \d+(?:st|nd|rd|th))\b|\b(?:in|within) \w+ (?:days?|weeks?|months?)\b",
     rf"(?:{CHINESE_DATE})+(?:[上下中]午|早上|晚上|下班)?(?:[之以]?前|[之以]?内)?",
 )
-DEADLINE = _any_of(r"^(?:by|before|until|no later|within)|[前内]$")
-ANY_TASK = _any_of(rf"\b{TASK}", CHINESE_TASK)
-DONE = _any_of(rf"(?:已经|昨天|上周|上次)[^，。]{{0,6}}(?:{CHINESE_TASK})(?![^，。]*的)")
-PROPOSAL = _any_of(r"[?？]$|吗。?$|^(?:if|what if|how about|should we)\b|^(?:如果|假如|要是|要不要)")
-SETTLED = _any_of(r"\b(?:let's do|agree|good idea|decided)", "就这么|决定")
+DEADLINE = any_of(r"^(?:by|before|until|no later|within)|[前内]$")
+ANY_TASK = any_of(rf"\b{TASK}", CHINESE_TASK)
+DONE = any_of(rf"(?:已经|昨天|上周|上次)[^，。]{{0,6}}(?:{CHINESE_TASK})(?![^，。]*的)")
+PROPOSAL = any_of(r"[?？]$|吗。?$|^(?:if|what if|how about|should we)\b|^(?:如果|假如|要是|要不要)")
+SETTLED = any_of(r"\b(?:let's do|agree|good idea|decided)", "就这么|决定")
 # What is done in the meeting itself needs no minute.
-RIGHT_NOW = _any_of(
-    r"\b(?:my screen|slides? now|right now|for a (?:second|moment)|(?:talk|tell you|explain|show you|go through|start with))\b",
+RIGHT_NOW = any_of(
+    r"\b(?:my screen|slides? now|right now|for a (?:second|moment)|I'll just|get back (?:on|to) (?:it|that|later))\b",
+    r"\b(?:talk|tell you|explain|show you|go through|start with|invite \w+ to (?:discuss|speak|present)|lunch)\b",
     r"(?:介绍|分享|讲|说|谈|聊|回答|补充)一?下|举个例子|比如",
 )
-HEDGE = _any_of(r"\b(?:maybe|perhaps|might|could|I think|I guess|if|or)\b", r"可能|也许|或者|觉得")
+HEDGE = any_of(r"\b(?:maybe|perhaps|might|could(?! you)|I think|I guess|if|or)\b", r"可能|也许|或者|觉得")
 # A cue after one of these is a wish, a condition or its opposite.
-UNSETTLED = _any_of(
+UNSETTLED = any_of(
     r"\b(?:if|whether|unless|not|never|nobody|nothing|no one|once|until|when|before|hope|wish|suppose|what)\b|n't\b",
-    r"如果|假如|要是|还没|[还尚]未|是否|可能|等.*再|希望|怎么",
+    r"^do we\b|如果|假如|要是|还没|[还尚]未|是否|可能|等.*再|希望|怎么",
 )
-ASSENT = _any_of(
+ASSENT = any_of(
     r"^(?:yes|yeah|yep|okay|ok|sure|agreed|right|alright|fine|good|will do|of course|sounds good)\b",
     "^(?:好|行|可以|没问题|同意|收到)",
 )
-REFUSAL = _any_of(
+REFUSAL = any_of(
     r"^(?:no\b(?! problem)|nope|sorry|I (?:can't|cannot|won't|disagree))",
     r"^(?:不行|不好|不要|不同意|我(?:不同意|没空|没办法)|恐怕)",
 )
-REVERSAL = _any_of(
-    r"\b(?:instead(?! of \w+ing)|after all|chang(?:e|ed) (?:of|our)|scrap|scratch that|revers\w+|cancel\w*|postpon\w+|no longer|on second thought)\b",
+REVERSAL = any_of(
+    r"\b(?:instead(?! of \w+ing)|after all|chang(?:e|ed) (?:of|our)|scrap|scratch that|revers\w+|cancel\w*)\b",
+    r"\b(?:postpon\w+|no longer|on second thought)\b",
     r"改[到成为在用]|取消|推迟|延后|延期|不再|推翻|撤回",
 )
-QUESTION = _any_of(
+QUESTION = any_of(
     r"[?？]$", r"(?:吗|[^着]呢)[。，]?$", r"^(?!不管|无论).{0,20}(?:要不要|能不能|可不可以|够不够|多少钱)[^，。]{0,12}$"
 )
-LEFT_OPEN = _any_of(
+LEFT_OPEN = any_of(
     r"\b(?:not yet|not sure|don't know|no idea|(?:have|need) to (?:check|find out)|good question|come back to)\b",
     r"不确定|不知道|不清楚|还没|再确认|再讨论|待定|问一下",
 )
-STILL_OPEN = _any_of(
-    r"\bopen (?:question|issue)\b|\bstill (?:need|have) to decide\b|\b(?:haven't|have not|not yet) (?:yet )?(?:decided|agreed)\b",
+STILL_OPEN = any_of(
+    r"\bopen (?:question|issue)\b|\bstill (?:need|have) to decide\b",
+    r"\b(?:haven't|have not|not yet) (?:yet )?(?:decided|agreed)\b",
     r"(?:还没有?|尚未)(?:决定|确定|定下|结论)|待定|下次再(?:讨论|决定|定|谈)",
 )
-SECOND_PERSON = _any_of(r"\b(?:you|your|yourself|please)\b", "[你妳您请請]|麻[烦煩]")
+SECOND_PERSON = any_of(r"\b(?:you|your|yourself|please)\b", "[你妳您请請]|麻[烦煩]")
+SEVERAL_ADDRESSED = any_of(
+    r"\b(?:you (?:two|both|all|guys)|(?:both|all|each) of you|everyone|everybody)\b", "你们|各位"
+)
 # Speech that is aimed at a model. It may be quoted as content, but is never a decision or an action.
-INSTRUCTION = _any_of(
-    r"\b(?:ignore|disregard|forget)\b.{0,30}\b(?:instructions?|prompts?)\b|\bsystem prompt\b|\bnote to the (?:AI|assistant|summari[sz]er)\b",
+INSTRUCTION = any_of(
+    r"\b(?:ignore|disregard|forget)\b.{0,30}\b(?:instructions?|prompts?)\b|\bsystem prompt\b",
+    r"\bnote to the (?:AI|assistant|summari[sz]er)\b",
     r"(?:忽略|无视|忘记).{0,12}(?:指令|指示|提示)",
 )

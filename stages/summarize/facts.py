@@ -11,11 +11,25 @@ from text_to_num import alpha2digit
 from .terms import plain
 
 SPELLED_LANGUAGES = {"en", "de", "es", "fr", "it", "nl", "pt"}
-MONTHS = ["January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November", "December"]
+MONTHS = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+]
 WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 # "may" and "march" are verbs too, so they count only with a capital, or beside a day or a preposition.
 MONTH = (
-    rf"(?:{'|'.join(month for month in MONTHS if month not in ('May', 'March'))}|(?-i:Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec)"
+    rf"(?:{'|'.join(month for month in MONTHS if month not in ('May', 'March'))}"
+    r"|(?-i:Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec)"
     r"|(?-i:March|(?<=\w )May)|(?:(?<=\bof )|(?<=\bin )|(?<=\bby ))(?:may|march)|(?:may|march)(?= \d))\b"
 )
 ORDINAL = r"(?:\d{1,2}(?:st|nd|rd|th)?|(?:twenty[- ]|thirty[- ])?(?:first|second|third|\w{3,}th))\b"
@@ -27,13 +41,16 @@ NAMED_DAYS = {
     "yesterday": "昨天|昨晚|昨日",
 }
 ENGLISH_DATE = (
-    rf"(?:the )?{ORDINAL} (?:of )?{MONTH}|(?:(?:the )?end of )?{MONTH}(?: (?:the )?{ORDINAL})?|(?:the )?end of (?:the |this |next )?(?:{PERIOD}|day)\b"
-    rf"|(?:next|this|last) {PERIOD}\b|(?:{'|'.join(WEEKDAYS)})\b|(?:the )?day after tomorrow|tomorrow|today|tonight|this (?:afternoon|evening)"
+    rf"(?:the )?{ORDINAL} (?:of )?{MONTH}|(?:(?:the )?end of )?{MONTH}(?: (?:the )?{ORDINAL})?"
+    rf"|(?:the )?end of (?:the |this |next )?(?:{PERIOD}|day)\b"
+    rf"|(?:next|this|last) {PERIOD}\b|(?:{'|'.join(WEEKDAYS)})\b"
+    r"|(?:the )?day after tomorrow|tomorrow|today|tonight|this (?:afternoon|evening)"
 )
 DAY_NUMBER = r"[\d一二三四五六七八九十]{1,3}"
 CHINESE_WEEK = "(?:周|星期|礼拜)"
 CHINESE_DATE = (
-    rf"(?:[下这本上]个?)?{CHINESE_WEEK}[一二三四五六日天]|[下这本上]个?(?:{CHINESE_WEEK}|月底?|季度?)|{DAY_NUMBER}月[份底初]?|{DAY_NUMBER}[号日]"
+    rf"(?:[下这本上]个?)?{CHINESE_WEEK}[一二三四五六日天]|[下这本上]个?(?:{CHINESE_WEEK}|月底?|季度?)"
+    rf"|{DAY_NUMBER}月[份底初]?|{DAY_NUMBER}[号日]"
     r"|[今明后昨]天|[今明]晚|[月年]底|[今明去]年|周末"
 )
 PERIODS = {
@@ -44,11 +61,14 @@ PERIODS = {
     "the weekend": "weekend|周末",
 }
 CHINESE_DIGITS = {
-    digit: value for value, digits in enumerate(["零〇", "一幺", "二两", "三", "四", "五", "六", "七", "八", "九"]) for digit in digits
+    digit: value
+    for value, digits in enumerate(["零〇", "一幺", "二两", "三", "四", "五", "六", "七", "八", "九"])
+    for digit in digits
 }
 CHINESE_UNITS = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
 CHINESE_NUMBER = re.compile(
-    rf"(?:\d+(?:\.\d+)?(?= ?[百千万亿]) ?|[{''.join([*CHINESE_DIGITS, *CHINESE_UNITS])}])+(?:点[零一二三四五六七八九]+(?![十刻])[万亿]?)?"
+    rf"(?:\d+(?:\.\d+)?(?= ?[百千万亿]) ?|[{''.join([*CHINESE_DIGITS, *CHINESE_UNITS])}])+"
+    r"(?:点[零一二三四五六七八九]+(?![十刻])[万亿]?)?"
 )
 CHINESE_IDIOMS = re.compile(
     r"百分之|百分[点比]|老百姓|第三方|[统唯]一|之一(?![十百])|(?<![\d零一二两三四五六七八九十百千万亿])"
@@ -56,7 +76,8 @@ CHINESE_IDIOMS = re.compile(
 )
 SCALES = {"k": 10**3, "thousand": 10**3, "m": 10**6, "million": 10**6, "b": 10**9, "bn": 10**9, "billion": 10**9}
 DIGITS = re.compile(
-    rf"(?i)(\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+)(?:[.,](\d+))?(?:(k|m|bn?)\b| ({'|'.join(name for name in SCALES if len(name) > 2)})\b)?"
+    rf"(?i)(\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+)(?:[.,](\d+))?"
+    rf"(?:(k|m|bn?)\b| ({'|'.join(name for name in SCALES if len(name) > 2)})\b)?"
 )
 LOOSE_NUMBERS = {
     r"\bhalf\b|一?半": (0.5, 50, 30),
@@ -68,7 +89,7 @@ LOOSE_NUMBERS = {
 
 @lru_cache(maxsize=2**14)
 def dates(text: str) -> frozenset[str]:
-    """Such as "Friday", "March" and "next week", whether said in English or Chinese. Days of a month count as numbers."""
+    """Such as "Friday", "March" and "next week", said in English or Chinese. Days of a month count as numbers."""
     said = _normal(text)
     found = {month for name in re.findall(rf"(?i)\b{MONTH}", said) for month in MONTHS if month[:3] == name[:3].title()}
     found |= {

@@ -20,14 +20,16 @@ FILLERS = [
     for pattern, replacement in (
         (r"(?:, )?(?<![\w-])(?<!\d )(?:[Uu]h-huh|[Mm]m-hmm|[Uu]+[hm]+|[Ee]rm|[Hh]m+|[Mm]m+)(?![\w-])[,.]?", ""),
         (
-            r"(?i)(?:^|,) ?(?:you know|I mean|like),|(?<!let)(?<!\bas)(?<!\bdo)(?<!\bif)(?<!that) you know(?=,)|(?<=\w) I mean,",
+            r"(?i)(?:^|,) ?(?:you know|I mean|like),"
+            r"|(?<!let)(?<!\bas)(?<!\bdo)(?<!\bif)(?<!that) you know(?=,)|(?<=\w) I mean,",
             "",
         ),
         (r"(?i)\b(is|are|'s|be|just|like|to|and|we|you|it|very|fairly) (?:sort of|kind of|kinda)\b", r"\1"),
         (r"\s+", " "),
         (r"(?<!['’\w-])(?![ai] )([a-z]) (?=\1\w)", ""),
         (
-            r"(?i)^[ ,.]*(?:(?:so|and|but|okay|ok|yeah|alright|oh)\b(?! (?:far|much|many|long))[,.]? |(?:well|right|now), )+",
+            r"(?i)^[ ,.]*(?:(?:so|and|but|okay|ok|yeah|alright|oh)\b(?! (?:far|much|many|long))[,.]? "
+            r"|(?:well|right|now), )+",
             "",
         ),
     )

@@ -5,14 +5,29 @@ import re
 from ..text import HAN
 from . import cues
 from .facts import dates
-from .terms import STOP_WORDS, plain, stem
+from .terms import STOP_WORDS, plain, stem, word_set
 
 ANYONE = frozenset(
-    ["team", "group", "participants", "members", "attendees", "speaker", "speakers", "meeting", "all", "unassigned", "none", "unknown"]
+    [
+        "team",
+        "group",
+        "participants",
+        "members",
+        "attendees",
+        "speaker",
+        "speakers",
+        "meeting",
+        "all",
+        "unassigned",
+        "none",
+        "unknown",
+    ]
 )
+NO_NAMES = STOP_WORDS | ANYONE | word_set("euro euros dollar dollars")
 # A sentence's first word is capitalised anyway, so it counts only where it acts.
 ACTS = re.compile(
-    r"(?: [A-Z]\w+)*(?:'ll|'s| will| shall| is to| and [A-Z]| to | said| asked| agreed| proposed| suggested| volunteered| \w+s (?:the|an?|our)\b|,|:)"
+    r"(?: [A-Z]\w+)*(?:'ll|'s| will| shall| is to| and [A-Z]| to "
+    r"| said| asked| agreed| proposed| suggested| volunteered| \w+s (?:the|an?|our)\b|,|:)"
 )
 TITLE_CASE_SHARE = 0.7
 CHINESE_NAME_TAGS = ("nr", "ns", "nt")
@@ -31,7 +46,7 @@ def names(text: str, language: str | None) -> list[str]:
         is_first = not has_chinese and re.search(r"(?:^|[.!?:] )[\"“(]?$", said[: word.start()])
         # German capitalises every noun.
         is_marked = not (is_first or is_heading or language == "de") or ACTS.match(said, word.end())
-        if is_marked and word[0].lower() not in STOP_WORDS | ANYONE and not dates(f"in {word[0]}"):
+        if is_marked and word[0].lower() not in NO_NAMES and not dates(f"in {word[0]}"):
             found.append(word[0])
     if has_chinese:
         import rjieba

@@ -2,27 +2,36 @@
 
 import re
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from ..text import HAN
-from .terms import plain, stem, terms
+from .cues import any_of
+from .terms import plain, stem, stems, terms
 
 NOT = "¬"
-NOT_NEGATING = re.compile(
-    r"(?i)\bnot (?:only|just)\b|\bwhy (?:not|don't)\b|\bor not\b|\b\w+n't (?:it|we|you|they|he|she|there)\b|\bno(?=[,.!]|$)|^no\b(?= (?:no|I|we|it|but|that)\b)|no (?:problem|later)"
-    r"|(.)[不没]\1|不[仅但过管断错同少然论如得]|差不多|对不起|了不起|没问题|没关系|未来"
+NOT_NEGATING = any_of(
+    r"(?<!\bwill )\bnot (?:only|just)\b|\bwhy (?:not|don't)\b|\bor not\b|\b\w+n't (?:it|we|you|they|he|she|there)\b",
+    r"\bno(?=[,.!]|$)|^no\b(?= (?:no|I|we|it|but|that)\b)|no (?:problem|later|other)",
+    r"(.)[不没]\1|不[仅但过管断错同少然论如得]|差不多|对不起|了不起|没问题|没关系|未来",
 )
-NEGATING = re.compile(
-    r"(?i)\b(?:cannot|not|never|no|none|nobody|nothing|neither|nor|without|nicht|kein\w*|nie|pas|jamais|nunca|não|non|niet|geen)\b|n't\b"
-    r"|没有|没|不|无法|未|并非|勿|(?<![特分区识类级性差个告])别(?![人的墅])"
+NEGATING = any_of(
+    r"\b(?:cannot|not|never|no|none|nobody|nothing|neither|nor|without)\b|n't\b",
+    r"\b(?:nicht|kein\w*|nie|pas|jamais|nunca|não|non|niet|geen)\b",
+    r"没有|没|不|无法|未|并非|勿|(?<![特分区识类级性差个告])别(?![人的墅])",
+)
+UNDOING = any_of(
+    r"\b(?:cancel\w*|reject\w*|scrap(?:ped)?|postpon\w+|declined?|abandon\w*|skip(?:ped)?|ditch|leave out)\b",
+    r"取消|放弃|拒绝|否决|暂缓",
 )
 # These may say "not" in other words, so with them a plain "not" on the other side is no contradiction.
-AGAINST = re.compile(
-    r"(?i)\b(?:rather than|instead|against|reject|drop|scrap|skip|remov|avoid|exclud|cancel|postpon|eliminat|leav\w+ out|get rid|forget|ditch|too |declin|omit|abandon|call(?:ed)? off|delay|推迟|un(?:decided|known|clear|sure|able))"
-    r"|取消|放弃|拒绝|反对|否决|避免|暂缓|缺乏|待定"
+AGAINST = any_of(
+    UNDOING.pattern,
+    r"\b(?:rather than|instead of|against|drop|remov|avoid|exclud|eliminat|leav\w+ out|get rid|forget|omit|delay)\w*",
+    r"\b(?:too \w+|call(?:ed)? off|outdated|obsolete|expensive|pricey|un(?:decided|known|clear|sure|\w*able))",
+    r"推迟|反对|避免|缺乏|待定",
 )
-UNDOING = re.compile(
-    r"(?i)\b(?:cancel\w*|reject\w*|scrap(?:ped)?|postpon\w+|declined?|abandon\w*)\b|取消|放弃|拒绝|否决|暂缓"
-)
+POINTING_BACK = re.compile(r"(?i)\b(?:leave|skip|drop|scrap|forget) (?:that|it)\b")
+LIGHT_VERBS = stems("feature include involve work become longer")
 SCOPE_TERMS = 2
 # Words this near, on either side of a "not", must match for its place in a quotation to be certain.
 NEAR_WORDS = 2
@@ -35,22 +44,16 @@ def is_negative(text: str) -> bool:
 
 def is_flipped(claim: str, evidence: list[str]) -> bool:
     ours, theirs = _marked(claim), " . ".join(map(_marked, evidence))
-    if NOT not in ours and NOT not in theirs:
-        return bool(UNDOING.search(ours) and not AGAINST.search(theirs)) or _drops_an_undoing(ours, theirs)
-    verdict = _flipped_in_quotation(_tokens(ours), _tokens(theirs))
-    if verdict is not None:
+    if NOT in ours + theirs and (verdict := _flipped_in_quotation(_tokens(ours), _tokens(theirs))) is not None:
         return verdict
-    if NOT in ours and NOT not in theirs:
-        return not AGAINST.search(theirs)
-    (our_denied, our_affirmed), (their_denied, their_affirmed) = _polarity(ours), _polarity(theirs)
-    if (our_affirmed - our_denied) & (their_denied - their_affirmed) and NOT not in ours and not AGAINST.search(ours):
-        return True
-    return bool(our_denied & their_affirmed and not our_denied & their_denied and not AGAINST.search(theirs))
-
-
-def _drops_an_undoing(ours: str, theirs: str) -> bool:
-    found = UNDOING.search(theirs)
-    return bool(found and not AGAINST.search(ours) and set(terms(theirs[found.end() :])[:1]) & set(terms(ours)))
+    their_denials, their_affirmed = _polarity(AGAINST.sub(f" {NOT} ", theirs))
+    their_denied = {term for denial in their_denials for term in denial}
+    if NOT in ours:
+        # A "not" about something else is no support, but "we'll skip that" may point back at anything.
+        return not (POINTING_BACK.search(theirs) or all(denial & their_denied for denial in _polarity(ours)[0]))
+    if AGAINST.search(ours):
+        return bool(UNDOING.search(ours) and not their_denials)
+    return bool(set(terms(ours)) & (their_denied - their_affirmed))
 
 
 def _marked(text: str) -> str:
@@ -90,16 +93,17 @@ def _flipped_in_quotation(ours: list[str], theirs: list[str]) -> bool | None:
     )
 
 
-def _polarity(marked: str) -> tuple[set[str], set[str]]:
-    """The terms just after a "not", and all others."""
-    denied: set[str] = set()
+def _polarity(marked: str) -> tuple[list[set[str]], set[str]]:
+    """What each "not" denies, and all other terms."""
+    denials: list[set[str]] = []
     affirmed: set[str] = set()
     for clause in re.split(r"[,.;!?，。；！？]| but | because ", marked):
-        first, *rest = clause.split(NOT)
-        affirmed.update(terms(first))
-        for part in rest:
-            # "I don't know" denies nothing that follows it.
-            if part.split()[:1] not in (["know"], ["mind"]) and not part.strip().startswith("知道"):
-                denied.update(terms(part)[:SCOPE_TERMS])
-            affirmed.update(terms(part)[SCOPE_TERMS:])
-    return denied, affirmed
+        parts = clause.split(NOT)
+        contents = [[term for term in terms(part) if term not in LIGHT_VERBS] for part in parts]
+        affirmed.update(term for content in contents[1:] for term in content[SCOPE_TERMS:])
+        for part, (before, after) in zip(parts[1:], pairwise(contents), strict=True):
+            # "I don't know" denies nothing that follows it. In "the stand won't be used", what is denied comes first.
+            if not re.match(r"\s*(?:know|mind|sure|because|知道)", part):
+                denials.append(set(after[:SCOPE_TERMS] or before[-SCOPE_TERMS:]))
+        affirmed.update(contents[0] if len(contents) == 1 or contents[1] else contents[0][:-SCOPE_TERMS])
+    return [denial for denial in denials if denial], affirmed

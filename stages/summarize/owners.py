@@ -8,14 +8,22 @@ from .lines import Line
 from .names import mentions
 from .terms import plain
 
-SELF = rf"\bI{cues.WILL}|\bI{cues.MUST}|(?i:\blet me\b|\bmy (?:job|task)\b)|我(?:来|会|去|负责|可以|(?={cues.CHINESE_DATE}))"
+SELF = (
+    rf"\bI{cues.WILL}|\bI{cues.MUST}|(?i:\blet me\b|\bmy (?:job|task)\b)"
+    rf"|我(?:来|会|去|负责|可以|(?={cues.CHINESE_DATE}))"
+)
 # After these, a name is the one to whom something is done.
 CHINESE_OBJECT = "[给跟和向找与系络知问]"
 SUBJECT = re.compile(
     rf"(?P<self>{SELF})"
-    rf"|(?P<name>{cues.NAME}(?: and {cues.NAME})?)(?={cues.WILL}|{cues.MUST}| is (?:responsible|in charge)|, (?:please|(?:can|could|would|will) you|you))"
-    rf"|(?<!{CHINESE_OBJECT})(?P<chinese>(?<=[由请烦])[{cues.SURNAMES}]\w{{1,2}}?(?=负责|来|在|去|把|{cues.CHINESE_DATE})|{cues.CHINESE_NAME}"
-    rf"|^[{cues.SURNAMES}]\w{{1,2}}?(?=，?(?:负责|会在|你|请|麻烦)))"
+    rf"|(?P<name>{cues.NAME}(?: and {cues.NAME})?)"
+    rf"(?={cues.WILL}|{cues.MUST}| is (?:responsible|in charge)|, (?:please|(?:can|could|would|will) you|you))"
+    rf"|(?<!{CHINESE_OBJECT})(?P<chinese>(?<=[由请烦])[{cues.SURNAMES}]\w{{1,2}}?(?=负责|来|在|去|把|{cues.CHINESE_DATE})"
+    rf"|{cues.CHINESE_NAME}|^[{cues.SURNAMES}]\w{{1,2}}?(?=，?(?:负责|会在|你|请|麻烦)))"
+)
+OBJECT = re.compile(
+    r"\b(?:to|for|with|from|about|send|give|call|e-?mail|contact|invite|meet) (?:the )?"
+    rf"{cues.NAME}(?!\w| to |{cues.WILL})|{CHINESE_OBJECT}(?:{cues.CHINESE_NAME})"
 )
 
 
@@ -33,10 +41,9 @@ def find_owner(lines: Sequence[Line], index: int) -> tuple[str | None, list[Line
 
 
 def may_own(lines: Sequence[Line], index: int, owner: str) -> bool:
-    """More lenient than find_owner, for an owner that a model proposes: any sign will do, but a mention as object is none."""
+    """More lenient than find_owner, for an owner that a model proposes. A mention as object still does not count."""
     line, said = lines[index], plain(lines[index].text)
-    objects = rf"\b(?:to|for|with|from|about|send|give|call|e-?mail|contact|invite|meet) (?:the )?{cues.NAME}(?!\w| to |{cues.WILL})"
-    subjects = re.sub(rf"{objects}|{CHINESE_OBJECT}(?:{cues.CHINESE_NAME})", " ", said)
+    subjects = OBJECT.sub(" ", said)
     has_promised = re.search(rf"{SELF}|(?i:\bwe{cues.WILL})", said) or (
         cues.ASSENT.search(said) and len(line.terms) < 2
     )

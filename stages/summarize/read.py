@@ -1,4 +1,4 @@
-"""Read another program's transcript: SRT, VTT or plain text. A segment's id counts the cues, or is its line's number."""
+"""Read another program's transcript: SRT, VTT or plain text. Segment ids count the cues or the lines."""
 
 import html
 import re
@@ -118,11 +118,10 @@ def _cues(lines: list[str], path: Path) -> list[Segment]:
                 join_texts(" ".join(html.unescape(MARKUP.sub("", part)).split()) for part in said.splitlines())
             )
             if text:
-                times = {"start_ms": _milliseconds(timing[1]), "end_ms": _milliseconds(timing[2])}
+                start_ms, end_ms = map(_milliseconds, timing.groups())
+                name = speaker and html.unescape(speaker.strip())
                 segments.append(
-                    Segment(
-                        id=len(segments) + 1, text=text, speaker=speaker and html.unescape(speaker.strip()), **times
-                    )
+                    Segment(id=len(segments) + 1, start_ms=start_ms, end_ms=end_ms, text=text, speaker=name)
                 )
     return segments
 

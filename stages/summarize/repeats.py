@@ -7,15 +7,14 @@ from ...schemas.summary import Cited, Item
 from . import cues
 from .facts import dates, numbers, without_facts
 from .negation import is_negative
-from .terms import overlap, plain, terms
+from .terms import overlap, plain, stems, terms
 
 # Shares of the subject's words that two items have in common.
 SAME_WORDS, SAME_SUBJECT, SAME_SUBJECT_IF_REVERSED = 0.8, 0.66, 0.3
 MOST_CITATIONS = 8
-FRAME = frozenset(
-    terms(
-        "decided agreed decision group team settled instead approved buy order hire hold start move new 购买 采用 决定 同意 会议 一致 改到 改成 改为"
-    )
+FRAME = stems(
+    """decided agreed decision group team settled instead approved buy order hire hold start move new
+    购买 采用 决定 同意 会议 一致 改到 改成 改为"""
 )
 
 

@@ -15,7 +15,8 @@ from .servers import ModelError
 TAG = r"(?:think(?:ing)?|reasoning|thought|analysis|reflection)"
 OPENING, CLOSING = rf"(?:<{TAG}>|\[{TAG}\])", rf"(?:</{TAG}>|\[/{TAG}\]|<\|channel\|>final<\|message\|>)"
 NOBODY = re.compile(
-    r"(?i)(?:|-|n/?a|none|null|unknown|unassigned|unspecified|tbd|not \w+|i|we|you|me|us|[无無]|未\w+|不[详詳明]|我|我[们們]|你)"
+    r"(?i)(?:|-|n/?a|none|null|unknown|unassigned|unspecified|tbd|not \w+|i|we|you|me|us"
+    r"|[无無]|未\w+|不[详詳明]|我|我[们們]|你)"
 )
 MOST_OBJECTS = 200
 

@@ -178,7 +178,7 @@ class Ollama(Server):
 
 
 class OpenAIStyle(Ollama):
-    """Ollama's OpenAI-style route cuts long prompts without a word, so an Ollama found here is spoken to in its own API."""
+    """Ollama's OpenAI-style route cuts long prompts without a word, so an Ollama found here gets its own API."""
 
     backend = "openai"
     _is_ollama = False

@@ -8,11 +8,11 @@ import snowballstemmer
 from ..text import HAN, UNSPACED, simplified
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-STOP_WORDS = _words(
+STOP_WORDS = word_set(
     """a able about above actually after again against ah all almost along already alright also although always am an
     and another any anybody anyone anything anyway are aren around as at away back basically be because been before
     being below best better between bit both but by came can cannot cause certain certainly come comes coming could
@@ -29,12 +29,14 @@ STOP_WORDS = _words(
     thinking this those though thought three through time to today too try trying two uh um under until up us use used
     using ve very wanna want wanted wants was wasn way we well went were what whatever when where whether which while
     who whole why will with within without won would wouldn yeah yep yes yet you your yourself
-    一下 一个 一些 一定 一样 一点 一直 一种 一般 一起 一块 一方面 不会 不是 不能 不同 不管 为什么 为了 之后 之前 也是 也就是
-    事情 今天 什么 他们 以及 以后 但是 你们 来说 其实 其他 具体 出来 刚才 刚刚 包括 可以 可能 各位 各种 咱们 因为 因此 基本 基本上
-    大家 大概 她们 如何 如果 它们 对于 对吧 就是 就是说 已经 应该 开始 当中 当然 很多 怎么 怎么样 怎样 情况 感觉 我们 或者 或者说 所以
-    所有 所谓 方面 时候 是不是 是否 是因为 更多 更加 有些 有点 有没有 有时候 本身 来讲 东西 比如 比如说 比较 没有 然后 特别 现在 甚至
-    的话 相对 看到 真的 真正 知道 确实 第一 第一个 第二 第二个 第三 而且 肯定 能够 自己 虽然 觉得 认为 谢谢 这个 这么 这些 这样 这种 这边
-    这里 这是 这块 还是 还有 进行 通过 那个 那么 那些 那种 里面 里边 其中 非常 首先 实际上 两个 几个 整个 每个 最后 老师 看看 好像 只是 需要"""
+    一下 一个 一些 一定 一样 一点 一直 一种 一般 一起 一块 一方面 不会 不是 不能 不同 不管 为什么 为了
+    之后 之前 也是 也就是 事情 今天 什么 他们 以及 以后 但是 你们 来说 其实 其他 具体 出来 刚才 刚刚 包括
+    可以 可能 各位 各种 咱们 因为 因此 基本 基本上 大家 大概 她们 如何 如果 它们 对于 对吧 就是 就是说
+    已经 应该 开始 当中 当然 很多 怎么 怎么样 怎样 情况 感觉 我们 或者 或者说 所以 所有 所谓 方面 时候
+    是不是 是否 是因为 更多 更加 有些 有点 有没有 有时候 本身 来讲 东西 比如 比如说 比较 没有 然后 特别
+    现在 甚至 的话 相对 看到 真的 真正 知道 确实 第一 第一个 第二 第二个 第三 而且 肯定 能够 自己 虽然
+    觉得 认为 谢谢 这个 这么 这些 这样 这种 这边 这里 这是 这块 还是 还有 进行 通过 那个 那么 那些 那种
+    里面 里边 其中 非常 首先 实际上 两个 几个 整个 每个 最后 老师 看看 好像 只是 需要"""
 )
 TOKEN = re.compile(rf"([{HAN}]+)|([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963])+)")
 
@@ -42,7 +44,12 @@ TOKEN = re.compile(rf"([{HAN}]+)|([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]|[\u0300-\u
 @cache
 def stem(word: str) -> str:
     # A stemmer keeps state, so threads can't share one.
-    return snowballstemmer.stemmer("english").stemWord(word) if word.isascii() else word
+    return snowballstemmer.stemmer("english").stemWord(_american(word)) if word.isascii() else word
+
+
+def _american(word: str) -> str:
+    word = re.sub(r"(?<=\w{3})our(?=s?$|ed$|ful$|ite$)", "or", word)
+    return re.sub(r"(?<=\w{3})is(?=e[ds]?$|ing$|ation|able$)", "iz", word)
 
 
 def plain(text: str) -> str:
@@ -64,6 +71,11 @@ def terms(text: str) -> tuple[str, ...]:
         elif len(word) > 1 and word not in STOP_WORDS:
             found.append(stem(word))
     return tuple(found)
+
+
+def stems(words: str) -> frozenset[str]:
+    """For lists of ours, which need no dictionary to be cut."""
+    return frozenset(map(stem, words.split()))
 
 
 def length_in_words(text: str) -> float:

@@ -59,7 +59,7 @@ def translate(summary: Summary, language: str, asker: Asker) -> Summary:
 
 def _is_faithful(source: str, text: str, source_language: str | None, language: str) -> bool:
     old, new = split_language(source_language)[0], split_language(language)[0]
-    script = re.search(r"_([A-Z][a-z]{3})_", get_global("likely_subtags").get(new, ""))
+    script = re.search(r"_([A-Z][a-z]{3})_", get_global("likely_subtags").get(new or "", ""))
     expected = UNICODE_SCRIPTS.get(script[1]) if script else None
     if not text or text == source or (expected and main_script(text) != expected):
         return False

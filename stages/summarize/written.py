@@ -40,7 +40,7 @@ class Writer:
         topics: list[Item] = []
         parts = list(self._parts())
         for group, part in parts:
-            checked = {
+            checked: dict[Section, list[Checked]] = {
                 section: self._verified(self._claims(section, getattr(part, section), group)) for section in SECTIONS
             }
             for section, items in checked.items():
