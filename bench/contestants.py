@@ -89,8 +89,9 @@ class Arena:
         )
 
     def _ours(self, name: str, reference: Reference, folder: Path) -> Lap:
+        # The peers make no copy of the audio either.
+        environment = {"NIGHTSCRIBE_HOME": str(self.home), "NIGHTSCRIBE_REPORT_AUDIO": "false"}
         # A models folder with no build in it makes the run fall back on the wheel.
-        environment = {"NIGHTSCRIBE_HOME": str(self.home)}
         environment |= {"NIGHTSCRIBE_MODELS_DIR": str(folder)} if name == "wheel" else {}
         flags = ["--model", self.weights["q8_0"], "--language", reference.language]
         with serving(folder, environment, *flags) if name == "tuned-service" else nullcontext() as service:

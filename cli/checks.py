@@ -51,7 +51,7 @@ def doctor(model: ModelName = None, output: Output = None, as_json: AsJson = Fal
     from ..stages.config import load_settings
     from ..stages.doctor import Doctor
     from ..stages.text import printable
-    from .progress import print_json
+    from .console import print_json
 
     diagnoses = []
     for diagnosis in Doctor(load_settings(config, model=model, output=output)).examine():

@@ -28,7 +28,7 @@ def status(
     from ..stages.config import load_settings
     from ..stages.inbox.timetable import next_nightly
     from ..stages.status import overview
-    from .progress import print_json
+    from .console import print_json
 
     settings = load_settings(config, inbox=inbox, output=output)
     service = running_service(settings.home)
@@ -72,11 +72,11 @@ def retry(output: Output = None, model: ModelName = None, as_json: AsJson = Fals
     from ..schemas.errors import NightscribeError
     from ..schemas.state import Outcome
     from ..stages.config import load_settings
-    from ..stages.minutes import redo_minutes, transcript_of
+    from ..stages.library.delivered import Delivered
     from ..stages.status import locate, unfinished
     from ..stages.store.files import explain
     from ..stages.store.ledger import Ledger, path_from_uri
-    from ..stages.store.results import ResultFolder
+    from ..stages.store.results import RUN
     from ..stages.text import printable
     from ..stages.workbench import Workbench
     from .progress import ConsoleProgress
@@ -94,13 +94,13 @@ def retry(output: Output = None, model: ModelName = None, as_json: AsJson = Fals
         for entry in entries:
             source = printable(path_from_uri(entry.source_uri))
             try:
-                if entry.needs_only_minutes and (transcript := transcript_of(ledger, entry)).exists():
-                    folder = ResultFolder(transcript.parent)
-                    why = redo_minutes(transcript, folder, settings, progress.say).fallback_reason
+                if entry.needs_only_minutes and ((folder := ledger.output / (entry.folder or "")) / RUN).exists():
+                    with Delivered(folder, settings, progress.say) as result:
+                        why = result.redo_minutes().fallback_reason
                     message = (
                         f"The minutes are still the built-in ones ({why})" if why else "The minutes were written again."
                     )
-                    progress.finish(Outcome(source=source, status="complete", message=message, folder=folder.path))
+                    progress.finish(Outcome(source=source, status="complete", message=message, folder=folder))
                 elif entry.status == "complete":
                     progress.say(f"The result of {source} is no longer there. `nightscribe run` makes it again.")
                 elif path := locate(entry, settings):

@@ -8,7 +8,7 @@ import sys
 import typer
 
 from ..schemas.errors import NightscribeError
-from . import checks, ledger, models, recordings, service
+from . import checks, ledger, library, models, recordings, service
 
 INTERRUPTED = 130
 
@@ -22,6 +22,9 @@ app = typer.Typer(
 for command in (
     recordings.run,
     recordings.summarize,
+    library.search,
+    library.speakers,
+    library.correct,
     service.init,
     service.serve,
     service.sweep,

@@ -5,23 +5,19 @@ import threading
 import time
 from typing import NoReturn, Self
 
-import orjson
 import typer
 from rich.console import Console
 from rich.progress import BarColumn, SpinnerColumn, TextColumn
 from rich.progress import Progress as Bar
 
 from ..schemas.state import Outcome
-from ..stages.export.publish import MINUTES
+from ..stages.store.results import MINUTES, REPORT, TEXT
 from ..stages.text import clock, printable
 from ..stages.workbench import Progress
+from .console import print_json, say
 
 PLAIN_LINE_EVERY_SECONDS = 10
 WORST_FIRST = (2, 1, 3, 0)
-
-
-def print_json(content: object) -> None:
-    sys.stdout.buffer.write(orjson.dumps(content, printable, orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
 
 
 class ConsoleProgress(Progress):
@@ -46,7 +42,7 @@ class ConsoleProgress(Progress):
                 self._bar = None
 
     def say(self, message: str) -> None:
-        print(printable(message), file=sys.stderr, flush=True)
+        say(message)
 
     def finish(self, outcome: Outcome) -> None:
         self.clear()
@@ -55,7 +51,7 @@ class ConsoleProgress(Progress):
             self.say(f"nightscribe: {outcome.source}: {outcome.message}")
         elif not self._as_json:
             print(f"{outcome.source}: {outcome.status}. {outcome.message}")
-            for label, name in (("Transcript:", "transcript.txt"), ("Minutes:", MINUTES)):
+            for label, name in (("Transcript:", TEXT), ("Minutes:", MINUTES), ("Report:", REPORT)):
                 if (outcome.folder / name).exists():
                     print(f"  {label:11} {printable(outcome.folder / name)}", flush=True)
 

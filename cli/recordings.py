@@ -1,12 +1,12 @@
 """Commands that work on recordings and transcripts."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from ..schemas.errors import UsageError
+from .console import say
 from .options import AsJson, Config, Language, ModelName, Output, Quantization
 
 
@@ -23,6 +23,7 @@ def run(
     best_of: Annotated[int | None, Option(help="Candidates drawn in a retry that samples.")] = None,
     chunk_seconds: Annotated[float | None, Option(help="Cut fixed chunks instead of following the speech.")] = None,
     overlap_seconds: Annotated[float | None, Option(help="Audio shared by neighbouring chunks. Default: 1.")] = None,
+    channels: Annotated[str | None, Option(help="auto (default), separate (a speaker on each) or mix.")] = None,
     force: Annotated[bool, Option("--force", help="Transcribe again, ignoring results and checkpoints.")] = False,
     as_json: AsJson = False,
     config: Config = None,
@@ -50,6 +51,7 @@ def run(
         best_of=best_of,
         chunk_seconds=chunk_seconds,
         overlap_seconds=overlap_seconds,
+        channels=channels,
     )
     with (
         Connection(settings) as connection,
@@ -81,14 +83,11 @@ def summarize(
     Example: nightscribe summarize teams-call.vtt -o minutes --summarizer ollama --summarizer-model qwen3:8b
     """
     from ..stages.config import load_settings
-    from ..stages.export.publish import MINUTES, SUMMARY, TRANSCRIPT
-    from ..stages.minutes import redo_minutes
+    from ..stages.library.delivered import Delivered, meeting_name
+    from ..stages.minutes import own_memory, write_minutes
     from ..stages.store.files import check_writable
-    from ..stages.store.results import ResultFolder
+    from ..stages.store.results import MINUTES, RUN, SUMMARY, TRANSCRIPT, ResultFolder
     from ..stages.text import printable
-
-    def say(message: str) -> None:
-        print(printable(message), file=sys.stderr, flush=True)
 
     settings = load_settings(
         config,
@@ -107,7 +106,14 @@ def summarize(
         raise UsageError(f"The minutes would overwrite {path}. Choose another folder with -o.")
     if output:
         check_writable(folder, "output")
-    summary = redo_minutes(path, ResultFolder(folder), settings, say)
+    if not (folder / RUN).exists():
+        with own_memory(settings):
+            summary = write_minutes(path, ResultFolder(folder), meeting_name(path), settings, say)
+    elif path.resolve() == (folder / TRANSCRIPT).resolve():
+        with Delivered(folder, settings, say) as result:
+            summary = result.redo_minutes()
+    else:
+        raise UsageError(f"{folder} holds the minutes of its own {TRANSCRIPT}. Choose another folder with -o.")
     if summary.fallback_reason:
         say(f"nightscribe: the built-in summarizer stood in for {summary.fallback_reason}")
     for note in summary.notes:

@@ -11,8 +11,8 @@ from prefect.states import Completed, Failed
 
 from ..schemas.errors import CancelledError
 from ..stages.export.markdown import table
-from ..stages.export.publish import MINUTES
 from ..stages.recording import Recording
+from ..stages.store.results import MINUTES
 from ..stages.text import clock
 from ..stages.transcribe.result import ChunkResult
 from ..stages.transcription import Transcription

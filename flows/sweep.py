@@ -16,6 +16,7 @@ from ..schemas.state import Outcome
 from ..stages.export.digest import write_digest
 from ..stages.inbox.queue import STILL_WRITTEN, Backlog
 from ..stages.inbox.timetable import zone
+from ..stages.library.catalog import refresh_index
 from ..stages.store.ledger import Ledger
 from ..stages.text import printable
 from ..stages.workbench import Progress, Workbench
@@ -49,6 +50,7 @@ def sweep(
     undone = [outcome for outcome in outcomes if outcome.folder is None]
     problems = [*backlog.problems, *(f"{Path(outcome.source).name}: {outcome.message}" for outcome in undone)]
     digest = write_digest(Ledger(settings.output), problems, datetime.now(zone(settings)))
+    refresh_index(settings.output, settings.home, progress.say)  # Results may have been deleted or moved.
     ask_server(lambda: create_markdown_artifact(digest.read_text("utf-8"), "digest", "The digest"))
     return outcomes, digest
 

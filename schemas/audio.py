@@ -1,7 +1,11 @@
 """A recording after decoding."""
 
+from typing import Literal
+
 from .base import Record
 from .transcript import Gap
+
+Channels = Literal["auto", "separate", "mix"]
 
 
 class Track(Record):

@@ -14,6 +14,7 @@ import platformdirs
 from cronsim import CronSim, CronSimError
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
 
+from .audio import Channels
 from .language import normalize_language
 from .model import Quantization
 
@@ -77,6 +78,10 @@ class Settings(BaseModel):
     """Cut chunks of this fixed length. Unset: fill Whisper's windows with speech."""
     overlap_seconds: float = Field(default=1.0, ge=0, le=10)
     """Audio that neighbouring chunks share where a cut may touch speech."""
+    channels: Channels = "auto"
+    """Whether each channel and track is one speaker: auto (judged by their sound), separate or mix."""
+    report_audio: bool = True
+    """Put a compact copy of the audio beside the report, for its player."""
     max_hours: float = Field(default=24.0, gt=0)
     """Longer recordings are refused."""
 

@@ -5,7 +5,8 @@ from typing import Literal
 from .base import Record, Span
 
 Status = Literal["complete", "partial"]
-HARMLESS_FLAGS = {"overlap", "overrun", "mojibake", "retried"}
+CORRECTED = "corrected"
+HARMLESS_FLAGS = {"overlap", "overrun", "mojibake", "retried", CORRECTED}
 
 
 class Word(Span):

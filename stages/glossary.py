@@ -10,9 +10,23 @@ LONGEST_PROMPT_BYTES = 500
 
 
 def glossary_prompt(path: Path | None) -> str:
+    return _prompt(read_user_text(path, "glossary"), path) if path else ""
+
+
+def glossary_with(path: Path | None, term: str) -> bytes:
+    """The glossary's new content. All that could keep the term out is an error here, before anything is written."""
     if path is None:
-        return ""
-    lines = (" ".join(line.split()) for line in read_user_text(path, "glossary").splitlines())
+        raise UsageError('There is no glossary to add to. Put glossary = "glossary.txt" in your settings file.')
+    if not term or term.startswith("#"):
+        raise UsageError("--add-to-glossary needs the misheard words and the right ones, which can't start with #.")
+    lines = read_user_text(path, "glossary").splitlines() if path.exists() else []
+    text = "\n".join([*lines, *([] if term in map(str.strip, lines) else [term])]) + "\n"
+    _prompt(text, path)
+    return text.encode()
+
+
+def _prompt(text: str, path: Path) -> str:
+    lines = (" ".join(line.split()) for line in text.splitlines())
     terms = dict.fromkeys(line for line in lines if line and not line.startswith("#"))
     prompt = f" {', '.join(terms)}." if terms else ""
     if len(prompt.encode()) > LONGEST_PROMPT_BYTES:

@@ -11,18 +11,20 @@ from ..schemas.run import Run, SummaryReport
 from ..schemas.state import Entry, Fingerprint, Outcome
 from .after_command import run_after_command
 from .audio.probe import probe
-from .export.publish import TRANSCRIPT, publish_transcript
+from .export.publish import publish_transcript, read_corrections
+from .export.report import publish_report
 from .inbox.fragments import block_samples, retire_fragments
-from .minutes import CLAIM_SECONDS, report_on, standing, write_minutes
+from .library.catalog import refresh_index
+from .minutes import report_on, standing, write_minutes
 from .once import once
 from .run_record import account, shaping_settings, versions
 from .store.dates import describe_source
 from .store.files import check_writable, explain, short_key, to_json, write_atomic
 from .store.identity import Fingerprints
-from .store.ledger import Ledger
+from .store.ledger import CLAIM_SECONDS, Ledger
 from .store.locks import try_acquire
 from .store.prune import PARTIAL_MARK
-from .store.results import RUN, ResultFolder, folder_name
+from .store.results import AUDIO, RUN, TRANSCRIPT, ResultFolder, folder_name
 from .text import clock, printable
 from .transcribe.pool import WorkerError
 from .transcription import Transcription
@@ -86,6 +88,7 @@ class Recording:
         if tries >= MOST_UNFINISHED_TRIES and not self.bench.manual:
             raise BadRecordingError(f"Given up after {tries} runs that crashed. `nightscribe retry` tries it again.")
         probe(self.source)
+        read_corrections(self.folder())  # A damaged file should stop the run before its work, not after.
         self.bench.model()
         work = Transcription(self.bench, self.source, fingerprint)
         self._held.callback(work.close)
@@ -100,7 +103,8 @@ class Recording:
         if not any(result.heard for result in work.results()) and work.plan():
             raise WorkerError(f"No chunk could be transcribed ({transcript.gaps[0].reason}). Run `nightscribe doctor`.")
         with work.meter.stage("publish"):
-            publish_transcript(self.folder(), transcript)
+            self.folder().remove(RUN)  # It says that a result is whole.
+            work.notes += publish_transcript(self.folder(), transcript)
 
     def summarize(self, work: Transcription) -> None:
         folder, settings = self.folder(), self.bench.settings
@@ -116,6 +120,9 @@ class Recording:
             self._summary = SummaryReport(error=printable(f"{type(error).__name__}: {error}"))
 
     def deliver(self, work: Transcription) -> Outcome:
+        with work.meter.stage("copy_audio"):
+            copy = work.compact_copy()
+            self.folder().write({AUDIO: copy}) if copy else self.folder().forget(AUDIO)
         transcript, reports = work.merge(), [result.report for result in work.results()]
         inference = sum(attempt.seconds for report in reports for attempt in report.attempts)
         stage_seconds = self.bench.seconds | work.meter.stage_seconds | {"inference": inference}
@@ -133,6 +140,13 @@ class Recording:
             chunks=reports,
         )
         self.bench.seconds = dict.fromkeys(self.bench.seconds, 0.0)  # The next recording finds the model loaded.
+        try:
+            publish_report(self.folder(), run)
+        except OSError:
+            raise
+        except Exception as error:  # Like the minutes, the report must not cost the transcript.
+            work.notes.append(f"There is no report. {self._unexpected(error)}")
+            run = run.model_copy(update={"notes": work.notes})
         self.folder().write({RUN: to_json(run)})
 
         entry = self._record(
@@ -144,6 +158,7 @@ class Recording:
         mark = work.checkpoints / PARTIAL_MARK
         mark.touch() if transcript.gaps else mark.unlink(missing_ok=True)
         retire_fragments(self.ledger, entry, self.source)
+        refresh_index(self.ledger.output, self.bench.settings.home, self.bench.progress.say)
         doubtful = len(transcript.doubts) + sum(segment.is_doubtful for segment in transcript.spoken)
         found = f"{len(transcript.spoken)} segments from {clock(transcript.duration_ms)} of audio"
         found += f", {doubtful} marked as doubtful." if doubtful else "."

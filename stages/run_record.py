@@ -28,6 +28,7 @@ SHAPING = (
     "best_of",
     "chunk_seconds",
     "overlap_seconds",
+    "channels",
 )
 
 

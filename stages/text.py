@@ -44,6 +44,26 @@ def simplified(text: str) -> str:
     return re.sub(f"[{HAN}]+", lambda run: _same_length(run[0], converter("t2s").convert(run[0])), text)
 
 
+def folded(text: str) -> str:
+    """Equal for both Chinese scripts, however little context a character has. It keeps the length."""
+    return re.sub(f"[{HAN}]", lambda character: _folded_character(character[0]), text)
+
+
+def folding_table(text: str) -> dict[str, str]:
+    """For a page that searches this text: how its characters fold, and their twins in the other script."""
+    present = set(re.findall(f"[{HAN}]", text))
+    twins = {converter(name).convert(each) for each in present for name in ("s2t", "s2tw", "t2s", "tw2s")}
+    return {each: folded(each) for each in sorted(present | twins) if folded(each) != each}
+
+
+@cache
+def _folded_character(character: str) -> str:
+    # Twice, since Taiwan's table changes some Simplified characters too: 麼 to 么, but 么 to 幺.
+    for _ in range(2):
+        character = _same_length(character, converter("tw2s").convert(character))
+    return character
+
+
 def _same_length(text: str, converted: str) -> str:
     return converted if len(converted) == len(text) else text
 

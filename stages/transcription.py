@@ -20,15 +20,20 @@ from ..schemas.language import CHINESE, split_language
 from ..schemas.run import EngineReport
 from ..schemas.state import Fingerprint
 from ..schemas.transcript import Transcript
+from .audio.blend import Levelled, blend
+from .audio.compact import CompactCopy
 from .audio.decode import decode, track_path
+from .export.wording import wording
 from .head_start import HeadStart, settled_chunks
 from .merge.chinese import polish, prevailing_script
 from .merge.merge import merge
+from .merge.speakers import with_speakers
 from .once import once
 from .run_record import describe_engine
+from .split.bleed import without_bleed
 from .split.language import PROBE_MS, Scores, find_languages, likeliest
 from .split.plan import plan_chunks
-from .split.speech import Activity, Detector
+from .split.speech import Activity, Detector, find_speech
 from .split.tracks import distinct_tracks
 from .store.identity import check_unchanged
 from .text import printable
@@ -57,6 +62,8 @@ class Transcription:
         self._planned = threading.Event()
         self._head_start = HeadStart()
         self._stopped = self._handing_over = False
+        self._audible: Levelled = []
+        self._copy: CompactCopy | None = None
         # Only the run whose turn it is decodes, so whatever is here was left by one that was stopped.
         shutil.rmtree(self._audio_folder.parent, ignore_errors=True)
         self.checkpoints.mkdir(parents=True, exist_ok=True)
@@ -64,9 +71,10 @@ class Transcription:
 
     @once
     def decode(self) -> Audio:
+        settings = self.bench.settings
         self.bench.progress.stage(self._name, "decoding")
         with self.meter.stage("decode"):
-            audio = decode(self.source, self._audio_folder, self.bench.settings.max_hours)
+            audio = decode(self.source, self._audio_folder, settings.max_hours, settings.channels)
         check_unchanged(self.source, self.fingerprint.signature)
         self.notes += audio.notes
         return audio
@@ -79,7 +87,11 @@ class Transcription:
             activities, notes = distinct_tracks(
                 [self._detector(track.number, track.path).finish(track) for track in tracks]
             )
-        self.notes += notes
+            self._audible = [(activity.track, activity.listening_gain()) for activity in activities]
+            if len(activities) > 1 and self.bench.settings.channels == "mix":
+                activities = [find_speech(blend(self._audible))]
+            activities, bled = without_bleed(activities)
+        self.notes += notes + bled
         return activities
 
     @once
@@ -92,6 +104,9 @@ class Transcription:
                 chunks += plan_chunks(activity, languages, settings.chunk_ms, settings.overlap_ms, len(chunks))
         self._total_ms = sum(chunk.length_ms for chunk in chunks)
         self._show_progress()
+        if settings.report_audio:
+            audio = self.decode()
+            self._copy = CompactCopy(self._audible or [(audio.tracks[0], 1.0)], audio.duration_ms, self._audio_folder)
         return chunks
 
     @once
@@ -119,7 +134,15 @@ class Transcription:
                 for result in results
             ]
             transcript = merge(results, audio.duration_ms, audio.gaps)
+            label = wording(f"zh-{script}" if transcript.language in CHINESE else None)["speaker"]
+            transcript = with_speakers(transcript, [activity.track.number for activity in self.find_speech()], label)
         return transcript.model_copy(update={"language": transcript.language or asked_for})
+
+    def compact_copy(self) -> Path | None:
+        path = self._copy and self._copy.result()
+        if self._copy and not path:
+            self.notes.append("ffmpeg could not write MP3, so the report has no player.")
+        return path
 
     def head_start(self) -> None:
         """Work in the background, so that no core waits for Prefect, for decoding or for the plan."""
@@ -173,6 +196,8 @@ class Transcription:
         # Losing its files also stops a stage that is still running.
         shutil.rmtree(self._audio_folder, ignore_errors=True)
         self._head_start.join()
+        if self._copy:
+            self._copy.stop()
         shutil.rmtree(self._audio_folder, ignore_errors=True)
 
     def _unless_started(self, audio: str, chunk: Chunk) -> Iterator[Callable[[], object]]:
@@ -214,7 +239,7 @@ class Transcription:
         return Detector(number, path)
 
     def _track_paths(self) -> dict[int, str]:
-        return {track.number: track.path for track in self.decode().tracks}
+        return {activity.track.number: activity.track.path for activity in self.find_speech()}
 
     def _given_language(self) -> str | None:
         return split_language(self.bench.settings.language)[0] if self.bench.model().header.multilingual else "en"

@@ -124,6 +124,14 @@ def test_a_failing_summarizer_does_not_cost_the_transcript(tiny, clip, monkeypat
     assert "ZeroDivisionError" in read(outcome.folder, "run")["summary"]["error"]
 
 
+def test_a_failing_report_or_audio_copy_does_not_cost_the_delivery(tiny, clip, monkeypatch):
+    monkeypatch.setattr("nightscribe.stages.export.report.to_report", lambda *_: 1 / 0)
+    monkeypatch.setattr("nightscribe.stages.audio.compact.ENCODING", ["-c:a", "absent"])
+    outcome = deliver(clip, language="en")
+    assert (outcome.status, "morning" in said(outcome.folder)) == ("complete", True)
+    assert all(cause in " ".join(read(outcome.folder, "run")["notes"]) for cause in ("ZeroDivisionError", "MP3"))
+
+
 @pytest.mark.parametrize("source", ["anullsrc=r=16000", "anoisesrc=c=pink:seed=1", "sine=440"])
 def test_no_speech_is_complete_and_says_so(tiny, tmp_path, source):
     outcome = deliver(ffmpeg("-f", "lavfi", "-i", source, "-t", 8, tmp_path / "quiet.wav"))

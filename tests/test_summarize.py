@@ -12,7 +12,8 @@ from nightscribe.schemas.summary import SECTIONS
 from nightscribe.schemas.transcript import Gap, Segment
 from nightscribe.stages.config import load_settings
 from nightscribe.stages.export.minutes import Minutes
-from nightscribe.stages.export.transcript import to_srt, to_text, to_vtt
+from nightscribe.stages.export.subtitles import to_srt, to_vtt
+from nightscribe.stages.export.transcript import to_text
 from nightscribe.stages.summarize.lines import Line, to_lines
 from nightscribe.stages.summarize.summarize import summarize
 

@@ -5,7 +5,10 @@ import shutil
 import struct
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from functools import partial
+from itertools import count, islice
 from pathlib import Path
 from typing import IO
 
@@ -13,9 +16,10 @@ import ffmpeg
 import imageio_ffmpeg
 import numpy as np
 
-from ...schemas.audio import Audio, Track
+from ...schemas.audio import Audio, Channels, Track
 from ...schemas.chunk import SAMPLE_RATE
 from ...schemas.errors import BadRecordingError, UnavailableError
+from .channels import ChannelMeter
 from .damage import ERROR, find_damage
 from .mix import mix_to_mono
 from .probe import Probe, Stream, count_packets, probe
@@ -36,25 +40,31 @@ def track_path(folder: Path, number: int) -> Path:
     return folder / f"track-{number}.f16"
 
 
-def decode(source: Path, folder: Path, max_hours: float) -> Audio:
+def decode(source: Path, folder: Path, max_hours: float, channels: Channels = "auto") -> Audio:
     header = probe(source)
     folder.mkdir(parents=True, exist_ok=True)
     packets = count_packets(header, stop_after_ms=max_hours * HOUR_MS)
     lengths_ms = [round(found.length_ms) for found in packets.values()]
     _check_limits(max(lengths_ms), max_hours, folder, still_needed_ms=sum(lengths_ms))
-    tracks, gaps, notes = [], [], []
-    for number, stream in enumerate(header.streams):
-        path = track_path(folder, number)
-        log = _decode_stream(header, stream, path, max_hours)
-        decoded_ms = stored_ms(path)
+    tracks, gaps, notes, numbers = [], [], [], count()
+    for stream in header.streams:
+        number, meter = next(numbers), ChannelMeter()
+        paths = {number: track_path(folder, number)}
+        log = _decode_stream(header, stream, [paths[number]], partial(_mixed, meter), max_hours)
+        decoded_ms = stored_ms(paths[number])
         if decoded_ms <= stream.start_ms:
             # An iPhone's spatial track, for one, has no decoder; the same sound is on its ordinary track.
             error = ERROR.search(log)
             notes.append(f"Track {number} gave no audio{f' ({error[1].strip()})' if error else ''}.")
             continue
+        if meter.count > 1 and (channels == "separate" or (channels == "auto" and meter.holds_separate_voices())):
+            # A second pass, so that ordinary recordings need no room for each channel.
+            paths = {each: folder / f"channel-{each}.f16" for each in (number, *islice(numbers, meter.count - 1))}
+            _decode_stream(header, stream, list(paths.values()), np.transpose, max_hours)
         damage = find_damage(header, stream, packets[stream.index], decoded_ms, log)
-        path = insert_silence(path, damage.missing)
-        tracks.append(Track(number=number, path=str(path), duration_ms=stored_ms(path)))
+        for each, path in paths.items():
+            spaced = insert_silence(path, damage.missing)
+            tracks.append(Track(number=each, path=str(spaced), duration_ms=stored_ms(spaced)))
         gaps += damage.gaps
         notes += damage.notes
     if not tracks:
@@ -63,8 +73,19 @@ def decode(source: Path, folder: Path, max_hours: float) -> Audio:
     return Audio(tracks=tracks, duration_ms=duration_ms, gaps=gaps, notes=notes, creation_tag=header.creation_tag)
 
 
-def _decode_stream(header: Probe, stream: Stream, target: Path, max_hours: float) -> str:
-    """Returns ffmpeg's log, since its exit code says little."""
+def _mixed(meter: ChannelMeter, block: np.ndarray) -> list[np.ndarray]:
+    meter.add(block)
+    return [mix_to_mono(block)]
+
+
+def _decode_stream(
+    header: Probe,
+    stream: Stream,
+    targets: list[Path],
+    divide: Callable[[np.ndarray], Iterable[np.ndarray]],
+    max_hours: float,
+) -> str:
+    """divide gives each target its part of a block. Returns ffmpeg's log, since its exit code says little."""
     reader = ffmpeg.input("SOURCE", f=header.format, dts_delta_threshold=3600, **header.options)
     # AU's header tells how many channels really come out, which the probe may have wrong.
     writer = reader[str(stream.index)].output("pipe:", f="au", acodec="pcm_f32be", af=KEEP_TIMELINE, map_metadata=-1)
@@ -73,17 +94,20 @@ def _decode_stream(header: Probe, stream: Stream, target: Path, max_hours: float
     command[command.index("SOURCE")] = f"file:{header.path.absolute()}"
     # The log goes to a file: a pipe that nobody drains would hang ffmpeg.
     with (
-        tempfile.TemporaryFile(dir=target.parent) as log,
-        target.open("wb") as file,
+        tempfile.TemporaryFile(dir=targets[0].parent) as log,
+        ExitStack() as opened,
         subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log) as process,
     ):
         assert process.stdout is not None
         try:
-            file.truncate(stream.start_ms * BYTES_PER_MS)
-            file.seek(0, os.SEEK_END)
+            files = [opened.enter_context(target.open("wb")) for target in targets]
+            for file in files:
+                file.truncate(stream.start_ms * BYTES_PER_MS)
+                file.seek(0, os.SEEK_END)
             for block in _blocks(process.stdout):
-                file.write(to_stored(mix_to_mono(block)))
-                _check_limits(file.tell() // BYTES_PER_MS, max_hours, target.parent)
+                for file, samples in zip(files, divide(block), strict=True):
+                    file.write(to_stored(samples))
+                _check_limits(files[0].tell() // BYTES_PER_MS, max_hours, targets[0].parent)
         except BaseException:
             process.kill()
             raise
@@ -102,7 +126,8 @@ def _blocks(au: IO[bytes]) -> Iterator[np.ndarray]:
     au.read(data_offset - 24)
     while data := au.read(BLOCK_SAMPLES * channels * 4):
         frames = len(data) // (channels * 4)
-        yield np.frombuffer(data, ">f4", frames * channels).astype(np.float32).reshape(frames, channels)
+        block = np.frombuffer(data, ">f4", frames * channels).astype(np.float32).reshape(frames, channels)
+        yield np.nan_to_num(block, copy=False, nan=0.0, posinf=0.0, neginf=0.0)
 
 
 def _check_limits(length_ms: int, max_hours: float, folder: Path, still_needed_ms: int = 0) -> None:

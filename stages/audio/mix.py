@@ -10,7 +10,6 @@ SPEECH_BAND_LAG = 8
 
 def mix_to_mono(block: np.ndarray) -> np.ndarray:
     """A plain average would cancel phase-inverted stereo, and thin out speech that is on few channels."""
-    block = np.nan_to_num(block, nan=0.0, posinf=0.0, neginf=0.0)
     if block.shape[1] == 1 or len(block) <= SPEECH_BAND_LAG:
         return block[:, 0]
     band = block[SPEECH_BAND_LAG:] - block[:-SPEECH_BAND_LAG]

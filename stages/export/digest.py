@@ -10,10 +10,9 @@ from ...schemas.summary import Summary
 from ...schemas.transcript import Transcript
 from ..store.files import read_if_sound, sha256, to_json, write_atomic
 from ..store.ledger import HIDDEN_FOLDER, Ledger, path_from_uri
-from ..store.results import ResultFolder
+from ..store.results import MINUTES, REPORT, SUMMARY, TEXT, TRANSCRIPT
 from .markdown import escape
 from .minutes import Minutes
-from .publish import MINUTES, SUMMARY, TRANSCRIPT
 
 
 def write_digest(ledger: Ledger, problems: list[str], now: datetime) -> Path:
@@ -32,7 +31,7 @@ def write_digest(ledger: Ledger, problems: list[str], now: datetime) -> Path:
     for entry in delivered:
         blocks += _meeting(ledger.output / (entry.folder or ""), entry)
     name = f"digest-{now:%Y-%m-%d}.md"
-    ResultFolder(ledger.output).write({name: "\n\n".join(blocks).encode() + b"\n"})
+    ledger.write_beside_results(name, "\n\n".join(blocks).encode() + b"\n")
     write_atomic(state_path, to_json(DigestState(covers_from=since, written_at=now)))
     return ledger.output / name
 
@@ -41,7 +40,7 @@ def _meeting(folder: Path, entry: Entry) -> list[str]:
     link = quote(os.fsencode(folder.name))
     blocks = [
         f"## {escape(path_from_uri(entry.source_uri).name)}",
-        f"[Minutes]({link}/{MINUTES}) · [Transcript]({link}/transcript.txt)",
+        f"[Report]({link}/{REPORT}) · [Minutes]({link}/{MINUTES}) · [Transcript]({link}/{TEXT})",
     ]
     if entry.reason:
         blocks.append(f"{'**Partial.** ' if entry.status == 'partial' else ''}{escape(entry.reason)}")

@@ -1,27 +1,50 @@
-"""Write a recording's files into its result folder."""
+"""Write a recording's transcript and minutes into its result folder."""
 
+from ...schemas.correction import Correction, Corrections
+from ...schemas.errors import NightscribeError
 from ...schemas.summary import Summary
 from ...schemas.transcript import Transcript
-from ..store.files import to_json
-from ..store.results import RUN, ResultFolder
+from ..library.corrections import corrected, describe
+from ..store.files import DamagedError, read_record, to_json
+from ..store.results import CORRECTIONS, MINUTES, ORIGINAL, REPORT, SUMMARY, TEXT, TRANSCRIPT, ResultFolder
 from .minutes import Minutes
-from .transcript import to_srt, to_text, to_vtt
+from .subtitles import to_srt, to_vtt
+from .transcript import to_text
 
-TRANSCRIPT, SUMMARY, MINUTES = "transcript.json", "summary.json", "summary.md"
 
-
-def publish_transcript(folder: ResultFolder, transcript: Transcript) -> None:
-    # run.json says that a result is whole, and old minutes would cite segments that are about to change.
-    folder.remove(RUN, SUMMARY, MINUTES)
+def publish_transcript(folder: ResultFolder, heard: Transcript) -> list[str]:
+    """With the folder's corrections applied. Returns a note for each that no longer fits."""
+    corrections = read_corrections(folder)
+    transcript, counts = corrected(heard, corrections)
+    # They cite segments that are about to change.
+    folder.remove(SUMMARY, MINUTES, REPORT)
     folder.write(
-        {
-            "transcript.txt": to_text(transcript).encode(),
+        ({ORIGINAL: to_json(heard)} if corrections else {})
+        | {
+            TEXT: to_text(transcript).encode(),
             "transcript.srt": to_srt(transcript).encode(),
             "transcript.vtt": to_vtt(transcript).encode(),
             TRANSCRIPT: to_json(transcript),
         }
     )
+    if not corrections:
+        folder.forget(CORRECTIONS, ORIGINAL)
+    unused = [correction for correction, count in zip(corrections, counts, strict=True) if not count]
+    return [f"A correction changes nothing in this transcript: {describe(correction)}." for correction in unused]
 
 
 def publish_minutes(folder: ResultFolder, summary: Summary, transcript: Transcript, name: str) -> None:
     folder.write({SUMMARY: to_json(summary), MINUTES: Minutes(summary, transcript).to_markdown(name).encode()})
+
+
+def read_corrections(folder: ResultFolder) -> list[Correction]:
+    try:
+        return read_record(folder.path / CORRECTIONS, Corrections).corrections
+    except FileNotFoundError:
+        return []
+    except DamagedError as error:
+        raise NightscribeError(f"{error} Repair it, or delete it to drop the corrections.") from error
+
+
+def uncorrected(folder: ResultFolder) -> Transcript:
+    return read_record(folder.path / (ORIGINAL if (folder.path / ORIGINAL).exists() else TRANSCRIPT), Transcript)

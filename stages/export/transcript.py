@@ -1,62 +1,86 @@
-"""transcript.txt, .srt and .vtt: what was said, without marked duplicates, with gaps shown."""
+"""The transcript as paragraphs: what was said, without marked duplicates, with gaps shown."""
 
-import html
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from ...schemas.transcript import Transcript
-from ..text import clock
+from ...schemas.transcript import Gap, Segment, Transcript
+from ..text import clock, ends_sentence, join_texts
 
-SHORTEST_CUE_MS = 300
+PARAGRAPH_PAUSE_MS = 3000
+# From the first length a paragraph ends with the next sentence; at the second, anywhere.
+LONG_PARAGRAPH_MS, LONGEST_PARAGRAPH_MS = 30_000, 60_000
 
 
 @dataclass(frozen=True)
-class Line:
-    start_ms: int
-    end_ms: int
-    text: str
-    is_doubtful: bool = False
+class Notice:
+    """A gap, or a stretch where words may be missing."""
+
+    kind: str
+    stretch: Gap
+
+    @property
+    def start_ms(self) -> int:
+        return self.stretch.start_ms
+
+    @property
+    def opening(self) -> str:
+        return f"[{self.kind} {clock(self.stretch.start_ms)}–{clock(self.stretch.end_ms)}:"
+
+    @property
+    def reason(self) -> str:
+        return " ".join(self.stretch.reason.split())
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    segments: list[Segment] = field(default_factory=list)
+
+    @property
+    def start_ms(self) -> int:
+        return self.segments[0].start_ms
+
+    @property
+    def end_ms(self) -> int:
+        return self.segments[-1].end_ms
+
+    @property
+    def speaker(self) -> str | None:
+        return self.segments[0].speaker
+
+    def takes(self, segment: Segment) -> bool:
+        last, length_ms = self.segments[-1], self.end_ms - self.start_ms
+        is_long = length_ms >= (LONG_PARAGRAPH_MS if ends_sentence(last.text) else LONGEST_PARAGRAPH_MS)
+        is_same_voice = (segment.speaker, segment.language) == (last.speaker, last.language)
+        return is_same_voice and not is_long and segment.start_ms - last.end_ms < PARAGRAPH_PAUSE_MS
+
+
+def notices(transcript: Transcript) -> list[Notice]:
+    return [Notice("Gap", gap) for gap in transcript.gaps] + [Notice("Check", doubt) for doubt in transcript.doubts]
+
+
+def blocks(transcript: Transcript) -> list[Paragraph | Notice]:
+    found: list[Paragraph | Notice] = []
+    spoken = [segment for segment in transcript.spoken if segment.text.strip()]
+    for item in sorted([*spoken, *notices(transcript)], key=lambda item: item.start_ms):
+        if isinstance(item, Notice):
+            found.append(item)
+        elif found and isinstance(found[-1], Paragraph) and found[-1].takes(item):
+            found[-1].segments.append(item)
+        else:
+            found.append(Paragraph([item]))
+    return found
+
+
+def paragraphs(transcript: Transcript) -> list[Paragraph]:
+    return [block for block in blocks(transcript) if isinstance(block, Paragraph)]
 
 
 def to_text(transcript: Transcript) -> str:
-    lines = [f"[{clock(line.start_ms)}] {line.text}{' (?)' if line.is_doubtful else ''}" for line in _lines(transcript)]
-    return "\n".join(lines or ["[No speech was found.]"]) + "\n"
+    texts = [f"[{clock(block.start_ms)}] {_text(block)}" for block in blocks(transcript)]
+    return "\n\n".join(texts or ["[No speech was found.]"]) + "\n"
 
 
-def to_srt(transcript: Transcript) -> str:
-    # SRT has no escapes, so what a player would take for markup becomes a look-alike.
-    harmless = str.maketrans("<>{}", "‹›｛｝")
-    return "".join(
-        f"{number}\n{_stamps(cue, ',')}\n{cue.text.translate(harmless)}\n\n"
-        for number, cue in enumerate(_cues(transcript), 1)
-    )
-
-
-def to_vtt(transcript: Transcript) -> str:
-    cues = (f"{_stamps(cue, '.')}\n{html.escape(cue.text, quote=False)}\n\n" for cue in _cues(transcript))
-    return "WEBVTT\n\n" + "".join(cues)
-
-
-def _lines(transcript: Transcript) -> list[Line]:
-    lines = [
-        Line(segment.start_ms, segment.end_ms, " ".join(segment.text.split()), segment.is_doubtful)
-        for segment in transcript.spoken
-    ]
-    for label, stretches in (("Gap", transcript.gaps), ("Check", transcript.doubts)):
-        lines += [
-            Line(item.start_ms, item.end_ms, f"[{label} {clock(item.start_ms)}–{clock(item.end_ms)}: {item.reason}]")
-            for item in stretches
-        ]
-    return sorted(lines, key=lambda line: line.start_ms)
-
-
-def _cues(transcript: Transcript) -> list[Line]:
-    """Players skip a cue of no length."""
-    cues = []
-    for line in _lines(transcript):
-        end_ms = max(line.end_ms, min(line.start_ms + SHORTEST_CUE_MS, transcript.duration_ms))
-        cues.append(Line(max(0, min(line.start_ms, end_ms - 1)), end_ms, line.text))
-    return cues
-
-
-def _stamps(cue: Line, decimal_mark: str) -> str:
-    return " --> ".join(f"{clock(time)}{decimal_mark}{time % 1000:03}" for time in (cue.start_ms, cue.end_ms))
+def _text(block: Paragraph | Notice) -> str:
+    if isinstance(block, Notice):
+        return f"{block.opening} {block.reason}]"
+    said = join_texts(" ".join(each.text.split()) + " (?)" * each.is_doubtful for each in block.segments)
+    return f"{block.speaker}: {said}" if block.speaker else said

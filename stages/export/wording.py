@@ -21,6 +21,7 @@ WORDS = {
     "none": ("None found.", "未发现。", "未發現。"),
     "no_speech": ("No speech was found in this recording.", "录音中没有发现语音。", "錄音中沒有發現語音。"),
     "doubtful": ("check the recording", "请核对录音", "請核對錄音"),
+    "speaker": ("Speaker {}", "发言人{}", "發言人{}"),
     "owner": ("owner: {}", "负责人：{}", "負責人：{}"),
     "due": ("due: {}", "期限：{}", "期限：{}"),
     "replaces": ("replaces {}", "取代：{}", "取代：{}"),
@@ -49,8 +50,8 @@ def _column(language: str | None) -> int:
     return (None, "Hans", "Hant").index(split_language(language)[1])
 
 
-def wording(language: str | None) -> dict[str, str]:
-    return {name: texts[_column(language)] for name, texts in WORDS.items()}
+def wording(language: str | None, table: dict[str, tuple[str, str, str]] = WORDS) -> dict[str, str]:
+    return {name: texts[_column(language)] for name, texts in table.items()}
 
 
 def reason(item: Unverified, language: str | None) -> str:

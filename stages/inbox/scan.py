@@ -8,7 +8,7 @@ from pathlib import Path
 from ...schemas.errors import UnavailableError
 from ...schemas.settings import Settings
 from ..store.mounts import check_mounted
-from ..store.results import WRITTEN
+from ..store.results import TRANSCRIPT, WRITTEN
 from ..text import printable
 
 EXTENSIONS = re.compile(
@@ -20,7 +20,7 @@ EXTENSIONS = re.compile(
 # Hidden files cover macOS, rsync, Syncthing, Nextcloud and Dropbox; the rest are Windows', NAS boxes' and browsers'.
 LITTER = re.compile(
     r"^(\.|~\$|~syncthing~|@eaDir$|#recycle$|#snapshot$|\$RECYCLE\.BIN$|__MACOSX$|lost\+found$"
-    r"|System Volume Information$|Thumbs\.db$|desktop\.ini$|digest-[\d-]+.*\.md$)"
+    r"|System Volume Information$|Thumbs\.db$|desktop\.ini$|digest-[\d-]+.*\.md$|index\.html$)"
     r"|(\.(part|partial|filepart|crdownload|download|opdownload|tmp|temp|!sync|!qb|!ut|icloud)|~)$",
     re.IGNORECASE,
 )
@@ -58,7 +58,7 @@ def scan(settings: Settings) -> Listing:
             continue
         if is_root:
             check_mounted(settings.inbox, settings.home, looks_empty=not entries, otherwise="put a file in it")
-        elif os.path.realpath(folder) in ours or (WRITTEN in entries and "transcript.json" in entries):
+        elif os.path.realpath(folder) in ours or (WRITTEN in entries and TRANSCRIPT in entries):
             continue
         for name, entry in entries.items():
             if not LITTER.search(name):

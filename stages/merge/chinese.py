@@ -89,7 +89,7 @@ def _punctuate(texts: list[str], words: Sequence[Word], speech: Sequence[Span], 
         if after - before >= UNPUNCTUATED_WORDS
         for index in range(before + 1, after)
     }
-    breaks = _dictionary_breaks(texts)
+    breaks = dictionary_breaks(texts)
     pauses = [span(earlier.end_ms, later.start_ms) for earlier, later in pairwise(speech)]
     for pause in sorted(pauses, key=lambda pause: -pause.length_ms):
         index = _word_before(pause, words, breaks)
@@ -109,7 +109,7 @@ def _word_before(pause: Span, words: Sequence[Word], breaks: set[int]) -> int | 
     return next((index for index in (last, last + 1, last - 1) if index in breaks), None)
 
 
-def _dictionary_breaks(texts: list[str]) -> set[int]:
+def dictionary_breaks(texts: list[str]) -> set[int]:
     """The indexes of the characters that end a dictionary word."""
     import rjieba  # Loads its dictionary, which other languages don't need.
 

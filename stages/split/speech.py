@@ -14,7 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ...schemas.audio import Track
 from ...schemas.base import Span, clip, span, union
 from ...schemas.chunk import SAMPLES_PER_MS
-from ..audio.samples import levelled, read_samples, stored_ms
+from ..audio.samples import MAX_GAIN_DB, levelled, read_samples, stored_ms
 
 FRAME_MS = 32
 FRAME_SAMPLES = FRAME_MS * SAMPLES_PER_MS
@@ -28,6 +28,9 @@ SHORTEST_DROPPED_MS = 1000
 SURE_SPEECH = 0.5
 SURE_BRIDGE_MS = 200
 MIN_SURE_MS = 190
+SMOOTHING_FRAMES = 8
+# -23 dBFS, as in broadcasting.
+LISTENING_LEVEL = 0.07
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,15 @@ class Activity:
     def worth_transcribing(self) -> list[Span]:
         padded = [span(item.start_ms - PADDING_MS, item.end_ms + PADDING_MS) for item in self.above(POSSIBLE_SPEECH)]
         return self._within_track(union(padded, SHORTEST_DROPPED_MS))
+
+    def envelope(self, frames: int) -> np.ndarray:
+        """Smoothed power, cut or padded to compare with another track's."""
+        power = np.pad(self.power[:frames], (SMOOTHING_FRAMES // 2, frames + SMOOTHING_FRAMES))
+        return np.convolve(power.astype(np.float64), np.ones(SMOOTHING_FRAMES), "valid")[:frames]
+
+    def listening_gain(self) -> float:
+        speech = self.power[self.probability >= SURE_SPEECH]
+        return min(LISTENING_LEVEL / float(np.sqrt(speech.mean())), 10 ** (MAX_GAIN_DB / 20)) if speech.any() else 1.0
 
     def _within_track(self, spans: list[Span]) -> list[Span]:
         return clip(spans, span(0, self.track.duration_ms))

@@ -4,7 +4,6 @@ import numpy as np
 
 from .speech import FRAME_MS, SURE_SPEECH, Activity
 
-SMOOTHING_FRAMES = 8
 SAME_SHAPE_CORRELATION = 0.95
 # More speech than this that no other track has, and the track is kept whatever else it repeats.
 MOST_OWN_SPEECH_MS = 500
@@ -35,13 +34,10 @@ def _is_explained(activity: Activity, others: list[Activity], only_its_speech: b
     """Compares loudness over time, which codecs and small delays leave alone, unlike the waveform."""
     frames = len(activity.power)
 
-    def envelope(item: Activity) -> np.ndarray:
-        power = np.pad(item.power[:frames], (SMOOTHING_FRAMES // 2, frames + SMOOTHING_FRAMES))
-        return np.convolve(power.astype(np.float64), np.ones(SMOOTHING_FRAMES), "valid")[:frames]
-
     is_speech = activity.probability >= SURE_SPEECH
     compared = is_speech if only_its_speech and is_speech.any() else np.ones(frames, bool)
-    target, sources = envelope(activity)[compared], np.stack([envelope(other)[compared] for other in others], axis=1)
+    target = activity.envelope(frames)[compared]
+    sources = np.stack([other.envelope(frames)[compared] for other in others], axis=1)
     weights = np.linalg.lstsq(sources, target)[0].clip(min=0)
     if only_its_speech and weights.max() > FAINTEST_COPY:
         return False

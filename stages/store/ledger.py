@@ -11,8 +11,11 @@ from filelock import BaseFileLock
 from ...schemas.state import Entry
 from .files import read_if_sound, to_json, write_atomic
 from .locks import file_lock, is_held
+from .results import ResultFolder
 
 HIDDEN_FOLDER = ".nightscribe"
+# Others hold a claim for an instant when they ask whether it is held.
+CLAIM_SECONDS = 2
 
 
 def path_from_uri(uri: str) -> Path:
@@ -45,6 +48,11 @@ class Ledger:
     def claim(self, sha256: str) -> BaseFileLock:
         """Held while a recording is worked on. The system frees it when its holder dies."""
         return file_lock(self._claim_place(sha256))
+
+    def write_beside_results(self, name: str, data: bytes) -> None:
+        """For the digest and the index, which any machine may write at any time."""
+        with file_lock(self._claim_place("output")):
+            ResultFolder(self.output).write({name: data})
 
     def is_running(self, entry: Entry) -> bool:
         return entry.unfinished_tries > 0 and self.is_claimed(entry.sha256)

@@ -1,15 +1,22 @@
 """A result folder. A file that the user edited is never overwritten without a copy."""
 
+import hashlib
+import io
 import re
+import shutil
 import unicodedata
+from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
 
 from ...schemas.state import Written
-from .files import UNFINISHED, read_if_sound, sha256, to_json, write_atomic
+from .files import UNFINISHED, atomic_file, read_if_sound, to_json, write_atomic
 
 WRITTEN = ".written.json"
-RUN = "run.json"
+TRANSCRIPT, TEXT, SUMMARY, MINUTES = "transcript.json", "transcript.txt", "summary.json", "summary.md"
+REPORT, AUDIO, RUN = "report.html", "audio.mp3", "run.json"
+CORRECTIONS, ORIGINAL = "corrections.json", "transcript.original.json"
+INDEX = "index.html"
 LONGEST_STEM_BYTES = 120
 
 
@@ -31,25 +38,48 @@ class ResultFolder:
     def written(self) -> Written:
         return read_if_sound(self.path / WRITTEN, Written) or Written()
 
-    def write(self, files: dict[str, bytes]) -> None:
+    def is_edited(self, name: str) -> bool:
+        return (self.path / name).exists() and _digest(self.path / name) != self.written().sha256.get(name)
+
+    def write(self, files: Mapping[str, bytes | Path]) -> None:
+        """A path is copied, for what is too large to hold in memory."""
         for leftover in self.path.glob(f"{UNFINISHED}*"):
             leftover.unlink()
-        for name, data in files.items():
-            self._keep_if_edited(name, data)
-            write_atomic(self.path / name, data)
-        hashes = self.written().sha256 | {name: sha256(data) for name, data in files.items()}
-        write_atomic(self.path / WRITTEN, to_json(Written(sha256=hashes)))
+        hashes = {name: _digest(content) for name, content in files.items()}
+        for name, content in files.items():
+            self._keep_if_edited(name, hashes[name])
+            _put(content, self.path / name)
+        write_atomic(self.path / WRITTEN, to_json(Written(sha256=self.written().sha256 | hashes)))
 
     def remove(self, *names: str) -> None:
         for name in names:
             self._keep_if_edited(name)
             (self.path / name).unlink(missing_ok=True)
 
-    def _keep_if_edited(self, name: str, new: bytes | None = None) -> None:
+    def forget(self, *names: str) -> None:
+        """Remove files that the result no longer needs to be whole."""
+        self.remove(*names)
+        hashes = self.written().sha256
+        if not hashes.keys().isdisjoint(names):
+            kept = {name: digest for name, digest in hashes.items() if name not in names}
+            write_atomic(self.path / WRITTEN, to_json(Written(sha256=kept)))
+
+    def _keep_if_edited(self, name: str, new_digest: str | None = None) -> None:
         path = self.path / name
-        if not path.exists():
-            return
-        present = path.read_bytes()
-        if present != new and sha256(present) != self.written().sha256.get(name):
+        if self.is_edited(name) and _digest(path) != new_digest:
             copies = (path.with_stem(f"{path.stem}.edited-{number}") for number in count(1))
-            write_atomic(next(copy for copy in copies if not copy.exists()), present)
+            _put(path, next(copy for copy in copies if not copy.exists()))
+
+
+def _opened(content: bytes | Path) -> io.BufferedIOBase:
+    return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)
+
+
+def _digest(content: bytes | Path) -> str:
+    with _opened(content) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _put(content: bytes | Path, target: Path) -> None:
+    with _opened(content) as source, atomic_file(target) as file:
+        shutil.copyfileobj(source, file)

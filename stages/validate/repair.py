@@ -46,7 +46,9 @@ def repair(checked: Checked, audio_ms: int) -> Repaired:
             original = raw_bytes(word.text).hex() if finding.kind is Kind.SPLIT_CHARACTER else _shown(word.text)
             repairs.append(Repair(kind=finding.kind, original=original, repaired=fixed.text, where=finding.where))
         elif finding.kind is Kind.OVERRUN and finding.where:
-            repairs.append(Repair(kind=finding.kind, original=finding.where.end_ms, repaired=audio_ms))
+            repairs.append(
+                Repair(kind=finding.kind, original=finding.where.end_ms, repaired=audio_ms, where=finding.where)
+            )
             indexes = indexes[-1:]
         if finding.kind in DOUBTS and finding.where and (leave_out or not indexes):
             doubts.append(Gap(**_within(finding.where, 0, audio_ms).model_dump(), reason=DOUBTS[finding.kind]))
@@ -59,7 +61,9 @@ def repair(checked: Checked, audio_ms: int) -> Repaired:
         if index not in left_out:
             time = _sound_time(word, kept, Kind.IMPOSSIBLE_TIME in flags[index], audio_ms)
             if time.end_ms != word.time.end_ms and Kind.IMPOSSIBLE_TIME in flags[index]:
-                repairs.append(Repair(kind=Kind.IMPOSSIBLE_TIME, original=word.time.end_ms, repaired=time.end_ms))
+                repairs.append(
+                    Repair(kind=Kind.IMPOSSIBLE_TIME, original=word.time.end_ms, repaired=time.end_ms, where=time)
+                )
             kept.append(
                 Word(**time.model_dump(), text=word.text, probability=word.probability, flags=sorted(flags[index]))
             )

@@ -6,16 +6,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...schemas.correction import Corrections
 from ...schemas.errors import NightscribeError
 from ...schemas.finding import Finding, Kind, Weight
 from ...schemas.run import Run
-from ...schemas.summary import Summary
+from ...schemas.summary import SECTIONS, Summary
 from ...schemas.transcript import Transcript
 from ...schemas.whisper_cli import WhisperCliFile
 from ..audio.probe import probe
-from ..export.publish import SUMMARY, TRANSCRIPT
 from ..store.files import read_if_sound, sha256
-from ..store.results import RUN, ResultFolder
+from ..store.results import CORRECTIONS, RUN, SUMMARY, TRANSCRIPT, ResultFolder
 from ..text import WORD, word_key
 from ..transcribe.attempts import checkpoint_is_whole
 from .check import check_attempt, fix_mojibake
@@ -65,6 +65,8 @@ def _check_file(path: Path, audio_ms: int | None) -> Verdict:
         return Verdict(path, faults, [finding for finding in findings if finding not in faults])
     if has("stage_seconds") or path.name == RUN:
         return Verdict(path, parse(data, Run)[1], [])
+    if path.name == CORRECTIONS:
+        return Verdict(path, parse(data, Corrections)[1], [])
     if has("transcript_sha256") or path.name == SUMMARY:
         return Verdict(path, list(_check_summary(path, data)), [])
     if not has("transcription") and (has("format_version") or path.name == TRANSCRIPT):
@@ -80,11 +82,7 @@ def _check_folder(path: Path) -> Verdict:
     faults = [_inconsistent(f"{name} is missing") for name in written if not (path / name).exists()]
     if RUN not in written and not (path / RUN).exists():
         faults.append(_inconsistent(f"{RUN} is missing, so the run did not finish"))
-    edited = [
-        name
-        for name, digest in written.items()
-        if (path / name).exists() and sha256((path / name).read_bytes()) != digest
-    ]
+    edited = filter(ResultFolder(path).is_edited, written)
     return Verdict(
         path, faults, [Finding(kind=Kind.EDITED, message=f"{name} changed after delivery") for name in edited]
     )
@@ -119,8 +117,8 @@ def _check_summary(path: Path, data: bytes) -> Iterator[Finding]:
         if summary.transcript_sha256 != sha256(path.with_name(TRANSCRIPT).read_bytes()):
             yield _inconsistent("it was made from another version of the transcript; run `nightscribe summarize`")
         ids = {segment.id for segment in transcript.segments}
-        for section, items in summary:
-            for number, item in enumerate(items if isinstance(items, list) else []):
+        for section in (*SECTIONS, "unverified"):
+            for number, item in enumerate(getattr(summary, section)):
                 if unknown := set(item.segment_ids) - ids:
                     yield _inconsistent(f"{section}.{number} cites segment {min(unknown)}, which does not exist")
 

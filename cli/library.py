@@ -1,0 +1,139 @@
+"""Commands for delivered meetings: search them, name their speakers, correct them."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..schemas.errors import UsageError
+from .console import print_json, say
+from .options import AsJson, Config, Output
+
+Meeting = Annotated[str, Argument(help="A result folder, its recording, or a part of its name.")]
+
+
+def search(
+    words: Annotated[list[str], Argument(help="A passage must hold all of them.")],
+    output: Output = None,
+    since: Annotated[str | None, Option(help="The first day, month or year, such as 2026-03.")] = None,
+    until: Annotated[str | None, Option(help="The last day, month or year.")] = None,
+    speaker: Annotated[str | None, Option(help="Only what this person said, or has to do.")] = None,
+    limit: Annotated[int, Option(help="The most passages to show.", min=1, max=10**9)] = 50,
+    as_json: AsJson = False,
+    config: Config = None,
+) -> None:
+    """Find words in the speech and minutes of all meetings, newest first.
+
+    Example: nightscribe search budget hotel --since 2026-03 --speaker Ann
+    """
+    from dataclasses import asdict
+    from itertools import groupby
+
+    from ..stages.config import load_settings
+    from ..stages.library.search import Query, search
+    from ..stages.text import clock, printable
+
+    settings = load_settings(config, output=output)
+    hits, total = search(Query(words, speaker, since, until, limit), settings.output, settings.home, say)
+    if as_json:
+        print_json([asdict(hit) for hit in hits])
+    for folder, own in groupby([] if as_json else hits, lambda hit: hit.folder):
+        first, *rest = own
+        print(f"{(first.recorded_at or '')[:10]}  {printable(first.meeting)}  ({folder})")
+        for hit in (first, *rest):
+            place = f"#{hit.segment_id}" if hit.kind == "speech" else hit.kind
+            print(
+                printable(f"  {clock(hit.start_ms)}  {place:9}  {f'{hit.speaker}: ' if hit.speaker else ''}{hit.text}")
+            )
+    if total > len(hits):
+        say(f"{total - len(hits)} more; --limit shows them.")
+    elif not hits and not as_json:
+        say(f"Nothing found in {settings.output}.")
+
+
+def speakers(
+    meeting: Meeting,
+    names: Annotated[list[str] | None, Argument(help="OLD=NEW. A number is short for that speaker.")] = None,
+    output: Output = None,
+    as_json: AsJson = False,
+    config: Config = None,
+) -> None:
+    """List a meeting's speakers, or rename them and rewrite its files. Nothing is transcribed again.
+
+    Example: nightscribe speakers call.wav 1=Ann "Speaker 2=Bob Lee"
+    """
+    from ..schemas.correction import Renaming
+    from ..stages.config import load_settings
+    from ..stages.library.delivered import Delivered, find_result
+    from ..stages.library.typed import new_names, speaking_ms
+    from ..stages.text import clock, printable
+
+    settings = load_settings(config, output=output)
+    result = Delivered(find_result(meeting, settings.output), settings, say)
+    if names:
+        with result:
+            result.correct([*result.corrections(), Renaming(names=new_names(result.transcript(), names))])
+    transcript = result.transcript()
+    rows = [
+        {"speaker": name, "speaking_ms": total_ms, "start_ms": first.start_ms, "first_words": first.text}
+        for name, total_ms in speaking_ms(transcript).items()
+        for first in [next(segment for segment in transcript.spoken if segment.speaker == name)]
+    ]
+    if as_json:
+        print_json(rows)
+        return
+    for name, total_ms, start_ms, text in (row.values() for row in rows):
+        print(printable(f"{name}: speaks for {clock(total_ms)}, first at {clock(start_ms)}: {text}"))
+    if not rows:
+        print(
+            "No speakers: voices on one channel are not told apart. `nightscribe correct --speaker` names a passage's."
+        )
+
+
+def correct(
+    meeting: Meeting,
+    old: Annotated[str | None, Argument(help="The misheard words.")] = None,
+    new: Annotated[str | None, Argument(help='What was said; "" removes them.')] = None,
+    segment: Annotated[str | None, Option(help="Only this segment, or a range: 12, 12-15.")] = None,
+    at: Annotated[str | None, Option(help="Only the paragraph at this time, or a range: 3:05, 3:05-4:00.")] = None,
+    speaker: Annotated[str | None, Option(help="Who speaks that passage.")] = None,
+    add_to_glossary: Annotated[bool, Option("--add-to-glossary", help="Also put NEW in your glossary.")] = False,
+    undo: Annotated[bool, Option("--undo", help="Take back the last correction or renaming.")] = False,
+    output: Output = None,
+    config: Config = None,
+) -> None:
+    """Replace misheard words or give a passage its speaker, then rewrite the files. Alone, it lists the corrections.
+
+    Example: nightscribe correct standup "Cooper Netties" Kubernetes --add-to-glossary
+
+    Example: nightscribe correct standup --at 3:05-4:00 --speaker Ann
+    """
+    from ..stages.config import load_settings
+    from ..stages.glossary import glossary_with
+    from ..stages.library.corrections import describe
+    from ..stages.library.delivered import Delivered, find_result
+    from ..stages.library.typed import new_corrections, one_line
+    from ..stages.store.files import write_atomic
+    from ..stages.store.results import REPORT
+    from ..stages.text import printable
+
+    settings = load_settings(config, output=output)
+    result = Delivered(find_result(meeting, settings.output), settings, say)
+    is_change = add_to_glossary or any(given is not None for given in (old, speaker, segment, at))
+    if undo and is_change:
+        raise UsageError("--undo takes back the last correction, and goes with nothing else.")
+    if not (is_change or undo):
+        print("\n".join(printable(describe(each)) for each in result.corrections()) or "No corrections.")
+        return
+    glossary = glossary_with(settings.glossary, one_line(new or "")) if add_to_glossary else None
+    with result:
+        earlier = result.corrections()
+        if undo and not earlier:
+            raise UsageError(f"{result.folder.path} has no correction to take back.")
+        added = [] if undo else new_corrections(result.transcript(), old, new, speaker, segment, at)
+        lines = [f"{describe(each)}: {count} segment(s) changed." for each, count in added]
+        if glossary and settings.glossary:
+            write_atomic(settings.glossary.resolve(), glossary)
+            lines.append(f"It is in the glossary {settings.glossary}.")
+        result.correct(earlier[:-1] if undo else [*earlier, *(each for each, _ in added)])
+    lines += [f"Taken back: {describe(earlier[-1])}."] if undo else []
+    print("\n".join(map(printable, [*lines, f"Report: {result.folder.path / REPORT}"])))

@@ -1,0 +1,42 @@
+"""corrections.json: what the user changed, in order. Places are times, since a rerun numbers its segments anew."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from .base import Record, Span
+
+
+class Place(Span):
+    track: int
+
+    def holds(self, item: Span, track: int) -> bool:
+        return track == self.track and self.start_ms <= (item.start_ms + item.end_ms) // 2 <= self.end_ms
+
+
+class Replacement(Record):
+    kind: Literal["replace"] = "replace"
+    old: str
+    new: str
+    places: list[Place] | None = None
+    """None is everywhere."""
+
+
+class Attribution(Record):
+    kind: Literal["speaker"] = "speaker"
+    speaker: str
+    places: list[Place]
+
+
+class Renaming(Record):
+    kind: Literal["rename"] = "rename"
+    names: dict[str, str]
+    """All at once, so that two can be swapped."""
+
+
+Correction = Annotated[Replacement | Attribution | Renaming, Field(discriminator="kind")]
+
+
+class Corrections(Record):
+    format_version: Literal[1] = 1
+    corrections: list[Correction] = []

@@ -1,0 +1,45 @@
+"""HTML pages that stand alone: styles and script inside, users' text escaped, and every request forbidden."""
+
+import base64
+import hashlib
+from functools import cache
+from pathlib import Path
+
+import jinja2
+
+from ..text import clock
+
+FOLDER = Path(__file__).with_name("pages")
+
+
+def render(kind: str, /, **values: object) -> bytes:
+    style, script = (FOLDER.joinpath(file).read_text("utf-8") for file in ("style.css", f"{kind}.js"))
+    policy = (
+        f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; "
+        "media-src 'self' file:; img-src data:; base-uri 'none'; form-action 'none'"
+    )
+    page = _environment().get_template(f"{kind}.html").render(style=style, script=script, policy=policy, **values)
+    return page.encode(errors="replace")
+
+
+def short_clock(milliseconds: int) -> str:
+    """4:05 or 1:04:05."""
+    return clock(milliseconds).removeprefix("00:").removeprefix("0")
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(FOLDER),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["clock"] = short_clock
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    return environment
+
+
+def _digest(text: str) -> str:
+    return f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"

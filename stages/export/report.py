@@ -1,0 +1,85 @@
+"""report.html: the minutes, the transcript and a player. It needs only the audio beside it."""
+
+import re
+from pathlib import Path
+
+from ...schemas.language import CHINESE
+from ...schemas.run import Run
+from ...schemas.summary import SECTIONS, Summary
+from ...schemas.transcript import HARMLESS_FLAGS, Segment, Transcript
+from ..merge.chinese import prevailing_script
+from ..store.files import read_if_sound, read_record
+from ..store.results import AUDIO, ORIGINAL, REPORT, SUMMARY, TRANSCRIPT, ResultFolder
+from ..text import folding_table, join_texts
+from . import timeline
+from .minutes import Minutes
+from .page import render
+from .page_wording import page_wording
+from .transcript import Notice, blocks
+
+
+def publish_report(folder: ResultFolder, run: Run) -> None:
+    transcript = read_record(folder.path / TRANSCRIPT, Transcript)
+    summary, original = read_if_sound(folder.path / SUMMARY, Summary), read_if_sound(folder.path / ORIGINAL, Transcript)
+    audio = AUDIO if (folder.path / AUDIO).exists() else None
+    folder.write({REPORT: to_report(transcript, summary, run, original, audio)})
+
+
+def to_report(
+    transcript: Transcript, summary: Summary | None, run: Run, original: Transcript | None, audio: str | None
+) -> bytes:
+    script = prevailing_script("".join(segment.text for segment in transcript.segments[:200]))
+
+    def tag(language: str | None) -> str:
+        """A browser picks the shapes of Chinese characters by this."""
+        return f"{language}-{script}" if language in CHINESE else language or ""
+
+    language = (summary and summary.language) or tag(transcript.language)
+    words, segments = page_wording(language), {segment.id: segment for segment in transcript.segments}
+
+    def doubts(segment: Segment) -> str:
+        return words["comma"].join(words.get(flag, flag) for flag in segment.flags if flag not in HARMLESS_FLAGS)
+
+    duplicates: dict[int, list[Segment]] = {}
+    for segment in transcript.segments:
+        if segment.duplicate_of is not None:
+            first = segments.get(segment.duplicate_of, segment)
+            duplicates.setdefault(first.id if first.duplicate_of is None else first.duplicate_of, []).append(segment)
+    items = [item for name in (*SECTIONS, "unverified") for item in getattr(summary, name, [])]
+    searched = "".join([*(segment.text for segment in transcript.segments), *(item.text for item in items)])
+    return render(
+        "report",
+        words=words,
+        name=Path(run.source.path).name,
+        language=language,
+        tag=tag,
+        transcript=transcript,
+        run=run,
+        audio=audio,
+        minutes=summary and Minutes(summary, transcript),
+        segments=segments,
+        duplicates=duplicates,
+        blocks=[(isinstance(block, Notice), block) for block in blocks(transcript)],
+        doubts=doubts,
+        gap_between=lambda first, second: " " * (join_texts([first, second]) != first + second),
+        heard={each.id: each.text for each in (original or transcript).segments},
+        drawing=timeline.draw(transcript, run),
+        repairs=timeline.repairs(run),
+        stage_times=timeline.stage_times(run),
+        data={
+            "segments": [[each.id, each.start_ms, each.end_ms, *_word_times(each)] for each in transcript.segments],
+            "folding": folding_table(searched),
+            "words": {name: words[name] for name in ("play", "pause", "no_match", "no_audio")},
+        },
+    )
+
+
+def _word_times(segment: Segment) -> list[int]:
+    """Each word's start within the segment, then its length as JavaScript counts."""
+    texts = [word.text for word in segment.words]
+    if "".join(texts).strip() != segment.text:
+        return []
+    texts[:1] = [text.lstrip() for text in texts[:1]]
+    lengths = [len(text) + len(re.findall("[\U00010000-\U0010ffff]", text)) for text in texts]
+    pairs = zip(segment.words, lengths, strict=True)
+    return [value for word, length in pairs for value in (word.start_ms - segment.start_ms, length)]

@@ -1,0 +1,153 @@
+"""SRT and VTT: short cues that never overlap, cut at punctuation where there is some."""
+
+import html
+import math
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+
+from ...schemas.transcript import Segment, Transcript, Word
+from ..merge.chinese import dictionary_breaks
+from ..text import HAN, WORD, clock, ends_sentence
+from .transcript import notices
+
+# Widths in tenths of a Latin character: a line holds 42 of those, or 20 Chinese characters.
+NARROW, WIDE, LINE = 10, 21, 420
+LONGEST_NAME, LONGEST_WORD = 160, 240
+LONGEST_CUE_MS, SHORTEST_CUE_MS = 7000, 300
+# An interrupted cue stays this long for each Latin character before the next one may start.
+READING_MS = 45
+# What a place is worth as a cut. One at the very end of a text loses 1 against one in the middle.
+AFTER_SENTENCE, AFTER_MARK, AT_PAUSE, INSIDE_WORD = 1.0, 0.75, 0.3, -0.6
+PAUSE_MS = 250
+
+
+@dataclass(frozen=True)
+class Cue:
+    start_ms: int
+    end_ms: int
+    text: str
+
+
+def to_srt(transcript: Transcript) -> str:
+    # SRT has no escapes, so what a player would take for markup becomes a look-alike.
+    harmless = str.maketrans("<>{}", "‹›❴❵")
+    return "".join(
+        f"{number}\n{_stamps(cue, ',')}\n{cue.text.translate(harmless)}\n\n"
+        for number, cue in enumerate(cues(transcript), 1)
+    )
+
+
+def to_vtt(transcript: Transcript) -> str:
+    texts = (f"{_stamps(cue, '.')}\n{html.escape(cue.text, quote=False)}\n\n" for cue in cues(transcript))
+    return "WEBVTT\n\n" + "".join(texts)
+
+
+def cues(transcript: Transcript) -> list[Cue]:
+    found = [cue for segment in transcript.spoken for cue in _Cutter(segment).cues()]
+    found += [
+        Cue(notice.start_ms, notice.stretch.end_ms, f"{notice.opening}\n{_shortened(notice.reason, LINE - NARROW)}]")
+        for notice in notices(transcript)
+    ]
+    return _in_turn(sorted(found, key=lambda cue: cue.start_ms), transcript.duration_ms)
+
+
+def width(text: str) -> int:
+    if text.isascii():
+        return NARROW * len(text)
+    return sum(WIDE if unicodedata.east_asian_width(character) in "WF" else NARROW for character in text)
+
+
+class _Cutter:
+    def __init__(self, segment: Segment) -> None:
+        self._words = _words(segment)
+        # Every cue names its speaker, since cues of people who talk at once alternate.
+        self._label = f"{_shortened(segment.speaker, LONGEST_NAME)}: " if segment.speaker else ""
+        self._ends = list(accumulate((width(word.text) for word in self._words), initial=0))
+        texts = [word.text for word in self._words]
+        self._breaks = dictionary_breaks(texts) if re.search(f"[{HAN}]", segment.text) else set(range(len(texts)))
+
+    def cues(self) -> Iterator[Cue]:
+        pending = [range(len(self._words))] if self._words else []
+        while pending:
+            part = pending.pop()
+            start_ms, end_ms = self._words[part.start].start_ms, self._words[part.stop - 1].end_ms
+            if (end_ms - start_ms <= LONGEST_CUE_MS or len(part) == 1) and (text := self._wrapped(part)):
+                yield Cue(start_ms, end_ms, text)
+            else:
+                cut = self._best_cut(part, part[1:])
+                pending += [range(cut, part.stop), range(part.start, cut)]
+
+    def _wrapped(self, part: range) -> str | None:
+        def lines(cut: int) -> list[str]:
+            halves = (self._words[part.start : cut], self._words[cut : part.stop])
+            first, second = ("".join(word.text for word in words).strip() for words in halves)
+            return [self._label + first, second]
+
+        if self._ends[part.stop] - self._ends[part.start] > 2 * (LINE + NARROW):
+            return None
+        if width(lines(part.stop)[0]) <= LINE or len(part) == 1:
+            return lines(part.stop)[0]
+        fitting = [cut for cut in part[1:] if max(map(width, lines(cut))) <= LINE]
+        return "\n".join(lines(self._best_cut(part, fitting))) if fitting else None
+
+    def _best_cut(self, part: range, cuts: Sequence[int]) -> int:
+        start, end = self._ends[part.start], self._ends[part.stop]
+
+        def worth(cut: int) -> float:
+            before, after = self._words[cut - 1], self._words[cut]
+            mark = AFTER_MARK * (unicodedata.category(before.text[-1]) in ("Po", "Pe", "Pf", "Pd"))
+            return (
+                (AFTER_SENTENCE if ends_sentence(before.text) else mark)
+                + AT_PAUSE * (after.start_ms - before.end_ms >= PAUSE_MS)
+                + INSIDE_WORD * (cut - 1 not in self._breaks)
+                - abs(2 * self._ends[cut] - start - end) / (end - start)
+            )
+
+        return max(cuts, key=worth)
+
+
+def _words(segment: Segment) -> list[Word]:
+    """Each fits a line beside a name. Where there are no word times, the words share their segment's."""
+    has_times = "".join(word.text for word in segment.words).strip() == segment.text
+    words = []
+    for whole in segment.words if has_times else [segment]:
+        size = LONGEST_WORD // (NARROW if whole.text.isascii() else WIDE)
+        parts = [
+            part
+            for word in WORD.findall(re.sub(r"\s+", " ", whole.text))
+            for part in ([word] if width(word) <= LONGEST_WORD else re.findall(f".{{1,{size}}}", word))
+        ]
+        times = [whole.start_ms + whole.length_ms * step // max(1, len(parts)) for step in range(len(parts) + 1)]
+        words += [Word(start_ms=times[step], end_ms=times[step + 1], text=part) for step, part in enumerate(parts)]
+    return words
+
+
+def _in_turn(found: list[Cue], duration_ms: int) -> list[Cue]:
+    placed: list[Cue] = []
+    for cue, next_start_ms in zip(found, [*(cue.start_ms for cue in found[1:]), math.inf], strict=False):
+        start_ms = max(cue.start_ms, placed[-1].end_ms if placed else 0)
+        needed_ms = max(SHORTEST_CUE_MS, min(cue.end_ms - cue.start_ms, READING_MS * width(cue.text) // NARROW))
+        end_ms = max(start_ms + needed_ms, int(min(cue.end_ms, next_start_ms)))
+        placed.append(Cue(start_ms, min(end_ms, start_ms + LONGEST_CUE_MS), cue.text))
+    # Cues that this pushed past the recording's end move back. Players skip a cue of no length.
+    limit_ms = max(duration_ms, len(placed))
+    for index in reversed(range(len(placed)) if duration_ms else ()):
+        if placed[index].end_ms <= limit_ms:
+            break
+        start_ms = max(index, min(placed[index].start_ms, limit_ms - SHORTEST_CUE_MS))
+        placed[index], limit_ms = replace(placed[index], start_ms=start_ms, end_ms=limit_ms), start_ms
+    return placed
+
+
+def _shortened(text: str, most: int) -> str:
+    text = " ".join(text.split())
+    if width(text) <= most:
+        return text
+    return text[: sum(end <= most - NARROW for end in accumulate(map(width, text)))] + "…"
+
+
+def _stamps(cue: Cue, decimal_mark: str) -> str:
+    return " --> ".join(f"{clock(time)}{decimal_mark}{time % 1000:03}" for time in (cue.start_ms, cue.end_ms))

@@ -1,0 +1,1 @@
+"""Delivered results: correcting them, and finding things across them."""

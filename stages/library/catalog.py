@@ -1,0 +1,178 @@
+"""What all meetings in an output folder say, in SQLite. It is a cache: the files are the truth, and refill it."""
+
+import os
+import re
+import sqlite3
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+from ...schemas.errors import NightscribeError, UnavailableError
+from ...schemas.run import Run
+from ...schemas.summary import SECTIONS, Summary
+from ...schemas.transcript import Transcript
+from ..store.files import explain, read_if_sound, read_record, sha256, short_key
+from ..store.locks import file_lock
+from ..store.results import INDEX, RUN, SUMMARY, TRANSCRIPT, WRITTEN
+from ..text import UNSPACED, folded, join_texts, printable
+
+FORMAT_VERSION = 1
+# A passage's rowid is its meeting's id, then its own number in this many bits, so a meeting is a range of rows.
+PASSAGE_BITS = 24
+TABLES = f"""
+    CREATE TABLE meetings (
+        id INTEGER PRIMARY KEY, folder BLOB UNIQUE, stamp TEXT, name TEXT, recorded_at TEXT, duration_ms INTEGER,
+        status TEXT, language TEXT, overview TEXT, problem TEXT
+    );
+    CREATE VIRTUAL TABLE passages USING fts5(
+        words, who, text UNINDEXED, speaker UNINDEXED, kind UNINDEXED, segment_id UNINDEXED, start_ms UNINDEXED,
+        tokenize = 'porter unicode61 remove_diacritics 2', columnsize = 0
+    );
+    CREATE TABLE unlisted (changes INTEGER);
+    PRAGMA user_version = {FORMAT_VERSION};
+"""
+MANY_MEETINGS = 20
+
+Say = Callable[[str], None]
+Result = TypeVar("Result")
+
+
+def searchable(text: str) -> str:
+    """Scripts without spaces are indexed by character, so that a word of any length matches as a phrase."""
+    if text.isascii():
+        return text
+    return re.sub(f"[{UNSPACED}]", r" \g<0> ", folded(unicodedata.normalize("NFKC", text)))
+
+
+def use_catalog(output: Path, home: Path, say: Say, job: Callable[[sqlite3.Connection], Result]) -> Result:
+    """Brings the catalog and index.html up to date first. A damaged cache is made anew."""
+    path = home / "search" / f"{short_key(os.fsencode(output.resolve()))}.sqlite"
+
+    def attempt() -> Result:
+        with _opened(path) as database:
+            _sync(database, output, say)
+            if database.execute("SELECT * FROM unlisted").fetchone() or not (output / INDEX).exists():
+                _list(database, output, say)
+            return job(database)
+
+    with file_lock(path.with_suffix(".lock")):
+        with suppress(sqlite3.DatabaseError):
+            return attempt()
+        path.unlink(missing_ok=True)
+        try:
+            return attempt()
+        except sqlite3.DatabaseError as error:
+            raise UnavailableError(
+                f"The search cache {path} can't be made ({error}). It needs free space, and an SQLite with FTS5."
+            ) from error
+
+
+def refresh_index(output: Path, home: Path, say: Say) -> None:
+    """Never fails, since the results themselves are safe by now."""
+    try:
+        use_catalog(output, home, say, lambda _: None)
+    except (NightscribeError, OSError) as error:
+        say(f"{INDEX} was not updated: {explain(error)}")
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[sqlite3.Connection]:
+    os.close(os.open(path, os.O_CREAT, 0o600))
+    with closing(sqlite3.connect(path)) as database:
+        database.row_factory = sqlite3.Row
+        # With another version's tables this fails, and the cache is made anew.
+        if database.execute("PRAGMA user_version").fetchone()[0] != FORMAT_VERSION:
+            database.executescript(TABLES)
+        # A deleted meeting's words must not linger in free pages.
+        database.execute("PRAGMA secure_delete = ON")
+        yield database
+
+
+def _sync(database: sqlite3.Connection, output: Path, say: Say) -> None:
+    with os.scandir(os.fsencode(output)) as entries:
+        stamps = {entry.name: stamp for entry in entries if entry.name[:1] != b"." and (stamp := _stamp(entry.path))}
+    known = {row["folder"]: row for row in database.execute("SELECT id, folder, stamp FROM meetings")}
+    stale = [row["id"] for folder, row in known.items() if stamps.get(folder) != row["stamp"]]
+    new = sorted(folder for folder, stamp in stamps.items() if folder not in known or known[folder]["stamp"] != stamp)
+    if len(new) > MANY_MEETINGS:
+        say(f"Indexing {len(new)} meetings (once)")
+    with database:
+        for number in stale:
+            database.execute("DELETE FROM passages WHERE rowid BETWEEN ? AND ?", rows_of(number))
+            database.execute("DELETE FROM meetings WHERE id = ?", [number])
+        for folder in new:
+            number = database.execute("INSERT INTO meetings (folder, stamp) VALUES (?, ?)", [folder, stamps[folder]])
+            _add(database, number.lastrowid or 0, output / os.fsdecode(folder))
+        if stale or new:
+            database.execute("INSERT INTO unlisted VALUES (?)", [len(stale) + len(new)])
+        if known.keys() - stamps.keys():  # Until its parts are merged, FTS5 still holds a deleted meeting's words.
+            database.execute("INSERT INTO passages (passages) VALUES ('optimize')")
+
+
+def _list(database: sqlite3.Connection, output: Path, say: Say) -> None:
+    from ..export.index import publish_index  # Imports jinja2, which a search has no time for.
+
+    try:
+        publish_index(output, database.execute("SELECT * FROM meetings").fetchall())
+    except OSError as error:  # An output folder that can only be read can still be searched.
+        say(f"{INDEX} was not updated: {explain(error)}")
+        return
+    with database:
+        database.execute("DELETE FROM unlisted")
+
+
+def rows_of(meeting_id: int) -> tuple[int, int]:
+    return meeting_id << PASSAGE_BITS, (meeting_id + 1 << PASSAGE_BITS) - 1
+
+
+def _stamp(folder: bytes) -> str | None:
+    """Changes with any file that the catalog reads. None for what is no result."""
+    parts = {}
+    for name in (TRANSCRIPT, RUN, SUMMARY):
+        with suppress(OSError):
+            status = os.stat(folder + b"/" + name.encode())  # noqa: PTH116 (pathlib would double a search's time)
+            parts[name] = (status.st_size, status.st_mtime_ns, status.st_ino)
+    is_result = TRANSCRIPT in parts and (RUN in parts or Path(os.fsdecode(folder), WRITTEN).exists())
+    return str(parts) if is_result else None
+
+
+def _add(database: sqlite3.Connection, number: int, folder: Path) -> None:
+    try:
+        transcript, run = read_record(folder / TRANSCRIPT, Transcript), read_if_sound(folder / RUN, Run)
+        summary = read_if_sound(folder / SUMMARY, Summary)
+        is_current = summary and summary.transcript_sha256 == sha256((folder / TRANSCRIPT).read_bytes())
+    except (NightscribeError, OSError) as error:
+        facts = [printable(folder.name), printable(explain(error)), number]
+        database.execute("UPDATE meetings SET name = ?, status = 'damaged', problem = ? WHERE id = ?", facts)
+        return
+    summary = summary if summary and is_current else Summary(backend="")
+    starts = {segment.id: segment.start_ms for segment in transcript.segments}
+    passages = [
+        (item.text, item.owner, section, cited, starts.get(cited, 0) if item.start_ms is None else item.start_ms)
+        for section in SECTIONS
+        for item in getattr(summary, section)
+        for cited in item.segment_ids[:1]
+    ]
+    passages += [(each.text, each.speaker, "speech", each.id, each.start_ms) for each in transcript.spoken]
+    database.executemany(
+        "INSERT INTO passages (rowid, words, who, text, speaker, kind, segment_id, start_ms) VALUES (?,?,?,?,?,?,?,?)",
+        (
+            (rowid, searchable(text), searchable(speaker or ""), text, speaker, *rest)
+            for rowid, (text, speaker, *rest) in enumerate(passages, rows_of(number)[0])
+        ),
+    )
+    database.execute(
+        "UPDATE meetings SET name = ?, recorded_at = ?, duration_ms = ?, status = ?, language = ?, overview = ? "
+        "WHERE id = ?",
+        [
+            Path(run.source.path).name if run else printable(folder.name),
+            run and run.source.recorded_at,
+            transcript.duration_ms,
+            transcript.status if run else "unfinished",
+            summary.language,
+            join_texts(item.text for item in summary.overview),
+            number,
+        ],
+    )

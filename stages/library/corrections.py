@@ -1,0 +1,88 @@
+"""Apply the user's corrections to a transcript."""
+
+import re
+from collections.abc import Sequence
+from itertools import accumulate
+
+from ...schemas.correction import Attribution, Correction, Place, Renaming, Replacement
+from ...schemas.transcript import CORRECTED, Segment, Transcript, Word
+from ..text import UNSPACED, WORD, clock, folded
+
+LETTER = rf"[^\W{UNSPACED}]"
+
+
+def corrected(transcript: Transcript, corrections: Sequence[Correction]) -> tuple[Transcript, list[int]]:
+    """Also, for each correction, how many spoken segments it changed."""
+    segments, counts = transcript.segments, []
+    for correction in corrections:
+        before, segments = segments, [_apply(correction, segment) for segment in segments]
+        counts.append(sum(old != new and new.duplicate_of is None for old, new in zip(before, segments, strict=True)))
+    return transcript.model_copy(update={"segments": segments}), counts
+
+
+def describe(correction: Correction) -> str:
+    if isinstance(correction, Renaming):
+        return ", ".join(f"{old} is {new}" for old, new in correction.names.items())
+    places = correction.places or []
+    times = [time for place in places for time in (place.start_ms, place.end_ms)]
+    where = f"{clock(min(times))}–{clock(max(times))}" if times else "throughout"
+    if isinstance(correction, Attribution):
+        return f"{correction.speaker} speaks {where}"
+    return f"“{correction.old}” is “{correction.new}” {where}"
+
+
+def _apply(correction: Correction, segment: Segment) -> Segment:
+    if isinstance(correction, Replacement):
+        return _replaced(correction, segment)
+    if isinstance(correction, Renaming):
+        speaker = correction.names.get(segment.speaker or "", segment.speaker)
+    else:
+        speaker = correction.speaker if _is_in(correction.places, segment, segment.track) else segment.speaker
+    return segment.model_copy(update={"speaker": speaker})
+
+
+def _is_in(places: Sequence[Place] | None, item: Segment | Word, track: int) -> bool:
+    return places is None or any(place.holds(item, track) for place in places)
+
+
+def _replaced(change: Replacement, segment: Segment) -> Segment:
+    """Whole words only, in any case and either Chinese script."""
+    words = list(segment.words)
+    if "".join(word.text for word in words).strip() != segment.text:  # It was edited by hand, or has no word times.
+        words = [Word(start_ms=segment.start_ms, end_ms=segment.end_ms, text=segment.text, flags=segment.flags)]
+    text, ends = "".join(word.text for word in words), list(accumulate(len(word.text) for word in words))
+    pattern = r"\s+".join(map(re.escape, folded(change.old).split()))
+    # "Don" is not in "don't", though "Ann" is in "Ann's".
+    pattern = rf"(?<!{LETTER})(?<!{LETTER}['’])" * bool(re.match(LETTER, change.old)) + pattern
+    pattern += rf"(?!{LETTER}|['’]t\b)" * bool(re.search(f"{LETTER}$", change.old))
+    # Correcting "Ann" to "Ann Lee" leaves an "Ann Lee" that was heard right alone.
+    right = [found.span() for found in re.finditer(re.escape(change.new), text)] if change.new else []
+    edits: list[tuple[int, int, list[re.Match[str]]]] = []
+    for found in re.finditer(pattern, folded(text), re.IGNORECASE):
+        first, last = (sum(end <= at for end in ends) for at in (found.start(), found.end() - 1))
+        is_right = any(start <= found.start() and found.end() <= end for start, end in right)
+        if not is_right and _is_in(change.places, words[first], segment.track):
+            first, _, earlier = edits.pop() if edits and edits[-1][1] >= first else (first, last, [])
+            edits.append((first, last, [*earlier, found]))
+    if not edits:
+        return segment
+    for first, last, matches in reversed(edits):
+        bounds = [ends[first - 1] if first else 0, *(at for found in matches for at in found.span()), ends[last]]
+        new = change.new.join(text[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True))
+        if not change.new and not re.search(r"\w", new):
+            # What is left is a mark. It moves up to the word before, unless that has one, or there is none.
+            new = new.strip() if first and words[first - 1].text[-1].isalnum() else ""
+        words[first : last + 1] = _spread(new, words[first].start_ms, max(w.end_ms for w in words[first : last + 1]))
+    flags = sorted({CORRECTED, *(flag for word in words for flag in word.flags)})
+    text = "".join(word.text for word in words).strip()
+    return segment.model_copy(update={"text": text, "words": words if segment.words else [], "flags": flags})
+
+
+def _spread(text: str, start_ms: int, end_ms: int) -> list[Word]:
+    """The new words share the time of the old ones."""
+    parts = WORD.findall(text)
+    times = [start_ms + (end_ms - start_ms) * step // max(1, len(parts)) for step in range(len(parts) + 1)]
+    return [
+        Word(start_ms=times[step], end_ms=times[step + 1], text=part, flags=[CORRECTED])
+        for step, part in enumerate(parts)
+    ]

@@ -1,0 +1,111 @@
+"""Turn what a user typed into corrections."""
+
+import re
+from collections import Counter
+
+from ...schemas.correction import Attribution, Correction, Place, Replacement
+from ...schemas.errors import UsageError
+from ...schemas.transcript import Segment, Transcript
+from ..export.transcript import paragraphs
+from ..text import clock, folded, printable
+from .corrections import corrected, describe
+
+TIME = r"\[?((?:\d+:){0,2}\d+)\]?"
+
+
+def new_corrections(
+    transcript: Transcript, old: str | None, new: str | None, speaker: str | None, ids: str | None, times: str | None
+) -> list[tuple[Correction, int]]:
+    """Each with the number of segments that it changes. One that would change none is an error."""
+    if ids is not None and times is not None:
+        raise UsageError("Give --segment or --at, not both.")
+    places = None if ids is None else _places_by_id(transcript, ids)
+    places = places if times is None else _places_by_time(transcript, times)
+    wanted: list[Correction] = []
+    if old is not None:
+        if new is None or not old.strip():
+            raise UsageError('Give the misheard words and then the right ones, each in quotes: "Anne Li" "Ann Lee".')
+        wanted.append(Replacement(old=one_line(old), new=one_line(new), places=places))
+    if speaker is not None:
+        if places is None or not speaker.strip():
+            raise UsageError("--speaker needs a name, and its passage: --at 3:05-4:00 or --segment 12-15.")
+        wanted.append(Attribution(speaker=one_line(speaker), places=places))
+    if not wanted:
+        raise UsageError("Say what to change there: the misheard and the right words, or --speaker NAME.")
+    counts = corrected(transcript, wanted)[1]
+    if 0 in counts:
+        raise UsageError(
+            f"This would change nothing: {describe(wanted[counts.index(0)])}. "
+            "Words are matched whole, within one segment; `nightscribe search` shows how they were written."
+        )
+    return list(zip(wanted, counts, strict=True))
+
+
+def speaking_ms(transcript: Transcript) -> Counter[str]:
+    """In the order of their first words."""
+    totals: Counter[str] = Counter()
+    for segment in transcript.spoken:
+        if segment.speaker:
+            totals[segment.speaker] += segment.length_ms
+    return totals
+
+
+def new_names(transcript: Transcript, pairs: list[str]) -> dict[str, str]:
+    speakers, names = list(speaking_ms(transcript)), {}
+    for pair in pairs:
+        old, sign, new = map(one_line, pair.replace("＝", "=").partition("="))
+        if not (old and sign and new):
+            raise UsageError(f'Write a new name like "Speaker 1=Ann" or 1=Ann, not {pair!r}.')
+        # "1" is short for "Speaker 1".
+        alike = [name for name in speakers if folded(old).casefold() in (folded(name).casefold(), _number_in(name))]
+        if old not in speakers and len(alike) != 1:
+            known = (
+                f"There are: {', '.join(speakers)}." if speakers else "Name one with `nightscribe correct --speaker`."
+            )
+            raise UsageError(f"There is no speaker {old!r}. {known}")
+        names[old if old in speakers else alike[0]] = new
+    return names
+
+
+def one_line(typed: str) -> str:
+    return printable(" ".join(typed.split()))
+
+
+def _places_by_id(transcript: Transcript, typed: str) -> list[Place]:
+    if not (found := re.fullmatch(r"#?(\d{1,9})(?:\s*[-–]\s*#?(\d{1,9}))?", typed.strip())):
+        raise UsageError(f"Write --segment like 12 or 12-15, not {typed!r}.")
+    ids, known = (int(found[1]), int(found[2] or found[1])), {segment.id for segment in transcript.segments}
+    if not known.issuperset(ids) or ids[0] > ids[1]:
+        raise UsageError(f"There is no segment {typed}. The ids run from 0 to {max(known, default=0)}.")
+    return _places([segment for segment in transcript.segments if ids[0] <= segment.id <= ids[1]])
+
+
+def _places_by_time(transcript: Transcript, typed: str) -> list[Place]:
+    """One time means its paragraph. A range takes the segments that start in it, by the whole seconds that we show."""
+    if not (found := re.fullmatch(rf"{TIME}(?:\s*[-–]\s*{TIME})?", typed.strip())):
+        raise UsageError(f"Write --at like 12:05 or 12:05-13:40, not {typed!r}.")
+    start, blocks = _seconds(found[1]), paragraphs(transcript)
+    if found[2]:
+        chosen = [each for each in transcript.spoken if start <= each.start_ms // 1000 < _seconds(found[2])]
+    else:
+        holding = [block for block in blocks if block.start_ms // 1000 <= start <= block.end_ms // 1000]
+        chosen = holding[-1].segments if holding else []
+    if not chosen:
+        raise UsageError(f"Nothing is said at {typed}. The recording is {clock(transcript.duration_ms)} long.")
+    return _places(chosen)
+
+
+def _number_in(name: str) -> str:
+    return re.sub(r"\D", "", name)
+
+
+def _seconds(time: str) -> int:
+    return sum(int(part) * 60**power for power, part in enumerate(reversed(time.split(":"))))
+
+
+def _places(segments: list[Segment]) -> list[Place]:
+    return [
+        Place(track=track, start_ms=min(each.start_ms for each in own), end_ms=max(each.end_ms for each in own))
+        for track in sorted({segment.track for segment in segments})
+        for own in [[segment for segment in segments if segment.track == track]]
+    ]

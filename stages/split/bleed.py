@@ -1,0 +1,66 @@
+"""Silence a track where it only picks up another track's speaker."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ...schemas.base import span
+from ..audio.samples import read_samples, to_stored
+from .speech import BLOCK_MS, FRAME_MS, FRAME_SAMPLES, POSSIBLE_SPEECH, SURE_SPEECH, Activity
+
+# A voice that is nearly as loud on both tracks has no home. Merging marks its second copy.
+LOUDER_POWER_RATIO = 3
+FEWEST_FRAMES = 30
+# Bleed rises and falls with the voice; noise and another person's talk do not.
+FOLLOWING_CORRELATION = 0.5
+# Sound with this many times the power that bleed explains is the track's own.
+OWN_POWER_RATIO = 4
+# Echo, reverberation and the soft ends of words reach about this many frames.
+REACH_FRAMES = 8
+
+
+def without_bleed(activities: list[Activity]) -> tuple[list[Activity], list[str]]:
+    if len(activities) < 2:
+        return activities, []
+    cleaned, notes = [], []
+    for activity in activities:
+        is_bleed = _bleed(activity, [other for other in activities if other is not activity])
+        if seconds := round(np.count_nonzero(is_bleed & (activity.probability >= POSSIBLE_SPEECH)) * FRAME_MS / 1000):
+            notes.append(f"On track {activity.track.number}, {seconds} s of other tracks' voices were left out.")
+        cleaned.append(_silenced(activity, is_bleed) if seconds else activity)
+    return [activity for activity in cleaned if activity.worth_transcribing()], notes
+
+
+def _bleed(activity: Activity, others: list[Activity]) -> np.ndarray:
+    frames = len(activity.power)
+    own, expected, is_covered = activity.envelope(frames), np.zeros(frames), np.zeros(frames, bool)
+    for other in others:
+        theirs = other.envelope(frames)
+        is_speech = np.pad(other.probability[:frames], (0, max(0, frames - len(other.probability)))) >= SURE_SPEECH
+        leads = is_speech & (theirs > LOUDER_POWER_RATIO * own) & (own > 0)
+        if np.count_nonzero(leads) < FEWEST_FRAMES:
+            continue
+        levels = np.log([own[leads], theirs[leads]])
+        if levels.std(axis=1).all() and np.corrcoef(levels)[0, 1] >= FOLLOWING_CORRELATION:
+            expected += np.median(own[leads] / theirs[leads]) * _widened(theirs)
+            is_covered |= _widened(leads)
+    return is_covered & ~_widened((own > OWN_POWER_RATIO * expected) & (activity.probability >= POSSIBLE_SPEECH))
+
+
+def _widened(values: np.ndarray) -> np.ndarray:
+    return sliding_window_view(np.pad(values, REACH_FRAMES), 2 * REACH_FRAMES + 1).max(axis=1)
+
+
+def _silenced(activity: Activity, is_bleed: np.ndarray) -> Activity:
+    track, gain = activity.track, (~is_bleed).astype(np.float32)
+    path = Path(track.path).with_suffix(".own")
+    with path.open("wb") as file:
+        for start_ms in range(0, track.duration_ms, BLOCK_MS):
+            samples = read_samples(track.path, [span(start_ms, start_ms + BLOCK_MS)])
+            # Each change fades over a frame, since a click can be heard as a word.
+            places = start_ms / FRAME_MS + np.arange(len(samples)) / FRAME_SAMPLES - 0.5
+            file.write(to_stored(samples * np.interp(places, np.arange(len(gain)), gain)))
+    changed = track.model_copy(update={"path": str(path)})
+    return replace(activity, track=changed, probability=activity.probability * gain, power=activity.power * gain)

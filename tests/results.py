@@ -1,0 +1,53 @@
+"""Result folders from made-up transcripts, written by the product's own code."""
+
+from nightscribe.schemas.run import EngineReport, Run, Seconds, Source, SummaryReport, Usage
+from nightscribe.schemas.transcript import Segment, Transcript, Word
+from nightscribe.stages.config import load_settings
+from nightscribe.stages.export.publish import publish_transcript
+from nightscribe.stages.library.delivered import Delivered
+from nightscribe.stages.store.files import sha256, to_json
+from nightscribe.stages.store.ledger import Ledger
+from nightscribe.stages.store.results import ResultFolder
+from nightscribe.stages.text import WORD
+
+WORD_MS = 300
+
+
+def timed(*texts, language="en", **fields):
+    """A text may be a (speaker, text) pair. Each word takes WORD_MS, and a pause of a second follows each text."""
+    segments, now = [], 0
+    for number, given in enumerate(texts):
+        speaker, text = given if isinstance(given, tuple) else (None, given)
+        words = [
+            Word(start_ms=now + n * WORD_MS, end_ms=now + (n + 1) * WORD_MS, text=word)
+            for n, word in enumerate(WORD.findall(f" {text}" if language == "en" else text))
+        ]
+        end = now + len(words) * WORD_MS
+        segments.append(Segment(id=number, start_ms=now, end_ms=end, text=text.strip(), words=words, speaker=speaker))
+        now = end + 1000
+    return Transcript(language=language, duration_ms=now, segments=segments, **fields)
+
+
+def result(output, transcript, name="meeting.wav", day="2026-03-01", folder=None):
+    folder, digest = ResultFolder(output / (folder or f"{name.split('.')[0]}-1a2b3c4d")), sha256(name.encode())
+    run = Run(
+        status=transcript.status,
+        source=Source(path=name, sha256=digest, size=1, recorded_at=f"{day}T10:00:00Z", recorded_at_from="file name"),
+        settings={},
+        versions={},
+        engine=EngineReport(
+            model="base", model_sha256="", build="wheel", backend="CPU", workers=1, threads=1, flash_attention=False
+        ),
+        seconds=Seconds(transcribed=transcript.duration_ms / 1000, skipped=0, failed=0),
+        stage_seconds={"decode": 1, "transcribe": 9},
+        usage=Usage(wall_seconds=10, asleep_seconds=0, rtf=0.1, peak_memory_bytes=1, swap_growth_bytes=0),
+        notes=[],
+        summary=SummaryReport(),
+        chunks=[],
+    )
+    publish_transcript(folder, transcript)
+    folder.write({"run.json": to_json(run)})
+    Ledger(output).update(digest, source_uri=f"file:///{name}", folder=folder.path.name)
+    with Delivered(folder.path, load_settings(), print) as delivered:
+        delivered.redo_minutes()
+    return folder.path
