@@ -10,7 +10,7 @@ demo: install
 	$(BIN)/nightscribe run stages/sample/meeting.opus --model base -o demo-output
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

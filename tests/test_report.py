@@ -115,7 +115,7 @@ def test_markup_stays_text_and_doubts_gaps_and_duplicates_are_shown(page, output
     page.get_by_role("button", name="To check: 2").click()
     for text in (f"We decided on {MARKUP}.", "may be misheard", "Not transcribed 0:05–0:06"):
         expect(page.locator("#transcript")).to_contain_text(text)
-    assert page.locator(".doubtful > span").all_inner_texts() == ["Perhaps", " 😀", " this."]
+    assert page.locator(".doubtful > span").all_inner_texts() == ["Perhaps", "😀", "this."]
     assert page.locator("img").count() == 0 and not page.locator(".twin").is_visible()
     page.get_by_label("Show duplicates").check()
     expect(page.locator(".twin")).to_be_visible()

@@ -40,10 +40,20 @@ def test_each_voice_appears_once_under_its_own_label(tiny, tmp_path, leak, more,
     assert (who_says(folder, "morning"), who_says(folder, "hotel")) == (["Speaker 1"], ["Speaker 2"])
 
 
+@pytest.mark.parametrize("suffix", [".mka", ".webm", ".m4a", ".mov", ".ts"])
+def test_a_track_that_starts_long_after_the_others_and_ends_early_is_in_its_place(clip, tmp_path, suffix):
+    inputs = ["-stream_loop", 4, "-i", clip, "-itsoffset", 20, "-i", clip]
+    audio = decode(ffmpeg(*inputs, "-map", 0, "-map", 1, tmp_path / f"a{suffix}"), tmp_path, 24)
+    assert [track.duration_ms for track in audio.tracks] == pytest.approx([38_000, 27_600], abs=250)
+    assert audio.gaps == []
+
+
 def test_a_late_track_keeps_its_offset_and_mix_gives_no_labels(tiny, clip, tmp_path):
     late = ffmpeg("-ss", 29, "-t", 7, "-i", SAMPLE, tmp_path / "late.wav")
     path = ffmpeg("-i", clip, "-itsoffset", 12, "-i", late, "-map", 0, "-map", 1, "-c:a", "flac", tmp_path / "a.mka")
-    segments = read(deliver(path, language="en").folder, "transcript")["segments"]
+    transcript = read(deliver(path, language="en").folder, "transcript")
+    segments = transcript["segments"]
+    assert (transcript["status"], transcript["duration_ms"]) == ("complete", pytest.approx(19_000, abs=100))
     assert 12_000 <= next(each["start_ms"] for each in segments if each["speaker"] == "Speaker 2") < 14_000
     folder = deliver(path, language="en", channels="mix").folder
     assert who_says(folder, "morning") == who_says(folder, "hotel") == [None]

@@ -45,9 +45,10 @@ def decode(source: Path, folder: Path, max_hours: float, channels: Channels = "a
     folder.mkdir(parents=True, exist_ok=True)
     packets = count_packets(header, stop_after_ms=max_hours * HOUR_MS)
     lengths_ms = [round(found.length_ms) for found in packets.values()]
+    streams = [stream.starting_at(packets[stream.index].start_ms) for stream in header.streams]
     _check_limits(max(lengths_ms), max_hours, folder, still_needed_ms=sum(lengths_ms))
     tracks, gaps, notes, numbers = [], [], [], count()
-    for stream in header.streams:
+    for stream in streams:
         number, meter = next(numbers), ChannelMeter()
         paths = {number: track_path(folder, number)}
         log = _decode_stream(header, stream, [paths[number]], partial(_mixed, meter), max_hours)

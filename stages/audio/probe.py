@@ -29,6 +29,7 @@ SAFE_OPTIONS = {
 }
 # Bare streams of frames have no timestamps. Bytes that are no frame come as one packet larger than any frame.
 LARGEST_FRAME_BYTES = {"mp3": 2881, "aac": 4096}
+LATE_START_MS = 100
 TAG_MARKS = (b"ID3", b"TAG", b"LYRICSBEGIN")
 
 
@@ -37,6 +38,12 @@ class Stream:
     index: int
     start_ms: int
     declared_ms: int | None
+
+    def starting_at(self, first_packet_ms: int | None) -> "Stream":
+        """ffmpeg looks at a file's first seconds only, and gives a track that starts later the whole file's times."""
+        if first_packet_ms is None or self.start_ms or first_packet_ms < LATE_START_MS:
+            return self
+        return Stream(self.index, first_packet_ms, self.declared_ms and max(0, self.declared_ms - first_packet_ms))
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,7 @@ class Probe:
 
 @dataclass
 class Packets:
+    start_ms: int | None = None
     length_ms: float = 0
     frame_bytes: int = 0
     junk: list[tuple[int, int]] = field(default_factory=list)
@@ -100,8 +108,11 @@ def count_packets(header: Probe, stop_after_ms: float) -> dict[int, Packets]:
     # Decoding meets the same damage, and reports it.
     with suppress(av.error.FFmpegError, IndexError), opened(header.path, header.options) as container:
         tick_ms = {stream.index: float(stream.time_base or 0) * 1000 for stream in container.streams.audio}
+        origin_ms = (container.start_time or 0) // 1000
         for packet in container.demux(list(container.streams.audio)):
             packets = found[packet.stream.index]
+            if packets.start_ms is None and packet.pts is not None:
+                packets.start_ms = round(packet.pts * tick_ms[packet.stream.index]) - origin_ms
             if largest and packet.size:
                 packets.last = bytes(packet)
                 if packet.size <= largest:

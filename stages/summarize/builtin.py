@@ -34,7 +34,7 @@ class Quoter:
     def __init__(self, lines: Sequence[Line]) -> None:
         mentions = Counter(term for line in lines for term in line.terms)
         self._worth = {term: math.log(0.1 + count) for term, count in mentions.items()}
-        self._taken: set[Line] = set()
+        self._quoted: set[str] = set()
 
     def take(self, lines: Sequence[Line]) -> Line:
         local = Counter(term for line in lines for term in line.terms)
@@ -42,14 +42,14 @@ class Quoter:
         def gain(line: Line) -> tuple[bool, float]:
             worth = math.fsum(self._worth[term] * math.log(1 + local[term]) for term in line.terms)
             is_fit = not (
-                line in self._taken
+                line.terms <= self._quoted
                 or cues.QUESTION.search(plain(line.text))
                 or cues.INSTRUCTION.search(plain(line.text))
             )
-            return is_fit and bool(line.terms), worth / (length_in_words(line.tidy) + LENGTH_ALLOWANCE_WORDS)
+            return is_fit, worth / (length_in_words(line.tidy) + LENGTH_ALLOWANCE_WORDS)
 
         best = max(lines, key=gain)
-        self._taken.add(best)
+        self._quoted |= best.terms
         for term in best.terms:
             self._worth[term] *= REPEATED_WORTH
         return best

@@ -16,19 +16,20 @@ STOP_WORDS = word_set(
     """a able about above actually after again against ah all almost along already alright also although always am an
     and another any anybody anyone anything anyway are aren around as at away back basically be because been before
     being below best better between bit both but by came can cannot cause certain certainly come comes coming could
-    couldn course d definitely did didn different do does doesn doing don done down during each either else enough er
-    especially etcetera even ever every everybody everyone everything exactly fact far few fine first for from get
-    gets getting give go goes going gone gonna good got gotta great guess guy guys had has have haven having he her
-    here hers him his hmm how huh i idea ideas if in indeed into is isn it its itself just kay keep kind kinda know
-    last least less let like little ll look looks lot lots m made make makes making many may maybe me mean means might
-    mm more most much must my myself need needs never next nice no nor not nothing now obviously of off often oh ok okay
-    on once one ones only or other others our ours out over own part people per perhaps please point possible pretty
-    probably put quite rather re really right s said same say saying says second see seem seems shall she should
-    shouldn since so some somebody someone something sometimes sorry sort still stuff such suppose sure t take talk
-    talked talking tell than thank thanks that the their them themselves then there these they thing things think
-    thinking this those though thought three through time to today too try trying two uh um under until up us use used
-    using ve very wanna want wanted wants was wasn way we well went were what whatever when where whether which while
-    who whole why will with within without won would wouldn yeah yep yes yet you your yourself
+    couldn course d definitely did didn different do does doesn doing don done down during each either else enough
+    er especially etcetera even ever every everybody everyone everything exactly fact far few fine first for from
+    get gets getting give go goes going gone gonna good got gotta great guess guy guys had has have haven having he
+    her here hers him his hmm how huh i idea ideas if in indeed instead into is isn it its itself just kay keep kind
+    kinda know last least less let like little ll look looks lot lots m made make makes making many may maybe me
+    mean means might mm more most much must my myself need needs never next nice no nor not nothing now obviously of
+    off often oh ok okay on once one ones only or other others our ours out over own part people per perhaps please
+    point possible pretty probably put quite rather re really right s said same say saying says second see seem
+    seems shall she should shouldn since so some somebody someone something sometimes sorry sort still stuff such
+    suppose sure t take talk talked talking tell than thank thanks that the their them themselves then there these
+    they thing things think thinking this those though thought three through time to today too try trying two uh um
+    under until up us use used using ve very wanna want wanted wants was wasn way we well went were what whatever
+    when where whether which while who whole why will with within without won would wouldn yeah yep yes yet you your
+    yourself
     一下 一个 一些 一定 一样 一点 一直 一种 一般 一起 一块 一方面 不会 不是 不能 不同 不管 为什么 为了
     之后 之前 也是 也就是 事情 今天 什么 他们 以及 以后 但是 你们 来说 其实 其他 具体 出来 刚才 刚刚 包括
     可以 可能 各位 各种 咱们 因为 因此 基本 基本上 大家 大概 她们 如何 如果 它们 对于 对吧 就是 就是说

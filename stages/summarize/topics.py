@@ -10,7 +10,7 @@ from ...schemas.language import CHINESE
 from ..text import UNSPACED
 from .facts import dates, numbers
 from .lines import Line
-from .terms import STOP_WORDS, length_in_words, plain, terms
+from .terms import STOP_WORDS, length_in_words, plain, terms, word_set
 
 COHESION_TERMS = 80
 SHORTEST_TOPIC_WORDS = 40
@@ -20,7 +20,8 @@ NEW_SUBJECT = re.compile(
 )
 NEW_SUBJECT_BONUS = 0.15
 # With no tagger, English nouns are known by the word before them.
-NOUN_PHRASE = re.compile(r"(?i)\b(?:the|an?|our|their|your|its|of|about) ((?:[a-z][\w-]+ ){0,2}[a-z][\w-]+)")
+NOUN_PHRASE = re.compile(r"(?i)\b(?:the|an?|my|our|their|your|its|of|about) ((?:[a-z][\w-]+ ){0,2}[a-z][\w-]+)")
+EMPTY_NOUNS = word_set("one ones thing things look bit idea ideas way time point part stuff people kind sort")
 CHINESE_NOUNS = ("n", "vn", "eng", "j", "l")
 SHORTEST_FOREIGN_WORD = 6
 
@@ -88,7 +89,8 @@ def _phrases(line: Line) -> Iterator[str]:
         for start in re.finditer(r"\b\w", line.tidy):
             words = found[1].split() if (found := NOUN_PHRASE.match(line.tidy, start.start())) else []
             length = next((index for index, word in enumerate(words) if not _may_name(word)), len(words))
-            if length:
+            # In "a new one" and "a quick look", the noun is the word that says nothing.
+            if length and not EMPTY_NOUNS.intersection(words[length : length + 1]):
                 yield " ".join(words[:length])
     else:
         yield from re.findall(rf"[^\W\d_{UNSPACED}]{{{SHORTEST_FOREIGN_WORD},}}", line.tidy)

@@ -25,9 +25,10 @@ function wordsOf(element) {
     const words = [];
     for (let index = 0, at = 0; index < pairs.length; at += pairs[index + 1], index += 2) {
       const word = document.createElement("span");
-      word.textContent = text.slice(at, index + 2 < pairs.length ? at + pairs[index + 1] : undefined);
+      const spaced = text.slice(at, index + 2 < pairs.length ? at + pairs[index + 1] : undefined);
+      word.textContent = spaced.trimStart();
       word.dataset.ms = segment.start + pairs[index];
-      words.push(word);
+      words.push(spaced.slice(0, spaced.length - word.textContent.length), word);
     }
     element.replaceChildren(...words);
   }
@@ -229,20 +230,21 @@ function search() {
   showMatch(0);
 }
 
+const textNodes = (node) => (node instanceof Text ? [node] : [...node.childNodes].flatMap(textNodes));
+
 function mark({ run, start, end }, isChosen) {
   run.elements.forEach((element, index) => {
     let at = run.starts[index];
     if (at >= end || at + element.textContent.length <= start) return;
-    for (const part of element.matches(".said") ? wordsOf(element) : [element]) {
-      for (const node of [...part.childNodes]) {
-        const [from, to] = [Math.max(start - at, 0), Math.min(end - at, node.textContent.length)];
-        at += node.textContent.length;
-        if (from >= to) continue;
-        const range = new Range();
-        range.setStart(node, from);
-        range.setEnd(node, to);
-        range.surroundContents(Object.assign(document.createElement("mark"), { className: isChosen ? "chosen" : "" }));
-      }
+    if (element.matches(".said")) wordsOf(element);
+    for (const node of textNodes(element)) {
+      const [from, to] = [Math.max(start - at, 0), Math.min(end - at, node.length)];
+      at += node.length;
+      if (from >= to) continue;
+      const range = new Range();
+      range.setStart(node, from);
+      range.setEnd(node, to);
+      range.surroundContents(Object.assign(document.createElement("mark"), { className: isChosen ? "chosen" : "" }));
     }
   });
 }
