@@ -24,6 +24,7 @@ FILES = {
     "tight.srt": "1\r\n0:0:1,0-->0:0:4,0\r\n{\\an8}Ann Lee: We ship R&D's plan in 2026\r\n"
     "2\r\n00:01:05.000 --> 00:01:06.000\r\n[Bob] Fine.\r\n",
     "stamped.txt": "[00:00:01] Ann Lee: We ship R&D's plan in 2026\n\n1:05 Bob: Fine.\n",
+    "coloured.txt": "0:01 \x1b[32mAnn\xa0Lee: We ship R&D's plan in 2026\x1b[0m\n1:05 Bob: Fine.\n",
     "headed.txt": "Ann Lee  0:01\nWe ship R&D's plan in 2026\n\n[Bob] 00:01:05\nFine.\n",
 }
 

@@ -68,7 +68,7 @@ def part_schema(count: int) -> Schema:
     task = {"owner": _text(LONGEST_FIELD), "due": _text(LONGEST_FIELD)}
     return _object(
         **{
-            name: _list(_item(count, **task if name == "actions" else {}), min(most, count))
+            name: _list(_item(count, **task if name == "actions" else {}), min(most, count), int(name == "topics"))
             for name, most in MOST_ITEMS.items()
         }
     )

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -17,6 +18,8 @@ from .terms import STOP_WORDS
 ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030", "cp950", "cp932", "cp949", "cp1251"]
 STAMP = r"(?:\d{1,3}:)?\d{1,3}:\d{1,2}(?:[.,]\d{1,7})?"
 TIMING = re.compile(rf"\s*({STAMP})\s*-+>\s*({STAMP})")
+# As whisper-cli prints them.
+COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 VOICE = re.compile(r"<v(?:\.[^\s>]+)?\s+([^>]+)>")
 MARKUP = re.compile(rf"(?i)</?(?:[biuvc]|font|ruby|rt|lang)(?:[ .][^>]*)?>|<{STAMP}>|\{{\\[^}}]*\}}")
 LABEL = r"[^\W\d][^:：!?。，\n]{0,40}?"
@@ -56,6 +59,7 @@ def read_transcript(path: Path, language: str | None, say: Callable[[str], None]
         raise NightscribeError(f"{path} is not text. Give a transcript.json, or SRT, VTT or plain text saved as UTF-8.")
     if not encoding.startswith("utf"):
         say(f"{path.name} is not UTF-8, and was read as {encoding}. If the minutes look garbled, save it as UTF-8.")
+    text = unicodedata.normalize("NFC", COLOUR_CODE.sub("", text).replace("\xa0", " "))
     lines = [line.strip() for line in re.split(r"\r*\n|\r", text)]
     is_subtitles = any(map(TIMING.match, lines)) or text.startswith("WEBVTT")
     if not is_subtitles and path.suffix.lower() in (".srt", ".vtt") and any(lines):
