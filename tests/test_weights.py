@@ -166,7 +166,7 @@ def test_a_broken_build_falls_back_on_the_wheel(own_copy, tiny):
     settings, said = load_settings(), []
     folder = build_folder(settings.models_dir)
     folder.mkdir(parents=True)
-    (folder / "build.json").write_text('{"backend": "CPU", "cmake_options": []}')
+    (folder / "build.json").write_text('{"backend": "CPU", "has_speedups": false, "cmake_options": []}')
     (folder / "_pywhispercpp.so").write_bytes(b"not a library")
     with start_pool(settings, tiny, said.append) as pool:
         assert pool.spec.build_folder is None
