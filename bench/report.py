@@ -46,7 +46,7 @@ def main() -> None:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         steps: dict[str, Callable[[], object]] = {
             "open": lambda: page.goto(path.as_uri()),
-            "search for a letter": lambda: page.fill("#search", transcript.segments[0].text[1]),
+            "search for a letter": lambda: page.fill("#search", transcript.segments[0].text[0]),
             "go to the last match": lambda: page.press("#search", "Shift+Enter"),
             "click a word": lambda: page.click("mark.chosen"),
             "show raw values": lambda: page.dispatch_event("#show-raw", "click"),
