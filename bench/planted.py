@@ -19,9 +19,9 @@ from harness import print_header, print_row
 from meetings import NEAR_SEGMENTS, Meeting, read_meetings
 
 from nightscribe.schemas.summary import Unverified
-from nightscribe.stages.summarize.check import Checker, Claim
-from nightscribe.stages.summarize.lines import Line, to_lines
-from nightscribe.stages.summarize.terms import length_in_words
+from nightscribe.stages.grounding.check import Checker, Claim
+from nightscribe.stages.grounding.lines import Line, to_lines
+from nightscribe.stages.grounding.terms import length_in_words
 
 MOST_OF_A_KIND = 15
 SENTENCE_WORDS = range(8, 41)

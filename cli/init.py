@@ -55,7 +55,7 @@ def _offer_ollama() -> dict[str, str]:
     """Asks only on a terminal. Elsewhere it says how, and leaves the choice."""
     if not shutil.which("ollama"):
         return {}
-    from ..stages.summarize.ollama import local_ollama_models
+    from ..stages.llm.ollama import local_ollama_models
     from ..stages.text.printing import printable
 
     models = local_ollama_models()

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scripts import SIMPLIFIED, meeting
 
-from nightscribe.stages.summarize.check import Checker, Claim
-from nightscribe.stages.summarize.facts import dates, numbers, possible_numbers
-from nightscribe.stages.summarize.lines import to_lines
+from nightscribe.stages.grounding.check import Checker, Claim
+from nightscribe.stages.grounding.facts import dates, numbers, possible_numbers
+from nightscribe.stages.grounding.lines import to_lines
 
 ENGLISH = [
     ("Ann", "We decided to order fifteen laptops from Dell."),

@@ -12,8 +12,8 @@ from support import deliver, nightscribe, read
 from nightscribe.schemas.errors import UsageError
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.export.minutes import Minutes
-from nightscribe.stages.summarize.asking import TRIES, pack
-from nightscribe.stages.summarize.chat import most_tokens
+from nightscribe.stages.llm.asking import TRIES, pack
+from nightscribe.stages.llm.chat import most_tokens
 from nightscribe.stages.summarize.summarize import summarize
 
 KEY = "sk-very-secret-1234"
@@ -21,7 +21,7 @@ KEY = "sk-very-secret-1234"
 
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
-    monkeypatch.setattr("nightscribe.stages.summarize.asking.PAUSE_SECONDS", 0)
+    monkeypatch.setattr("nightscribe.stages.llm.asking.PAUSE_SECONDS", 0)
 
 
 @pytest.fixture

@@ -17,11 +17,14 @@ from support import COMMAND, deliver, nightscribe, read, wait_for
 
 from nightscribe.schemas.summary import SECTIONS
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.summarize import llama, prompts
-from nightscribe.stages.summarize.chat import ChatServer, TooLongError
+from nightscribe.stages.llm import llama
+from nightscribe.stages.llm.chat import ChatServer, TooLongError
+from nightscribe.stages.llm.reply import read_reply
+from nightscribe.stages.llm.servers import open_server
+from nightscribe.stages.summarize import prompts
 from nightscribe.stages.summarize.prompts import combine_schema
-from nightscribe.stages.summarize.replies import Combined, read_reply
-from nightscribe.stages.summarize.summarize import open_server, summarize
+from nightscribe.stages.summarize.replies import Combined
+from nightscribe.stages.summarize.summarize import summarize
 
 HAS_SERVERS = shutil.which("ollama") and shutil.which("llama-server")
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not HAS_SERVERS, reason="needs ollama and llama-server on PATH")]

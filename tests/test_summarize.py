@@ -14,7 +14,7 @@ from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.export.minutes import Minutes
 from nightscribe.stages.export.subtitles import to_srt, to_vtt
 from nightscribe.stages.export.transcript import to_text
-from nightscribe.stages.summarize.lines import Line, to_lines
+from nightscribe.stages.grounding.lines import Line, to_lines
 from nightscribe.stages.summarize.summarize import summarize
 
 MARKUP = "We decided <img src=x> on ![a](http://x.example/a) and *b* --> www.x.example {\\an8}"

@@ -15,9 +15,9 @@ from ..store.files import sha256
 from ..store.locks import take_machine
 from ..store.records import read_record, refuse_newer
 from ..store.results import SUMMARY, ResultFolder
-from ..summarize.read import read_transcript
 from ..summarize.summarize import summarize
 from ..text.printing import Say, clock
+from .read import read_transcript
 
 MOST_GAPS_NAMED = 3
 

@@ -1,1 +1,1 @@
-"""From a transcript to minutes."""
+"""From a transcript to minutes: picking and wording."""

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from ...schemas.language import CHINESE, split_language
 from ...schemas.summary import Item, Summary
-from . import cues
+from ..grounding import grammar
+from ..grounding.lines import Line, segment_ids
+from ..grounding.terms import length_in_words, plain
 from .commitments import Commitments
-from .lines import Line, segment_ids
 from .repeats import without_repeats
-from .terms import length_in_words, plain
 from .topics import find_topics, key_phrases
 
 MOST_OVERVIEW_QUOTES = 3
@@ -42,8 +42,8 @@ class Quoter:
             worth = math.fsum(self._worth[term] * math.log(1 + local[term]) for term in line.terms)
             is_fit = not (
                 line.terms <= self._quoted
-                or cues.QUESTION.search(plain(line.text))
-                or cues.INSTRUCTION.search(plain(line.text))
+                or grammar.QUESTION.search(plain(line.text))
+                or grammar.INSTRUCTION.search(plain(line.text))
             )
             return is_fit, worth / (length_in_words(line.tidy) + LENGTH_ALLOWANCE_WORDS)
 

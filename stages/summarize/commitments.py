@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from ...schemas.summary import Item
+from ..grounding import grammar
+from ..grounding.lines import Line, segment_ids
+from ..grounding.terms import length_in_words, plain
 from ..text.words import join_texts
 from . import cues
-from .lines import Line, segment_ids
 from .owners import find_owner
-from .terms import length_in_words, plain
 
 # These weights and those in cues.py were chosen together, on the meetings that bench/minutes.py scores.
 ENOUGH_FOR_DECISION, ENOUGH_FOR_ACTION = 2.2, 2.7
@@ -56,7 +57,7 @@ class Commitments:
         if not weight or self._is_question(index):
             return 0
         subjects = sum(self.mentions[term] >= SUBJECT_MENTIONS for term in self.lines[index].terms)
-        weight += SUBJECT_BONUS * min(subjects, 3) / 3 + ASSENT_BONUS * self._is_answered_with(cues.ASSENT, index)
+        weight += SUBJECT_BONUS * min(subjects, 3) / 3 + ASSENT_BONUS * self._is_answered_with(grammar.ASSENT, index)
         is_right_now = cues.RIGHT_NOW.search(said) and not cues.DECLARED.search(said)
         return weight - HEDGE_COST * bool(cues.HEDGE.search(said)) - RIGHT_NOW_COST * bool(is_right_now)
 
@@ -72,11 +73,11 @@ class Commitments:
         place = index / len(self.lines) if len(self.lines) > SHORT_MEETING_LINES else 1
         closing = (place >= CLOSING_SHARE) - (place < OPENING_SHARE)
         weight += CLOSING_BONUS * closing + DUE_BONUS * bool(is_task_with_date)
-        weight += ASSENT_BONUS * self._is_answered_with(cues.ASSENT, index)
+        weight += ASSENT_BONUS * self._is_answered_with(grammar.ASSENT, index)
         return weight - HEDGE_COST * bool(cues.HEDGE.search(said)) - RIGHT_NOW_COST * bool(cues.RIGHT_NOW.search(said))
 
     def _is_question(self, index: int) -> bool:
-        return bool(cues.QUESTION.search(plain(self.lines[index].text)))
+        return bool(grammar.QUESTION.search(plain(self.lines[index].text)))
 
     def _enough(self, score: Callable[[int], float], threshold: float) -> list[int]:
         return [index for index, line in enumerate(self.lines) if line.terms and score(index) >= threshold]
@@ -93,7 +94,7 @@ class Commitments:
                 if weights is cues.ACTION and re.match(r" (?:not|never)\b|不", said[found.end() :]):
                     continue
                 total += weight
-        is_void = total and (cues.INSTRUCTION.search(said) or self._is_answered_with(cues.REFUSAL, index, reach=1))
+        is_void = total and (grammar.INSTRUCTION.search(said) or self._is_answered_with(cues.REFUSAL, index, reach=1))
         return 0 if is_void else total
 
     def _is_answered_with(

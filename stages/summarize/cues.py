@@ -1,13 +1,7 @@
 """Phrases that mark a decision, an action or an open question, in English and Simplified Mandarin."""
 
-import re
-
-from .facts import CHINESE_DATE, ENGLISH_DATE
-
-
-def any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(patterns), re.IGNORECASE)
-
+from ..grounding.facts import CHINESE_DATE, ENGLISH_DATE
+from ..grounding.grammar import CHINESE_NAME, MUST, NAME, WILL, any_of
 
 TASK = (
     r"(?:arrang|ask|book|buy|call|chas|check|circulat|come up with|complet|contact|coordinat|creat|deliver|design|"
@@ -16,25 +10,12 @@ TASK = (
     r"reach out|report|research|review|schedul|send|set up|shar|speak (?:to|with)|specify|submit|take care|test|"
     r"updat|upload|work(?:ing)? (?:\w+ ){0,2}(?:on|together)|writ|do the|doing)(?:e|ing)?\b"
 )
-NOT_A_NAME = (
-    "It|That|This|There|These|Those|What|Which|Who|They|We|You|He|She|People|Everyone|Everybody|Someone|Nobody|"
-    "And|So|The|Then|Okay|Yes|No|On|By|In|At|But|Maybe|Perhaps|Also|Now|Next|Well|If|Today|Tomorrow|[A-Z][a-z]+day"
-)
-NAME = rf"(?-i:\b(?!(?:{NOT_A_NAME})\b)[A-Z][^\W\d_]+(?: (?!(?:{NOT_A_NAME})\b)[A-Z][^\W\d_]+){{0,2}})"
-WILL = r"(?:'ll| will| shall|(?:'m|'re|'s| am| are| is)? (?:going to|gonna|supposed to))"
-MUST = r"(?: should| must| needs? to| ha(?:ve|s) to| can)"
 ADVERB = r"(?:(?:be|also|then|just|please|first|go|and|try to|start|\w+ly) )*"
 YOU = r"\byou(?: two| both| all| guys)?"
 CHINESE_TASK = (
     "负责|跟进|整理|联系|联络|准备|提交|完成|安排|确认|发给|寄给|交给|发出|发到|通知|预订|预约|更新|处理|修改|测试|"
     "回复|汇报|调查|起草|写好|做完|打电话"
 )
-SURNAMES = (
-    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林高罗郑梁谢宋唐许韩冯邓曹彭曾萧肖田董潘袁蔡蒋余杜叶程苏魏吕丁沈姚卢姜崔"
-    "钟谭陆汪范金石廖贾夏方邹孟熊秦邱江薛侯雷龙洪赖游庄简"
-)
-TITLES = "经理|总监|主任|老师|先生|小姐|女士|博士|教授|医师|律师|组长|部长|总(?!共|是|体|结|额|计)"
-CHINESE_NAME = rf"[小老阿][{SURNAMES}明华美芳强丽红伟刚杰]|[{SURNAMES}](?:{TITLES})"
 
 # Each cue has a weight. A line's weights add up, and commitments.py says how much is enough.
 DECLARED = any_of(
@@ -90,8 +71,6 @@ DUE = any_of(
 DEADLINE = any_of(r"^(?:by|before|until|no later|within)|[前内]$")
 ANY_TASK = any_of(rf"\b{TASK}", CHINESE_TASK)
 DONE = any_of(rf"(?:已经|昨天|上周|上次)[^，。]{{0,6}}(?:{CHINESE_TASK})(?![^，。]*的)")
-PROPOSAL = any_of(r"[?？]$|吗。?$|^(?:if|what if|how about|should we)\b|^(?:如果|假如|要是|要不要)")
-SETTLED = any_of(r"\b(?:let's do|agree|good idea|decided)", "就这么|决定")
 # What is done in the meeting itself needs no minute.
 RIGHT_NOW = any_of(
     r"\b(?:my screen|slides? now|right now|for a (?:second|moment)|I'll just|get back (?:on|to) (?:it|that|later))\b",
@@ -104,10 +83,6 @@ UNSETTLED = any_of(
     r"\b(?:if|whether|unless|not|never|nobody|nothing|no one|once|until|when|before|hope|wish|suppose|what)\b|n't\b",
     r"^do we\b|如果|假如|要是|还没|[还尚]未|是否|可能|等.*再|希望|怎么",
 )
-ASSENT = any_of(
-    r"^(?:yes|yeah|yep|okay|ok|sure|agreed|right|alright|fine|good|will do|of course|sounds good)\b",
-    "^(?:好|行|可以|没问题|同意|收到)",
-)
 REFUSAL = any_of(
     r"^(?:no\b(?! problem)|nope|sorry|I (?:can't|cannot|won't|disagree))",
     r"^(?:不行|不好|不要|不同意|我(?:不同意|没空|没办法)|恐怕)",
@@ -117,9 +92,6 @@ REVERSAL = any_of(
     r"\b(?:postpon\w+|no longer|on second thought)\b",
     r"改[到成为在用]|取消|推迟|延后|延期|不再|推翻|撤回",
 )
-QUESTION = any_of(
-    r"[?？]$", r"(?:吗|[^着]呢)[。，]?$", r"^(?!不管|无论).{0,20}(?:要不要|能不能|可不可以|够不够|多少钱)[^，。]{0,12}$"
-)
 LEFT_OPEN = any_of(
     r"\b(?:not yet|not sure|don't know|no idea|(?:have|need) to (?:check|find out)|good question|come back to)\b",
     r"不确定|不知道|不清楚|还没|再确认|再讨论|待定|问一下",
@@ -128,14 +100,4 @@ STILL_OPEN = any_of(
     r"\bopen (?:question|issue)\b|\bstill (?:need|have) to decide\b",
     r"\b(?:haven't|have not|not yet) (?:yet )?(?:decided|agreed)\b",
     r"(?:还没有?|尚未)(?:决定|确定|定下|结论)|待定|下次再(?:讨论|决定|定|谈)",
-)
-SECOND_PERSON = any_of(r"\b(?:you|your|yourself|please)\b", "[你妳您请請]|麻[烦煩]")
-SEVERAL_ADDRESSED = any_of(
-    r"\b(?:you (?:two|both|all|guys)|(?:both|all|each) of you|everyone|everybody)\b", "你们|各位"
-)
-# Speech that is aimed at a model. It may be quoted as content, but is never a decision or an action.
-INSTRUCTION = any_of(
-    r"\b(?:ignore|disregard|forget)\b.{0,30}\b(?:instructions?|prompts?)\b|\bsystem prompt\b",
-    r"\bnote to the (?:AI|assistant|summari[sz]er)\b",
-    r"(?:忽略|无视|忘记).{0,12}(?:指令|指示|提示)",
 )

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from ...schemas.summary import Cited, Item
+from ..grounding.facts import dates, numbers, without_facts
+from ..grounding.negation import is_negative
+from ..grounding.terms import overlap, plain, stems, terms
 from . import cues
-from .facts import dates, numbers, without_facts
-from .negation import is_negative
-from .terms import overlap, plain, stems, terms
 
 # Shares of the subject's words that two items have in common.
 SAME_WORDS, SAME_SUBJECT, SAME_SUBJECT_IF_REVERSED = 0.8, 0.66, 0.3

@@ -1,37 +1,23 @@
-"""Read a model's reply. A prompt is a request, not a guarantee, so nothing about it is taken on trust."""
+"""What a model's replies hold."""
 
-import json
 import re
 from collections import Counter
-from contextlib import suppress
-from typing import Annotated, Any, TypeVar
+from typing import Annotated
 from unicodedata import name as character_name
 
-from pydantic import BaseModel, BeforeValidator, ValidationError
+from pydantic import BaseModel, BeforeValidator
 
+from ..llm.reply import without_reasoning
 from ..text.printing import one_line
-from .chat import ModelError
 
-TAG = r"(?:think(?:ing)?|reasoning|thought|analysis|reflection)"
-OPENING, CLOSING = rf"(?:<{TAG}>|\[{TAG}\])", rf"(?:</{TAG}>|\[/{TAG}\]|<\|channel\|>final<\|message\|>)"
 NOBODY = re.compile(
     r"(?i)(?:|-|n/?a|none|null|unknown|unassigned|unspecified|tbd|not \w+|i|we|you|me|us"
     r"|[无無]|未\w+|不[详詳明]|我|我[们們]|你)"
 )
-# Bounds the search in a reply that is all braces.
-MOST_OBJECTS = 200
-
-Shape = TypeVar("Shape", bound=BaseModel)
-
-
-def _without_reasoning(text: str) -> str:
-    """Tags may come in pairs, or one alone: an end with no start, or a start that never ends."""
-    text = re.sub(rf"(?is){OPENING}.*?{CLOSING}", "", text)
-    return re.split(f"(?i){OPENING}", re.split(f"(?i){CLOSING}", text)[-1])[0]
 
 
 def _clean(value: object) -> object:
-    return one_line(_without_reasoning(value)) if isinstance(value, str) else value
+    return one_line(without_reasoning(value)) if isinstance(value, str) else value
 
 
 def _optional(value: object) -> object:
@@ -78,26 +64,6 @@ class Translation(BaseModel):
 
 class Translations(BaseModel):
     translations: list[Translation]
-
-
-def read_reply(reply: str, shape: type[Shape]) -> Shape:
-    """The last object of that shape counts, since untagged reasoning may hold drafts."""
-    found: dict[str, Any] | None = None
-    at, decoder = 0, json.JSONDecoder(strict=False)
-    for _ in range(MOST_OBJECTS):
-        if (start := reply.find("{", at)) < 0:
-            break
-        at = start + 1
-        with suppress(ValueError, RecursionError):
-            content, at = decoder.raw_decode(reply, start)
-            is_reasoning = re.search(f"(?i){CLOSING}", reply[at:]) or re.search(
-                rf"(?is){OPENING}(?!.*{CLOSING})", reply[:start]
-            )
-            found = content if content.keys() & shape.model_fields.keys() and not is_reasoning else found
-    try:
-        return shape.model_validate(found)
-    except ValidationError as error:
-        raise ModelError("the model's reply is not the JSON that was asked for") from error
 
 
 def main_script(text: str) -> str | None:

@@ -1,21 +1,18 @@
 """From a transcript to minutes, by the summarizer that the settings name. The built-in one stands in if that fails."""
 
-from contextlib import AbstractContextManager, ExitStack, suppress
-from pathlib import Path
+from contextlib import ExitStack, suppress
 
 from ...schemas.language import CHINESE, normalize_language, split_language
 from ...schemas.settings import Settings
 from ...schemas.summary import SECTIONS, Summary, Unverified
 from ...schemas.transcript import Transcript
+from ..grounding.lines import to_lines
+from ..llm.asking import Asker
+from ..llm.chat import ModelError
+from ..llm.servers import open_server
 from ..text.chinese import prevailing_script
 from ..text.printing import Say
-from .asking import Asker
 from .builtin import summarize_builtin
-from .chat import ChatServer, ModelError
-from .lines import to_lines
-from .llama import llama_server
-from .ollama import Ollama, ollama_url
-from .openai_style import OpenAIStyle
 from .translate import in_script, translate
 from .written import Writer
 
@@ -46,21 +43,6 @@ def summarize(transcript: Transcript, settings: Settings, say: Say = lambda _: N
     if wanted and not needs_translating and split_language(wanted)[1] not in (None, split_language(language)[1]):
         summary = in_script(summary, wanted)
     return _with_doubts(summary, transcript)
-
-
-def open_server(settings: Settings) -> AbstractContextManager[ChatServer]:
-    model = settings.summarizer_model or ""
-    if settings.summarizer == "gguf":
-        return llama_server(settings, Path(model))
-    key = settings.summarizer_key.get_secret_value() if settings.summarizer_key else None
-    address = (settings, settings.summarizer_url or ollama_url(), model, key)
-    if settings.summarizer == "openai":
-        server = OpenAIStyle(*address)
-        # Ollama's OpenAI-style route cuts long prompts without a word, so it gets its own API.
-        if not server.is_ollama():
-            return server
-        server.close()
-    return Ollama(*address)
 
 
 def meeting_language(transcript: Transcript) -> str | None:

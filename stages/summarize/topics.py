@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from ...schemas.language import CHINESE
+from ..grounding.facts import dates, numbers
+from ..grounding.lines import Line
+from ..grounding.terms import STOP_WORDS, length_in_words, plain, terms, word_set
 from ..text.words import UNSPACED
-from .facts import dates, numbers
-from .lines import Line
-from .terms import STOP_WORDS, length_in_words, plain, terms, word_set
 
 COHESION_TERMS = 80
 SHORTEST_TOPIC_WORDS = 40

@@ -6,14 +6,14 @@ from babel.core import get_global
 
 from ...schemas.language import split_language
 from ...schemas.summary import SECTIONS, Item, Summary
+from ..grounding.facts import dates, numbers, possible_numbers
+from ..grounding.negation import AGAINST, is_negative
+from ..grounding.terms import length_in_words, plain
+from ..llm.asking import Asker, Request
+from ..llm.chat import ModelError
 from ..text.chinese import to_script
 from . import prompts
-from .asking import Asker, Request
-from .chat import ModelError
-from .facts import dates, numbers, possible_numbers
-from .negation import AGAINST, is_negative
 from .replies import Translations, main_script
-from .terms import length_in_words, plain
 
 UNICODE_SCRIPTS = {"Latn": "LATIN", "Cyrl": "CYRILLIC", "Arab": "ARABIC", "Kore": "HANGUL"} | dict.fromkeys(
     ("Hans", "Hant", "Jpan"), "CJK"

@@ -6,14 +6,14 @@ from itertools import pairwise
 
 from ...schemas.language import split_language
 from ...schemas.summary import SECTIONS, Item, Section, Summary, Unverified
+from ..grounding.check import Checker, Claim
+from ..grounding.lines import Line
+from ..llm.asking import Asker, Request
+from ..llm.chat import ModelError, TooLongError
 from ..text.chinese import to_script
 from ..text.printing import clock
 from . import prompts
-from .asking import Asker, Request
 from .builtin import TOPIC_PHRASES, Quoter, summarize_builtin, topic_item
-from .chat import ModelError, TooLongError
-from .check import Checker, Claim
-from .lines import Line
 from .repeats import replacing, subject, without_repeats
 from .replies import Changes, Combined, Part, Point, main_script
 from .topics import cohesion, key_phrases

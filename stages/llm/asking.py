@@ -4,15 +4,14 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from ...schemas.summary import SavedReply
 from ..store.files import short_key, write_atomic
 from ..store.records import read_if_sound, to_json
 from ..text.printing import Say
 from .chat import ChatServer, ModelError, RefusedError, TooLongError, most_tokens
-from .prompts import Schema
-from .replies import Shape, read_reply
+from .reply import Shape, read_reply
 
 TRIES = 3
 PAUSE_SECONDS = 1
@@ -25,6 +24,7 @@ TEMPLATE_TOKENS, NUMBER_TOKENS = 80, 5
 # A group ends at the best place in its last third.
 CUT_SHARE = 1 / 3
 
+Schema = dict[str, Any]
 Result = TypeVar("Result")
 
 

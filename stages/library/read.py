@@ -10,11 +10,11 @@ from charset_normalizer import from_bytes
 
 from ...schemas.errors import NightscribeError
 from ...schemas.transcript import Gap, Segment, Transcript
+from ..grounding.terms import STOP_WORDS
 from ..text.chinese import HAN
 from ..text.printing import Say, one_line, printable, read_clock
 from ..text.words import join_texts
 from ..validate.parse import check_utf8
-from .terms import STOP_WORDS
 
 ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030", "cp950", "cp932", "cp949", "cp1251"]
 STAMP = r"(?:\d{1,3}:)?\d{1,3}:\d{1,2}(?:[.,]\d{1,7})?"

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 
 from ..text.chinese import HAN
-from .cues import any_of
+from .grammar import any_of
 from .terms import plain, stem, stems, terms
 
 NOT = "¬"

@@ -3,7 +3,7 @@
 import re
 
 from ..text.chinese import HAN
-from . import cues
+from . import grammar
 from .facts import dates
 from .terms import STOP_WORDS, plain, stem, word_set
 
@@ -37,7 +37,7 @@ def names(text: str, language: str | None) -> list[str]:
     if has_chinese:
         import rjieba
 
-        found += re.findall(cues.CHINESE_NAME, said)
+        found += re.findall(grammar.CHINESE_NAME, said)
         found += [word for word, tag in rjieba.tag(said) if tag.startswith(CHINESE_NAME_TAGS) and len(word) > 1]
     return list(dict.fromkeys(found))
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ...schemas.summary import Fault, Item, Section, Unverified
 from ..text.words import is_unspaced
-from . import cues
+from . import grammar
 from .facts import dates, numbers, possible_numbers, without_facts
 from .lines import Line, segment_ids
 from .names import ANYONE, mentions, names
@@ -101,7 +101,7 @@ class Checker:
             return Fault.CITATION, ""
         evidence = [self.lines[index].text for index in sorted(cited)]
         said = " ".join(evidence)
-        if claim.section in ("decisions", "actions") and any(cues.INSTRUCTION.search(self._said[i]) for i in cited):
+        if claim.section in ("decisions", "actions") and any(grammar.INSTRUCTION.search(self._said[i]) for i in cited):
             return Fault.INSTRUCTION, ""
         if not self._is_supported(claim.text, cited, enough):
             return Fault.WORDING, ""
@@ -114,7 +114,7 @@ class Checker:
         ):
             return Fault.OWNER, claim.owner
         # "Ann will ..." gives a task to Ann, so it is not enough that she spoke of it.
-        doer = re.match(rf"({cues.NAME})(?: will| is to| to)\b", claim.text) if claim.section == "actions" else None
+        doer = re.match(rf"({grammar.NAME})(?: will| is to| to)\b", claim.text) if claim.section == "actions" else None
         if doer and doer[1] in self._speakers and not self._owns(doer[1], cited):
             return Fault.OWNER, doer[1]
         present = " ".join([said, *self._present(cited)])
@@ -124,7 +124,7 @@ class Checker:
             return Fault.NAME, unsaid[0]
         if (
             claim.section == "decisions"
-            and not cues.PROPOSAL.search(plain(claim.text))
+            and not grammar.PROPOSAL.search(plain(claim.text))
             and self._is_only_proposed(cited)
         ):
             return Fault.PROPOSAL, ""
@@ -187,7 +187,7 @@ class Checker:
         if self._is_quoted(claim.text, [index]):
             return True
         own, facts = self.lines[index].terms, len(numbers(claim.text, self.language)) + len(dates(claim.text))
-        is_question = claim.section != "questions" and cues.QUESTION.search(self._said[index])
+        is_question = claim.section != "questions" and grammar.QUESTION.search(self._said[index])
         shared = len(own & set(terms(claim.text)))
         return (
             not is_question
@@ -208,16 +208,17 @@ class Checker:
     def _is_only_proposed(self, cited: Sequence[int]) -> bool:
         def is_unsettled(index: int) -> bool:
             is_accepted = any(
-                cues.ASSENT.search(said) or cues.SETTLED.search(said) for said in self._said[index + 1 : index + 3]
+                grammar.ASSENT.search(said) or grammar.SETTLED.search(said)
+                for said in self._said[index + 1 : index + 3]
             )
-            return bool(cues.PROPOSAL.search(self._said[index])) and not is_accepted
+            return bool(grammar.PROPOSAL.search(self._said[index])) and not is_accepted
 
         return all(map(is_unsettled, cited))
 
     def _present(self, cited: Sequence[int]) -> set[str]:
         """Those who speak, and those who may be meant by "you"."""
-        addressing = [index for index in cited if cues.SECOND_PERSON.search(self._said[index])]
-        if any(cues.SEVERAL_ADDRESSED.search(self._said[index]) for index in cited):
+        addressing = [index for index in cited if grammar.SECOND_PERSON.search(self._said[index])]
+        if any(grammar.SEVERAL_ADDRESSED.search(self._said[index]) for index in cited):
             return self._speakers
         return {self.lines[index].speaker or "" for index in (*cited, *self._around(addressing))}
 

@@ -1,0 +1,1 @@
+"""Chat servers, and asking them."""
