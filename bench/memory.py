@@ -11,14 +11,14 @@ import psutil
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.system.usage import tree_memory
 from nightscribe.stages.transcribe.canary import run_canary
-from nightscribe.stages.transcribe.start import checked_model, start_pool
+from nightscribe.stages.transcribe.start import checked_model, start_engine
 
 
 def peak_megabytes(model_name: str, workers: int) -> int:
     settings = load_settings(model=model_name, workers=workers, threads=1)
     model, peak = checked_model(settings, print), 0
-    with start_pool(settings, model, print) as pool, ThreadPoolExecutor(workers) as threads:
-        windows = [threads.submit(run_canary, pool, model) for _ in range(2 * workers)]
+    with start_engine(settings, model, print) as engine, ThreadPoolExecutor(workers) as threads:
+        windows = [threads.submit(run_canary, engine) for _ in range(2 * workers)]
         while wait(windows, timeout=0.2).not_done:
             peak = max(peak, sum(tree_memory(child) for child in psutil.Process().children()))
         for window in windows:

@@ -12,7 +12,7 @@ from whisper_normalizer.basic import BasicTextNormalizer
 from whisper_normalizer.english import EnglishTextNormalizer
 
 from nightscribe.stages.audio.decode import decode
-from nightscribe.stages.config.user_text import read_user_text
+from nightscribe.stages.text.decoding import read_unicode
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def read_reference(path: Path, language: str | None = None) -> Reference:
             raise SystemExit(f"Give --language, the recording {path} and its words in {path.with_suffix('.txt')}.")
         with tempfile.TemporaryDirectory() as folder:
             seconds = decode(path, Path(folder), max_hours=24).duration_ms / 1000
-        return Reference(path, language, seconds, read_user_text(path.with_suffix(".txt"), "reference"))
+        return Reference(path, language, seconds, read_unicode(path.with_suffix(".txt"), "reference"))
     content = json.loads(path.read_text("utf-8"))
     text = " ".join(turn["text"] for turn in content["turns"])
     return Reference(path.with_name(content["audio"]), content["language"], content["seconds"], text)

@@ -27,7 +27,7 @@ def init(
     from ..stages.config.starter import settings_text, suggest_model
     from ..stages.store.files import check_writable, write_atomic
     from ..stages.system.machine import usable_cores
-    from ..stages.transcribe.build import builds
+    from ..stages.transcribe.start import best_build
     from ..stages.weights.models import find_origin
 
     path, flags = settings_file(config), {"inbox": inbox, "output": output, "model": model, "language": language}
@@ -39,7 +39,7 @@ def init(
         find_origin(settings.model)
         chosen = {name: value for name in flags if (value := getattr(settings, name))}
         if "model" not in settings.model_fields_set:
-            memory, backend = psutil.virtual_memory().total, builds(settings)[0].backend
+            memory, backend = psutil.virtual_memory().total, best_build(settings).identity.backend
             chosen["model"], why = suggest_model(memory, usable_cores(), backend)
             print(f"Model:    {chosen['model']}, because {why}")
         chosen |= _offer_ollama()

@@ -25,7 +25,7 @@ def status(
     from dataclasses import asdict
     from datetime import UTC, datetime
 
-    from ..flows.server import running_service
+    from ..flows.server.host import running_service
     from ..stages.config.load import load_settings
     from ..stages.inbox.status import overview
     from ..stages.inbox.timetable import next_nightly
@@ -69,15 +69,16 @@ def retry(output: Output = None, model: ModelName = None, as_json: AsJson = Fals
     Example: nightscribe retry -o results
     """
     from ..flows import retry as flow
-    from ..flows.connection import Connection
-    from ..flows.server import running_service
+    from ..flows.server.connection import Connection
+    from ..flows.server.host import running_service
     from ..stages.config.load import load_settings
+    from .console import say
     from .progress import ConsoleProgress
 
     settings = load_settings(config, output=output)
     if service := running_service(settings.home):
         folders = {"inbox": service.settings.inbox, "output": (settings if output else service.settings).output}
         settings = settings.model_copy(update=folders)
-    with Connection(settings) as connection, ConsoleProgress(as_json) as progress:
+    with Connection(settings, say) as connection, ConsoleProgress(as_json) as progress:
         flow.retry(settings, model, progress, connection.open)
         progress.exit()

@@ -75,7 +75,7 @@ def speakers(
     if names:
         with result:
             result.correct([*result.corrections(), Renaming(names=new_names(result.transcript(), names))])
-    transcript = result.transcript()
+    transcript = result.published()
     rows = [
         {"speaker": name, "speaking_ms": total_ms, "start_ms": first.start_ms, "first_words": first.text}
         for name, total_ms in speaking_ms(transcript).items()

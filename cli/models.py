@@ -93,8 +93,7 @@ def tune(
     """
     from ..stages.config.load import load_settings
     from ..stages.run.workbench import Workbench
-    from ..stages.transcribe.build import build_folder, find_build, why_no_build
-    from ..stages.transcribe.start import checked_build
+    from ..stages.transcribe.start import checked_build, provider
     from ..stages.tune import tune as find_best
     from .progress import ConsoleProgress
 
@@ -102,15 +101,13 @@ def tune(
     if (build and recording) or (force and not build):
         raise UsageError("Run `nightscribe tune --build [--force]` first, then `nightscribe tune [RECORDING]`.")
     if build:
-        if force or not find_build(settings.models_dir):
-            checked_build(settings, progress.say)
-        print(f"The tuned build is ready: {build_folder(settings.models_dir)}")
+        print(f"The tuned build is ready: {checked_build(settings, force, progress.say)}")
         return
-    if not find_build(settings.models_dir) and not why_no_build():
+    if provider(settings).lacks_tuned_build():
         progress.say("Hint: `nightscribe tune --build` gains far more than this. Tune again after it.")
     with Workbench(settings, progress) as workbench:
         workbench.take_turn()
-        print(f"Saved for {workbench.model().name}: {find_best(settings, workbench.model(), recording, progress.say)}.")
+        print(f"Saved for {workbench.model.name}: {find_best(settings, workbench.model, recording, progress.say)}.")
     if given := [
         name for name in ("workers", "threads", "beam_size", "flash_attention") if getattr(settings, name) is not None
     ]:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..schemas.errors import Reason
 from .console import say
 from .options import AsJson, Config, Language, ModelName, Output, Quantization
 
@@ -39,8 +40,8 @@ def run(
     \b
     Example: nightscribe run meeting.m4a --language zh-TW -o results
     """
-    from ..flows.connection import Connection
-    from ..flows.launch import process
+    from ..flows.server.connection import Connection
+    from ..flows.server.launch import process
     from ..stages.config.load import load_settings
     from ..stages.run.workbench import Workbench
     from .progress import ConsoleProgress
@@ -60,14 +61,14 @@ def run(
         channels=channels,
     )
     with (
-        Connection(settings) as connection,
+        Connection(settings, say) as connection,
         ConsoleProgress(as_json) as progress,
         Workbench(settings, progress) as workbench,
     ):
         for file in files:
             outcome = process(workbench, file, connection.open, force)
             progress.finish(outcome)
-            if outcome.wrong_usage:  # The remaining files would fail in the same way.
+            if outcome.reason is Reason.WRONG_USAGE:  # The remaining files would fail in the same way.
                 break
         progress.exit()
 

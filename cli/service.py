@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+from .console import say
 from .options import AsJson, Config, InboxFolder, Language, ModelName, Output
 
 
@@ -22,8 +23,8 @@ def serve(
     """
     from datetime import UTC, datetime
 
-    from ..flows import startup
-    from ..flows.environment import Address
+    from ..flows.server.environment import Address
+    from ..flows.service import startup
     from ..schemas.settings import is_loopback
     from ..stages.config.load import load_settings
     from ..stages.inbox.timetable import next_nightly
@@ -65,7 +66,7 @@ def sweep(
     \b
     Example: nightscribe sweep --inbox ~/Recordings -o ~/Minutes
     """
-    from ..flows.connection import Connection
+    from ..flows.server.connection import Connection
     from ..stages.config.load import load_settings
     from ..stages.inbox.queue import Inbox
     from ..stages.inbox.scan import scan
@@ -75,13 +76,13 @@ def sweep(
     settings = load_settings(config, inbox=inbox, output=output, model=model, language=language)
     check_writable(settings.output, "output")
     scan(settings)  # A wrong inbox should fail before a server is started.
-    with Connection(settings) as connection, ConsoleProgress(as_json) as progress:
+    with Connection(settings, say) as connection, ConsoleProgress(as_json) as progress:
         connection.start()
         backlog = Inbox(settings).look_once_settled()
-        connection.open()
+        is_connected = connection.open()
         from ..flows.sweep import sweep_as_flow
 
-        outcomes, digest = sweep_as_flow(settings, backlog, progress)
+        outcomes, digest = sweep_as_flow(settings, backlog, progress, is_connected)
         for problem in backlog.problems:
             progress.say(f"nightscribe: {problem}")
         progress.say(f"{'' if outcomes or backlog.problems else 'Nothing new. '}Digest: {digest}")

@@ -1,18 +1,34 @@
-"""Prefect flows, the local server and the service. Only the names in __all__ are public."""
+"""The Prefect flows. Only the names in __all__ are public."""
 
-from typing import TYPE_CHECKING, Any
+import os
+from pathlib import Path
+from typing import Any
 
-if TYPE_CHECKING:
-    from .api import NightscribeError, Outcome, process_recording
+from ..schemas.errors import NightscribeError, Reason, UsageError
+from ..schemas.state import Outcome
 
 __all__ = ["NightscribeError", "Outcome", "process_recording"]
 
 
-def __getattr__(name: str) -> Any:
-    """On first use, so that the server's process starts without them."""
-    if name not in __all__:
-        raise AttributeError(f"nightscribe.flows has no {name!r}; its public names are {', '.join(__all__)}")
+def process_recording(
+    path: str | os.PathLike[str],
+    output: str | os.PathLike[str] | None = None,
+    *,
+    force: bool = False,
+    config: str | os.PathLike[str] | None = None,
+    **settings: Any,
+) -> Outcome:
+    """Transcribe and summarize one file, as `nightscribe run` does. Any setting can be given by name.
 
-    from . import api
+    Inside a Prefect flow of your own it becomes a subflow on your server. A file that fails gives an
+    Outcome with the status "failed"; a wrong setting raises NightscribeError.
+    """
+    # Only now, so that the server's process starts without them.
+    from ..stages.config.load import load_settings
+    from .server.own_process import process_for_caller
 
-    return getattr(api, name)
+    chosen = load_settings(Path(config) if config else None, output=output, **settings)
+    outcome = process_for_caller(chosen, Path(path), force)
+    if outcome.reason is Reason.WRONG_USAGE:
+        raise UsageError(outcome.message)
+    return outcome

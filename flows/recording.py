@@ -1,43 +1,127 @@
-"""One recording as a Prefect flow. Its whole path reads top to bottom in follow()."""
+"""One recording as a Prefect flow. Each task takes values and returns one; follow() has them in order."""
 
-from collections.abc import Callable
-from typing import Any
+from functools import partial
+from pathlib import Path
 
-from prefect import task
-from prefect.cache_policies import NO_CACHE
-from prefect.client.schemas.objects import State
-from prefect.states import Cancelled, Completed, Failed
-from prefect.task_runners import ThreadPoolTaskRunner
-
+from ..schemas.audio import Audio
+from ..schemas.chunk import Chunk
 from ..schemas.errors import CancelledError
+from ..schemas.run import SummaryReport
+from ..schemas.settings import Settings
 from ..schemas.state import Outcome
+from ..schemas.summary import Summary
+from ..stages.audio.compact import compact_copy
+from ..stages.audio.decode import decode as decode_file
+from ..stages.export.edition import Edition, new_edition
+from ..stages.library.minutes import make_minutes
+from ..stages.library.publish import read_corrections
+from ..stages.merge.assemble import assemble
+from ..stages.run import delivery
+from ..stages.run.record import Work
 from ..stages.run.recording import Recording
-from ..stages.run.transcription import Transcription
-from ..stages.text.printing import clock, printable
-from . import display
-from .in_process import run_as_flow
-from .liveness import is_cancelled
+from ..stages.split.split import Speech, find_all_speech, plan_all_chunks
+from ..stages.store.identity import check_unchanged
+from ..stages.store.results import RUN
+from ..stages.text.printing import printable
+from ..stages.transcribe.attempts import Attempts
+from ..stages.transcribe.engine import Engine
+from ..stages.transcribe.ladder import climb, ladder_for
+from ..stages.transcribe.pool import WorkerError
+from ..stages.transcribe.result import ChunkResult, conclude
+from .server import display
+from .server.liveness import is_cancelled
+from .server.runs import run_as_flow
+from .server.tasks import Stage, timed_by
 
 FLOW_NAME = "recording"
-# Results live in our files. Prefect's cache would hash arguments, and never resumes across runs.
-UNCACHED: dict[str, Any] = {"cache_policy": NO_CACHE, "persist_result": False}
 
 
 def follow(recording: Recording) -> Outcome:
-    """Runs inside a flow run."""
+    settings, workbench = recording.settings, recording.workbench
+    audio = decode(recording)
+    speech = find_speech(audio, recording)
+    mp3 = copy_audio.submit(speech, audio, recording.scratch) if settings.report_audio else None
+    engine = workbench.load_engine().result()  # It has been loading since before the flow.
+    chunks = plan(speech, engine, settings)
+    watch = display.ChunkWatch(recording, chunks, audio.duration_ms, engine.chunks_at_once)
+    heard = transcribe.map(chunks, speech, engine, recording, watch=watch)
+    edition = merge(heard, speech, audio, recording)
+    if not recording.folder.has(RUN):  # An earlier result stays whole until the new one is.
+        edition = publish(edition, recording)
+    if settings.summarizer != "builtin":  # A language model needs the workers' memory.
+        workbench.release_engine()
+    summary = summarize(edition, recording)
+    work = Work(audio, speech, engine.report(), chunks, heard)
+    outcome = deliver(recording, work, edition, summary, mp3 and mp3.result())
+    display.show_result(recording, heard)
+    return outcome
+
+
+@Stage
+def decode(recording: Recording) -> Audio:
+    recording.workbench.progress.stage(recording.name, "decoding")
+    audio = decode_file(recording.source, recording.scratch, recording.settings.max_hours, recording.settings.channels)
+    check_unchanged(recording.source, recording.fingerprint)
+    return audio
+
+
+@Stage
+def find_speech(audio: Audio, recording: Recording) -> Speech:
+    recording.workbench.progress.stage(recording.name, "finding speech")
+    return find_all_speech(audio, recording.settings.channels)
+
+
+@Stage
+def copy_audio(speech: Speech, audio: Audio, folder: Path) -> Path | None:
+    return compact_copy(speech.audible, audio.duration_ms, folder)
+
+
+@Stage
+def plan(speech: Speech, engine: Engine, settings: Settings) -> list[Chunk]:
+    return plan_all_chunks(speech, settings, engine.detect_languages if engine.model.multilingual else None)
+
+
+@partial(Stage, name_run=display.chunk_name, state_of=display.chunk_state)
+def transcribe(chunk: Chunk, speech: Speech, engine: Engine, recording: Recording) -> ChunkResult:
+    """Attempt, validate, and retry with other settings."""
+    attempts = Attempts(
+        engine, speech.paths[chunk.track], recording.checkpoints, trusts_format_1=recording.settings.gpu
+    )
+    return conclude(climb(ladder_for(chunk, attempts, recording.settings, recording.workbench.prompt), chunk))
+
+
+@Stage
+def merge(heard: list[ChunkResult], speech: Speech, audio: Audio, recording: Recording) -> Edition:
+    """The transcript, with any corrections that the user made to an earlier one."""
+    transcript = assemble(heard, audio, list(speech.paths), recording.settings.language)
+    if heard and not any(result.heard for result in heard):
+        raise WorkerError(f"No chunk could be transcribed ({transcript.gaps[0].reason}). Run `nightscribe doctor`.")
+    return new_edition(transcript, read_corrections(recording.folder))
+
+
+@Stage
+def publish(edition: Edition, recording: Recording) -> Edition:
+    return delivery.publish_early(edition, recording.folder)
+
+
+@Stage
+def summarize(edition: Edition, recording: Recording) -> Summary | SummaryReport:
     try:
-        work = recording.begin()
-        if isinstance(work, Outcome):
-            return work
-        stage("decode", work.decode)
-        stage("find speech", work.find_speech)
-        stage("plan", work.plan)
-        transcribe_chunks(work)
-        stage("merge", work.merge)
-        stage("publish transcript", lambda: recording.publish_transcript(work))
-        stage("summarize", lambda: recording.summarize(work))
-        stage("publish report", lambda: recording.publish_report(work))
-        outcome = recording.deliver(work)
+        return make_minutes(edition, recording.settings, recording.workbench.progress.say)
+    except OSError:
+        raise
+    except Exception as error:  # Whatever goes wrong here must not cost the transcript.
+        return SummaryReport(error=printable(f"{type(error).__name__}: {error}"))
+
+
+deliver = Stage(delivery.deliver)
+
+
+def attempt(recording: Recording) -> Outcome:
+    """For a recording that was begun. Whatever fails becomes its Outcome."""
+    try:
+        with timed_by(recording.meter):
+            return follow(recording)
     except Exception as error:
         return recording.fail(error)
     except BaseException:
@@ -45,55 +129,8 @@ def follow(recording: Recording) -> Outcome:
         if is_cancelled():
             recording.fail(CancelledError())
         raise
-    display.show_result(recording, work)
-    return outcome
 
 
-def stage(name: str, step: Callable[[], object]) -> None:
-    @task(name=name, task_run_name=name, **UNCACHED)
-    def run() -> None:
-        step()
-
-    run()
-
-
-def transcribe_chunks(work: Transcription) -> None:
-    chunks = work.plan()
-    progress = display.ProgressArtifact(len(chunks))
-
-    @task(name="transcribe and validate", task_run_name="chunk {index} at {start}", **UNCACHED)
-    def transcribe(index: int, start: str) -> State[Any]:
-        return display.chunk_state(work.transcribe(index))
-
-    # Threads only wait for our own pool, which survives a dead worker. One spare hides Prefect's time between tasks.
-    with ThreadPoolTaskRunner(max_workers=work.workbench.pool().size + 1) as threads:
-        try:
-            parameters = ({"index": chunk.index, "start": clock(chunk.extent.start_ms)} for chunk in chunks)
-            futures = [threads.submit(transcribe, each) for each in parameters]
-            work.head_start.hand_over()
-            for chunk, future in zip(chunks, futures, strict=True):
-                while not future.wrapped_future.done():
-                    future.wait(timeout=1)
-                    progress.check_cancelled()
-                work.transcribe(chunk.index)  # Raises what stopped the chunk, such as a full disk.
-                progress.advance()
-        except BaseException as error:
-            work.stop(at_once=not isinstance(error, Exception))
-            raise
-
-
-def final_state(outcome: Outcome) -> State[Any]:
-    message = printable(outcome.message) if display.may_show_speech() else None  # It may quote a correction.
-    if outcome.skipped:
-        return Completed(name="Skipped", message=message)
-    if outcome.message == str(CancelledError()):
-        return Cancelled(message=message)
-    if outcome.status == "complete":
-        return Completed(message=message)
-    # Partial is a kind of Failed, so that it stands out from good runs in the list.
-    return Failed(name={"partial": "Partial", "waiting": "Postponed"}.get(outcome.status, "Failed"), message=message)
-
-
-def recording_as_flow(recording: Recording) -> Outcome:
-    settings, names = recording.workbench.settings, (FLOW_NAME, recording.name)
-    return run_as_flow(settings, names, recording.source, lambda: follow(recording), final_state)
+def run_recording(recording: Recording, is_connected: bool) -> Outcome:
+    names, work = (FLOW_NAME, recording.name), partial(attempt, recording)
+    return run_as_flow(recording.settings, names, recording.source, work, display.final_state, is_connected)

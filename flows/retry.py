@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from ..schemas.errors import NightscribeError
+from ..schemas.errors import NightscribeError, Reason
 from ..schemas.settings import Settings
 from ..schemas.state import Entry, Outcome
 from ..stages.config.shaping import with_shaping
-from ..stages.inbox.status import locate, new_copy, unfinished
+from ..stages.inbox.status import is_half_replaced, locate, new_copy, unfinished
 from ..stages.library.delivered import Delivered
 from ..stages.run.progress import Progress
 from ..stages.run.workbench import Workbench
@@ -16,10 +16,10 @@ from ..stages.store.paths import path_from_uri
 from ..stages.store.results import RUN
 from ..stages.system.cures import explain
 from ..stages.text.printing import printable
-from .launch import process
+from .server.launch import process
 
 
-def retry(settings: Settings, model: str | None, progress: Progress, connect: Callable[[], None]) -> None:
+def retry(settings: Settings, model: str | None, progress: Progress, connect: Callable[[], bool]) -> None:
     ledger = Ledger(settings.output)
     entries = unfinished(ledger)
     if not entries:
@@ -28,9 +28,8 @@ def retry(settings: Settings, model: str | None, progress: Progress, connect: Ca
         source, folder = printable(path_from_uri(entry.source_uri)), settings.output / (entry.folder or "")
         try:
             if entry.needs_only_minutes and (folder / RUN).exists():
-                message = _redo_minutes(folder, settings, progress)
-                progress.finish(Outcome(source=source, status="complete", message=message, folder=folder))
-            elif entry.status == "complete":
+                progress.finish(_redo_minutes(source, folder, settings, progress))
+            elif entry.status == "complete" and not is_half_replaced(entry, ledger):
                 progress.say(f"The result of {source} is no longer there. `nightscribe run` makes it again.")
             elif path := locate(entry, settings) or new_copy(entry, settings):
                 # With those settings, its checkpoints still fit.
@@ -44,13 +43,15 @@ def retry(settings: Settings, model: str | None, progress: Progress, connect: Ca
                 ledger.forget(entry.sha256)
                 progress.say(f"{source} is gone or was replaced, and was taken off the list.")
         except (NightscribeError, OSError) as error:
-            progress.finish(Outcome(source=source, status="failed", message=printable(explain(error))))
+            failure = explain(error)
+            progress.finish(Outcome(source=source, status="failed", reason=failure.reason, message=printable(failure)))
 
 
-def _redo_minutes(folder: Path, settings: Settings, progress: Progress) -> str:
+def _redo_minutes(source: str, folder: Path, settings: Settings, progress: Progress) -> Outcome:
     with Delivered(folder, settings, progress.say) as result:
-        why = result.redo_minutes().fallback_reason
-    return f"The minutes are still the built-in ones ({why})" if why else "The minutes were written again."
+        why, status = result.redo_minutes().fallback_reason, result.published().status
+    message = f"The minutes are still the built-in ones ({why})" if why else "The minutes were written again."
+    return Outcome(source=source, status=status, reason=Reason.PROCESSED, message=message, folder=folder)
 
 
 def _forget_if_replaced(entry: Entry, ledger: Ledger, settings: Settings) -> None:

@@ -7,49 +7,52 @@ from typing import Any
 
 from prefect.artifacts import create_markdown_artifact
 from prefect.client.schemas.objects import State
+from prefect.context import FlowRunContext
 from prefect.states import Completed, Failed
 
+from ..schemas.errors import Reason
 from ..schemas.settings import Settings
 from ..schemas.state import Outcome
 from ..stages.export.digest import write_digest
-from ..stages.inbox.queue import STILL_WRITTEN, Backlog
+from ..stages.inbox.queue import Backlog
 from ..stages.inbox.timetable import zone
 from ..stages.library.catalog import refresh_index
 from ..stages.run.progress import Progress
 from ..stages.run.workbench import Workbench
 from ..stages.store.ledger import Ledger
 from ..stages.text.printing import printable
-from .in_process import run_as_flow
-from .launch import process
-from .liveness import ask_server
+from .server.launch import process
+from .server.liveness import ask_server
+from .server.runs import run_as_flow
 
 
 def sweep(
     settings: Settings, backlog: Backlog, progress: Progress, before_each: Callable[[], None] = lambda: None
 ) -> tuple[list[Outcome], Path]:
-    """Runs inside a flow run; each recording is a subflow. Returns the outcomes and the digest."""
+    """Inside a flow run, each recording is a subflow. Returns the outcomes and the digest."""
     outcomes = []
     for path in backlog.ready.values():
         before_each()
         # A workbench for each, so that the machine is free in between and a manual run goes next.
         with Workbench(settings, progress, manual=False) as workbench:
-            outcomes.append(process(workbench, path, connect=lambda: None))
+            outcomes.append(process(workbench, path, connect=lambda: FlowRunContext.get() is not None))
         progress.finish(outcomes[-1])
-        if outcomes[-1].wrong_usage:
+        if outcomes[-1].reason is Reason.WRONG_USAGE:
             break
-    for path, reason in backlog.unsettled.items():
+    for path, problem in backlog.unsettled.items():
         outcomes.append(
             Outcome(
                 source=printable(path),
                 status="waiting",
-                message=f"{reason} It is left for next time.",
-                skipped=reason == STILL_WRITTEN,
+                reason=Reason.UNAVAILABLE if problem else Reason.STILL_WRITTEN,
+                message=f"{problem or 'It is still being written.'} It is left for next time.",
+                skipped=not problem,
             )
         )
         progress.finish(outcomes[-1])
     undone = [outcome for outcome in outcomes if outcome.folder is None]
     problems = [*backlog.problems, *(f"{Path(outcome.source).name}: {outcome.message}" for outcome in undone)]
-    digest = write_digest(Ledger(settings.output), problems, datetime.now(zone(settings)))
+    digest = write_digest(Ledger(settings.output), problems, datetime.now(zone(settings)), progress.say)
     refresh_index(settings.output, settings.home, progress.say)  # Results may have been deleted or moved.
     ask_server(lambda: create_markdown_artifact(digest.read_text("utf-8"), "digest", "The digest"))
     return outcomes, digest
@@ -65,11 +68,14 @@ def sweep_state(outcomes: list[Outcome], problems: list[str]) -> State[Any]:
     return Completed(message=message)
 
 
-def sweep_as_flow(settings: Settings, backlog: Backlog, progress: Progress) -> tuple[list[Outcome], Path]:
+def sweep_as_flow(
+    settings: Settings, backlog: Backlog, progress: Progress, is_connected: bool
+) -> tuple[list[Outcome], Path]:
     return run_as_flow(
         settings,
         ("sweep", f"sweep {datetime.now():%Y-%m-%d %H:%M}"),
         settings.inbox,
         lambda: sweep(settings, backlog, progress),
         lambda result: sweep_state(result[0], backlog.problems),
+        is_connected,
     )

@@ -1,10 +1,14 @@
 """What a worker is asked to do, and the file it writes. Times are the chunk's own, as the engine gave them."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import ConfigDict, Field
 
 from .base import Record, Span
+from .model import Identity
+
+# Format 1 names neither engine nor limit. All its files are whisper.cpp's.
+FORMAT_1_TOKEN_LIMIT = 220
 
 
 class Strict(Record):
@@ -42,7 +46,7 @@ class EngineSegment(Strict):
 
 
 class AttemptFile(Strict):
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = 2
     text: str
     """The engine's bytes, written unchanged: a bad one makes the file invalid UTF-8."""
     audio_ms: int = Field(ge=0)
@@ -50,6 +54,9 @@ class AttemptFile(Strict):
     decoding: Decoding
     return_code: int
     segments: list[EngineSegment]
+    engine: Identity | None = None
+    token_limit: int = Field(default=FORMAT_1_TOKEN_LIMIT, gt=0)
+    """The engine stops after this many tokens a window, without saying so."""
 
 
 class Job(Record):
@@ -61,19 +68,14 @@ class TranscribeJob(Job):
     language: str
     decoding: Decoding
     output: str
+    engine: Identity
+    token_limit: int
 
 
-class EngineSpec(Record):
-    model_path: str
-    build_folder: str | None
-    """The tuned build; None for the installed wheel."""
-    threads: int
-    use_gpu: bool
+class WorkerSpec(Record):
+    recognizer: str
+    """The engine's part in the worker, as module:class. The class takes options by name."""
+    options: dict[str, Any]
+    environment: dict[str, str] = {}
     forks: bool
     """Workers are forks of one loader, and share its weights. Otherwise each loads its own."""
-    has_speedups: bool = False
-    flash_attention: bool = False
-
-    def draws_at_random(self, decoding: Decoding) -> bool:
-        # Unchanged, whisper.cpp samples its beams too.
-        return decoding.temperature > 0 or (decoding.beam_size > 1 and not self.has_speedups)

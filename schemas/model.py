@@ -1,4 +1,4 @@
-"""The records kept beside a converted model and a tuned build."""
+"""Models and engines, and the records kept beside a converted model and a tuned build."""
 
 from typing import Literal
 
@@ -16,6 +16,17 @@ Backend = Literal["CPU", "Metal", "CUDA"]
 def size_named(name: str) -> str | None:
     size = SIZE_ALIASES.get(name.lower(), name.lower())
     return size if size in SIZES else None
+
+
+class Identity(Record):
+    """What makes the text, apart from the weights."""
+
+    name: str
+    build: Literal["tuned", "wheel"]
+    backend: Backend
+
+    def __str__(self) -> str:
+        return f"{'tuned build' if self.build == 'tuned' else 'installed wheel'} ({self.backend})"
 
 
 class ModelRecord(Record):

@@ -36,6 +36,8 @@ class Source(Record):
 
 
 class EngineReport(Record):
+    name: str = "whisper.cpp"
+    """Results of release 0.1.0 name none."""
     model: str
     model_sha256: str
     build: Literal["tuned", "wheel"]

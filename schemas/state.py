@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from .base import Record
+from .errors import Reason
 from .settings import Settings
 
 
@@ -90,10 +91,10 @@ class Outcome(Record):
     message: str
     folder: Path | None = None
     skipped: bool = False
-    wrong_usage: bool = Field(default=False, exclude=True)
+    reason: Reason = Reason.OTHER
 
     @property
     def exit_code(self) -> int:
         if self.status == "waiting" and self.skipped:
             return 0  # Left to another run, or to a later one.
-        return {"complete": 0, "partial": 3}.get(self.status, 2 if self.wrong_usage else 1)
+        return {"complete": 0, "partial": 3}.get(self.status, 2 if self.reason is Reason.WRONG_USAGE else 1)

@@ -1,7 +1,6 @@
 """Check all that a run needs, each with its cure, and end by transcribing the sample."""
 
 import shutil
-import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -19,12 +18,10 @@ from .run.record import versions
 from .store.files import check_writable
 from .summarize.summarize import summarize
 from .system.cures import explain
-from .system.machine import MB, free_gpu_memory, is_emulated
-from .system.once import once
-from .transcribe.build import SOURCE, builds, find_build, why_no_build
+from .system.machine import MB
 from .transcribe.canary import SAMPLE, run_canary
-from .transcribe.sizing import size_pool, this_machine
-from .transcribe.start import start_pool
+from .transcribe.sizing import this_machine
+from .transcribe.start import best_build, pool_size, provider, start_engine
 from .weights.models import Model, verified_model
 
 # A long meeting on two tracks needs this much.
@@ -47,6 +44,7 @@ class Doctor:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self._model: Model | None = None
 
     def examine(self) -> Iterator[Diagnosis]:
         checks: list[Callable[[], str]] = [
@@ -72,33 +70,23 @@ class Doctor:
         return f"{ffmpeg_program()} decodes the sample"
 
     def versions(self) -> str:
-        found = versions()
-        if f"pywhispercpp=={found['pywhispercpp']}" != SOURCE:
-            raise NightscribeError(
-                f"pywhispercpp is {found['pywhispercpp']}. Reinstall nightscribe, which needs {SOURCE}."
-            )
-        return ", ".join(f"{name} {version}" for name, version in found.items())
+        if fault := provider(self.settings).fault():
+            raise NightscribeError(fault)
+        return ", ".join(f"{name} {version}" for name, version in versions(self.settings).items())
 
     def engine(self) -> str:
-        build = builds(self.settings)[0]
-        if is_emulated():
-            raise AdviceError("This Python is for Intel Macs, so Metal is unused. Reinstall with an arm64 Python.")
-        if self.settings.gpu and build.backend == "CPU" and free_gpu_memory():
-            raise AdviceError("An NVIDIA card is unused. With nvcc on PATH, run `nightscribe tune --build --force`.")
-        if not find_build(self.settings.models_dir) and sys.platform == "linux":
-            cure = why_no_build() or "`nightscribe tune --build` compiles a faster one."
-            raise AdviceError(f"The installed wheel runs, on the CPU. {cure}")
-        return str(build)
+        if advice := provider(self.settings).advice():
+            raise AdviceError(advice)
+        return str(best_build(self.settings).identity)
 
     def model(self) -> str:
-        return f"{self._model().name}, sha256 {self._model().sha256[:16]}"
+        self._model = verified_model(self.settings, provider(self.settings))
+        return f"{self._model.name}, sha256 {self._model.sha256[:16]}"
 
     def memory(self) -> str:
-        backend, model = builds(self.settings)[0].backend, self._needed_model()
-        machine = this_machine(backend)
-        workers, threads = size_pool(
-            machine, backend, model.header, model.size, self.settings.workers, self.settings.threads
-        )
+        build = best_build(self.settings)
+        machine = this_machine(build.identity.backend)
+        workers, threads = pool_size(self.settings, self._needed_model(), build)
         return f"{machine.free_bytes // MB} MB free and {machine.cores} cores: {workers} workers of {threads} thread(s)"
 
     def disk(self) -> str:
@@ -140,28 +128,23 @@ class Doctor:
     def canary(self) -> str:
         model = self._needed_model()
         remarks: list[str] = []
-        with start_pool(self.settings.model_copy(update={"workers": 1}), model, remarks.append) as pool:
-            canary = run_canary(pool, model)
+        with start_engine(self.settings.model_copy(update={"workers": 1}), model, remarks.append) as engine:
+            canary = run_canary(engine)
         if not canary.is_plausible_for(model):
-            cure = f"Remove the model and fetch it again. {builds(self.settings)[0].cure}".strip()
+            cure = f"Remove the model and fetch it again. {engine.build.cure}".strip()
             raise NightscribeError(f"Only {canary}. {cure}")
         if not canary.is_right:
             remarks.append(canary.excuse)
-        if pool.backend != builds(self.settings)[0].backend:
+        if engine.identity.backend != best_build(self.settings).identity.backend:
             remarks.append("The GPU did not load, so the CPU works. Check its driver.")
         if remarks:
             raise AdviceError(" ".join(remarks))
-        return f"{canary}, on {pool.backend}"
-
-    @once
-    def _model(self) -> Model:
-        return verified_model(self.settings)
+        return f"{canary}, on {engine.identity.backend}"
 
     def _needed_model(self) -> Model:
-        try:
-            return self._model()
-        except (NightscribeError, OSError) as error:
-            raise AdviceError("Not checked: it needs the model.") from error
+        if self._model is None:
+            raise AdviceError("Not checked: it needs the model.")
+        return self._model
 
 
 def _existing(path: Path) -> Path:

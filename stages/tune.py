@@ -27,11 +27,10 @@ from .text.printing import Say
 from .text.words import word_key
 from .transcribe.attempts import Attempts
 from .transcribe.canary import SAMPLE
-from .transcribe.detect import detect_languages
-from .transcribe.pool import Pool, WorkerError
+from .transcribe.engine import Engine
+from .transcribe.pool import WorkerError
 from .transcribe.sizing import MOST_WORKERS
-from .transcribe.start import default_beam_size, start_pool
-from .transcribe.tuning import find_tuning, tuning_path
+from .transcribe.start import find_tuning, start_engine, tuning_path
 from .validate.words import RawWord
 from .weights.models import Model
 
@@ -121,19 +120,19 @@ def tune(settings: Settings, model: Model, recording: Path | None, say: Say) -> 
         if not chunks:
             raise BadRecordingError(f"No speech was found in {recording}. Tune on another recording, or on none.")
         defaults = settings.model_copy(update=dict.fromkeys(("workers", "threads", "flash_attention")))
-        with start_pool(defaults, model, say, Tuning()) as pool:
-            language = split_language(settings.language)[0] if recording and model.header.multilingual else "en"
-            language = language or likeliest(detect_languages(pool, model, audio, [_probe(chunks)]))
+        with start_engine(defaults, model, say, Tuning()) as engine:
+            language = split_language(settings.language)[0] if recording and model.multilingual else "en"
+            language = language or likeliest(engine.detect_languages(audio, [_probe(chunks)]))
             chunks = [chunk.model_copy(update={"language": language}) for chunk in chunks]
-            set_up = SetUp(pool.size, pool.spec.threads, default_beam_size(pool, language), flash_attention=False)
-            usual, on_gpu = _time(set_up, pool, model, audio, chunks), pool.spec.use_gpu
+            set_up = SetUp(engine.workers, engine.threads, engine.default_beam_size(language), flash_attention=False)
+            usual, on_gpu = _time(set_up, engine, audio, chunks), engine.identity.backend != "CPU"
 
         def attempt(set_up: SetUp) -> Trial | None:
             try:
                 if time.monotonic() > deadline:
                     raise UnavailableError(f"tuning has taken {BUDGET_SECONDS // 60} minutes")
-                with start_pool(settings.model_copy(update=vars(set_up)), model, say, Tuning()) as pool:
-                    return _time(set_up, pool, model, audio, chunks)
+                with start_engine(settings.model_copy(update=vars(set_up)), model, say, Tuning()) as engine:
+                    return _time(set_up, engine, audio, chunks)
             except (UnavailableError, WorkerError) as error:
                 say(f"Not timed: {set_up} ({error})")
                 return None
@@ -143,28 +142,31 @@ def tune(settings: Settings, model: Model, recording: Path | None, say: Say) -> 
         workers=best.workers,
         threads=best.threads,
         flash_attention=best.flash_attention,
-        beam_sizes=find_tuning(settings.models_dir, model).beam_sizes | {language: best.beam_size},
+        beam_sizes=find_tuning(settings, model).beam_sizes | {language: best.beam_size},
     )
-    write_atomic(tuning_path(settings.models_dir, model), to_json(tuning))
+    write_atomic(tuning_path(settings, model), to_json(tuning))
     return best
 
 
-def _time(set_up: SetUp, pool: Pool, model: Model, audio: str, chunks: list[Chunk]) -> Trial:
-    decoding = Decoding(beam_size=set_up.beam_size, timestamp_tokens=set_up.flash_attention)
+def _time(set_up: SetUp, engine: Engine, audio: str, chunks: list[Chunk]) -> Trial:
+    decoding = Decoding(beam_size=set_up.beam_size, timestamp_tokens=not engine.abilities.aligns_words)
     # Each worker gets every window, so that all set-ups do the same work and end together.
     jobs = [
         chunk.model_copy(update={"index": index})
-        for index, chunk in enumerate(islice(cycle(chunks), len(chunks) * pool.size))
+        for index, chunk in enumerate(islice(cycle(chunks), len(chunks) * engine.workers))
     ]
-    with tempfile.TemporaryDirectory(dir=Path(audio).parent) as folder, ThreadPoolExecutor(pool.size) as threads:
-        attempts = Attempts(pool, model, audio, Path(folder))
-        if model.header.multilingual:  # A worker's first job also pays for its start.
-            detect_languages(pool, model, audio, [_probe(chunks)] * pool.size)
+    with (
+        tempfile.TemporaryDirectory(dir=Path(audio).parent) as folder,
+        ThreadPoolExecutor(engine.chunks_at_once) as threads,
+    ):
+        attempts = Attempts(engine, audio, Path(folder))
+        if engine.model.multilingual:  # A worker's first job also pays for its start.
+            engine.detect_languages(audio, [_probe(chunks)] * engine.workers)
         made = list(threads.map(lambda chunk: attempts.make(chunk, decoding), jobs))
     if failed := next((attempt for attempt in made if not attempt.usable), None):
         raise WorkerError(failed.checked.findings[-1].message)
     # The workers' own times leave out the wait at the end, which a long recording has only once.
-    window_seconds = sum(attempt.seconds for attempt in made) / pool.size / len(jobs)
+    window_seconds = sum(attempt.seconds for attempt in made) / engine.workers / len(jobs)
     return Trial(set_up, window_seconds, [word for attempt in made[: len(chunks)] for word in attempt.checked.words])
 
 

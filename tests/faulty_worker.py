@@ -2,6 +2,7 @@
 
 "faults" is a list of {"kind", "at_ms", "times"}: an attempt whose audio holds at_ms fails, the first so many times.
 "replay" swaps the real engine for one that repeats the published failure of 32 whisper.cpp processes.
+The size of each batch is noted in FOLDER/batches.
 """
 
 import errno
@@ -13,7 +14,6 @@ from pathlib import Path
 
 from nightscribe.schemas.attempt import EngineSegment, Token
 from nightscribe.stages.transcribe import worker
-from nightscribe.stages.transcribe.engine import WhisperEngine
 
 FOLDER = Path(sys.argv.pop(1))
 PLAN = json.loads((FOLDER / "plan.json").read_text())
@@ -31,8 +31,16 @@ def take_fault():
     return None
 
 
-class FaultyEngine(WhisperEngine):
-    def transcribe(self, samples, language, decoding):
+class FaultyEngine:
+    def __init__(self, spec):
+        self._real = worker.load_recognizer(spec)
+
+    def __getattr__(self, name):
+        return getattr(self._real, name)
+
+    def transcribe(self, batch):
+        with (FOLDER / "batches").open("a") as sizes:
+            print(len(batch), file=sizes)
         fault = current["fault"] = take_fault()
         signals = {"crash": signal.SIGSEGV, "killed": signal.SIGKILL, "hang": signal.SIGSTOP}
         if fault in signals:
@@ -43,16 +51,17 @@ class FaultyEngine(WhisperEngine):
             raise MemoryError
         if fault == "disk":
             raise OSError(errno.ENOSPC, "No space left on device")
-        return (-6, []) if fault == "code" else super().transcribe(samples, language, decoding)
+        return [(-6, [])] if fault == "code" else self._real.transcribe(batch)
 
 
 class ReplayEngine:
-    backend = "CPU"
+    backend, is_as_new = "CPU", True
 
     def __init__(self, spec):
         pass
 
-    def transcribe(self, samples, language, decoding):
+    def transcribe(self, batch):
+        [(samples, _, _)] = batch
         index, audio_ms = (current["pieces"][0].start_ms + 100) // 59_000, len(samples) // 16
         times = range(400, audio_ms, 400)
         data = [f" c{index:02}w{number:03}".encode() for number in range(len(times))]
@@ -61,7 +70,7 @@ class ReplayEngine:
             number, offset = divmod(place % (8 * len(data)), 8)
             data[number] = data[number][:offset] + b"\xe4" + data[number][offset + 1 :]
         tokens = [Token(hex=word.hex(), probability=0.9, end_ms=time) for word, time in zip(data, times, strict=True)]
-        return 0, [EngineSegment(start_ms=0, end_ms=audio_ms + REPLAY_OVERRUNS_MS.get(index, 0), tokens=tokens)]
+        return [(0, [EngineSegment(start_ms=0, end_ms=audio_ms + REPLAY_OVERRUNS_MS.get(index, 0), tokens=tokens)])]
 
 
 def read_samples(track, pieces, real=worker.read_samples):

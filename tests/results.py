@@ -3,11 +3,12 @@
 from nightscribe.schemas.run import EngineReport, Run, Seconds, Source, SummaryReport, Usage
 from nightscribe.schemas.transcript import Segment, Transcript, Word
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.export.publish import publish_transcript
-from nightscribe.stages.library.delivered import Delivered
+from nightscribe.stages.export.edition import new_edition
+from nightscribe.stages.library.catalog import refresh_index
+from nightscribe.stages.library.minutes import make_minutes, report_on
+from nightscribe.stages.library.publish import Result, publish
 from nightscribe.stages.store.files import sha256
 from nightscribe.stages.store.ledger import Ledger
-from nightscribe.stages.store.records import to_json
 from nightscribe.stages.store.results import ResultFolder
 from nightscribe.stages.text.words import WORD
 
@@ -46,9 +47,9 @@ def result(output, transcript, name="meeting.wav", day="2026-03-01", folder=None
         summary=SummaryReport(),
         chunks=[],
     )
-    publish_transcript(folder, transcript)
-    folder.write({"run.json": to_json(run)})
-    Ledger(output).update(digest, source_uri=f"file:///{name}", folder=folder.path.name)
-    with Delivered(folder.path, load_settings(), print) as delivered:
-        delivered.redo_minutes()
+    edition, settings = new_edition(transcript, []), load_settings()
+    summary = make_minutes(edition, settings, print)
+    entry = Ledger(output).update(digest, source_uri=f"file:///{name}").model_copy(update={"folder": folder.path.name})
+    publish(Result(edition, summary, run.model_copy(update={"summary": report_on(summary)})), folder, entry, settings)
+    refresh_index(output, settings.home, print)
     return folder.path

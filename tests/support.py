@@ -9,11 +9,10 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+from nightscribe.flows.server.launch import process
 from nightscribe.schemas.attempt import AttemptFile, Decoding, EngineSegment, Token
-from nightscribe.schemas.state import Outcome
 from nightscribe.stages.audio.decode import ffmpeg_program
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.run.recording import Recording
 from nightscribe.stages.run.workbench import Workbench
 from nightscribe.stages.transcribe.canary import SAMPLE
 from nightscribe.stages.transcribe.worker import attempt_bytes
@@ -34,18 +33,9 @@ def ffmpeg(*arguments):
 
 
 def deliver(source, force=False, manual=True, **settings):
-    """All stages of one recording with real workers, but no Prefect."""
-    with Workbench(load_settings(**settings), manual=manual) as bench, Recording(bench, source, force) as recording:
-        try:
-            work = recording.begin()
-            if isinstance(work, Outcome):
-                return work
-            recording.publish_transcript(work)
-            recording.summarize(work)
-            recording.publish_report(work)
-            return recording.deliver(work)
-        except Exception as error:
-            return recording.fail(error)
+    """One recording the product's own way, as when no Prefect server is there."""
+    with Workbench(load_settings(**settings), manual=manual) as workbench:
+        return process(workbench, source, lambda: False, force)
 
 
 def read(folder, name):

@@ -5,7 +5,7 @@ import asyncio
 import httpx
 import pytest
 
-from nightscribe.flows import busy_database
+from nightscribe.flows.server import busy_database
 
 
 def post(busy_times, bodies, status=200):

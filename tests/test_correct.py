@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from unittest.mock import Mock
 
 import pytest
 from hypothesis import given
@@ -13,9 +12,7 @@ from support import deliver, nightscribe, read, said
 from nightscribe.schemas.correction import Replacement
 from nightscribe.schemas.errors import UsageError
 from nightscribe.stages.config.glossary import glossary_with
-from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.corrections import corrected
-from nightscribe.stages.library.delivered import Delivered
 from nightscribe.stages.library.find import find_result
 from nightscribe.stages.library.typed import new_corrections, new_names
 from nightscribe.stages.validate.stored import check_path
@@ -81,16 +78,6 @@ def test_speakers_are_swapped_in_a_folder_that_was_sent_on(output, tmp_path):
     assert [row["speaker"] for row in listed] == ["Bob", "Ann"]
     assert read(folder, "summary")["actions"][0]["owner"] == "Ann"
     assert not (tmp_path / "index.html").exists()
-
-
-def test_retry_finishes_a_correction_that_was_interrupted(output, monkeypatch):
-    folder = result(output, timed(*TALK))
-    monkeypatch.setattr("nightscribe.stages.library.minutes.summarize", Mock(side_effect=KeyboardInterrupt))
-    with pytest.raises(KeyboardInterrupt), Delivered(folder, load_settings(), print) as delivered:
-        delivered.correct([Replacement(old="contract", new="invoice")])
-    assert "invoice" in (folder / "report.html").read_text()
-    assert nightscribe("retry").returncode == 0
-    assert "invoice" in (folder / "summary.md").read_text() and faults(folder) == []
 
 
 def test_corrections_survive_a_new_transcription_and_one_that_no_longer_fits_is_named(tiny, clip):

@@ -1,6 +1,5 @@
 """Faults, injected through the engine interface and by real signals."""
 
-import errno
 import os
 import shutil
 import signal
@@ -27,10 +26,9 @@ from support import (
     wait_for,
 )
 
-from nightscribe.stages.run import transcription
+from nightscribe.flows import recording as flow
 from nightscribe.stages.system import usage
-from nightscribe.stages.transcribe import attempts as attempt_limits
-from nightscribe.stages.transcribe import pool
+from nightscribe.stages.transcribe import engine, pool
 
 
 @pytest.fixture
@@ -80,8 +78,8 @@ def test_the_published_failure_is_delivered_and_all_four_chunks_are_named(inject
 )
 def test_a_passing_fault_costs_one_attempt_and_changes_no_word(inject, undisturbed, home, monkeypatch, kinds):
     if "spin" in kinds:
-        monkeypatch.setattr(attempt_limits, "WINDOW_LIMIT_SECONDS", 10)
-        monkeypatch.setattr(attempt_limits, "LIMIT_SECONDS_PER_MODEL_MB", 0)
+        monkeypatch.setattr(engine, "WINDOW_LIMIT_SECONDS", 10)
+        monkeypatch.setattr(engine, "LIMIT_SECONDS_PER_MODEL_MB", 0)
     places = (5000, 40_000, 40_000)
     inject(faults=[{"kind": kind, "at_ms": at_ms, "times": 1} for kind, at_ms in zip(kinds, places, strict=True)])
     outcome = deliver(SAMPLE, language="en")
@@ -93,9 +91,10 @@ def test_a_passing_fault_costs_one_attempt_and_changes_no_word(inject, undisturb
 def test_a_chunk_that_always_crashes_is_a_named_gap_and_retry_fills_only_that(inject, undisturbed, prefect_home):
     inject(faults=[{"kind": "crash", "at_ms": at_ms, "times": 99} for at_ms in (3000, 22_000)])
     outcome = deliver(SAMPLE, language="en")
-    gap = read(outcome.folder, "transcript")["gaps"][0]
+    gap, *_ = gaps = read(outcome.folder, "transcript")["gaps"]
     assert (outcome.status, outcome.exit_code) == ("partial", 3)
     assert gap["start_ms"] < 3000 < 22_000 < gap["end_ms"]
+    assert read(outcome.folder, "run")["seconds"]["failed"] == sum(g["end_ms"] - g["start_ms"] for g in gaps) / 1000
     assert "chunk 0: the worker died" in (outcome.folder / "transcript.txt").read_text()
     assert "library" in said(outcome.folder)
 
@@ -118,22 +117,8 @@ def test_a_full_disk_while_transcribing_is_no_gap_and_a_rerun_goes_on(inject, un
     assert (said(folder), attempts(folder)[0]["from_checkpoint"]) == (undisturbed, True)
 
 
-def test_a_full_disk_while_publishing_leaves_nothing_that_looks_whole(tiny, clip, output, monkeypatch):
-    def full(descriptor, real=os.fsync):
-        if list(output.glob("*/transcript.srt")):
-            raise OSError(errno.ENOSPC, "No space left on device")
-        real(descriptor)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(os, "fsync", full)
-        assert "No space left" in deliver(clip, language="en").message
-    assert sorted(path.name for path in output.glob("clip-*/*")) == ["transcript.srt", "transcript.txt"]
-    assert deliver(clip, language="en").status == "complete"
-    assert not list(output.glob("*/*.edited-*"))
-
-
 def test_a_bug_fails_one_file_with_one_line(tiny, clip, home, monkeypatch):
-    monkeypatch.setattr(transcription, "decode", lambda *_: 1 / 0)
+    monkeypatch.setattr(flow, "decode_file", lambda *_: 1 / 0)
     assert "Unexpected ZeroDivisionError" in deliver(clip, manual=False).message
     assert "Traceback" in (home / "logs/last-error.log").read_text()
     assert deliver(clip, manual=False).skipped
@@ -155,12 +140,12 @@ def test_a_damaged_checkpoint_is_done_again(tiny, undisturbed, home, output):
 def test_an_input_that_vanishes_or_changes_while_it_is_decoded(
     tiny, clip, tmp_path, output, monkeypatch, disturb, message
 ):
-    def decode(source, *rest, real=transcription.decode):
+    def decode(source, *rest, real=flow.decode_file):
         audio = real(source, *rest)
         disturb(source)
         return audio
 
-    monkeypatch.setattr(transcription, "decode", decode)
+    monkeypatch.setattr(flow, "decode_file", decode)
     outcome = deliver(shutil.copy(clip, tmp_path / "a.wav"), language="en")
     assert (outcome.status, message in outcome.message, results(output)) == ("failed", True, [])
 
@@ -234,13 +219,20 @@ def test_a_stop_that_lands_in_a_finalizer_is_not_lost(stop, context):
     assert (ended.returncode, "Traceback" in ended.stderr) == (130, False)
 
 
-@pytest.mark.slow
 def test_a_server_that_dies_does_not_cost_the_delivery(prefect_home, output, tmp_path):
     with held_halfway(prefect_home, tmp_path) as (process, _):
         [server] = processes_of(prefect_home, "server_process")
         server.kill()
     assert "Traceback" not in process.communicate(timeout=200)[1]
     assert (process.returncode, len(results(output))) == (0, 1)
+
+
+def test_a_server_that_never_starts_does_not_cost_the_delivery(tiny, clip, home, output):
+    (home / "prefect").mkdir(parents=True)
+    (home / "prefect/prefect.db").write_text("This is no database. " * 100)
+    process = nightscribe("run", clip, "--language", "en")
+    assert (process.returncode, "will not show in the Prefect UI" in process.stderr) == (0, True)
+    assert "morning" in said(results(output)[0])
 
 
 def test_sleep_is_recorded_and_left_out_of_the_speed(monkeypatch):

@@ -10,7 +10,7 @@ import psutil
 import pytest
 from support import SAMPLE, deliver, ffmpeg, nightscribe, results, wait_for
 
-from nightscribe.flows.server import service_secret
+from nightscribe.flows.server.host import service_secret
 from nightscribe.schemas.errors import UnavailableError, UsageError
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.inbox import settle
@@ -215,7 +215,7 @@ def test_the_users_own_files_in_home_are_never_deleted(prefect_home, home, tiny,
 def test_a_secret_file_that_is_not_ours_is_refused_and_kept(home, content):
     touch(home, "secret")
     (home / "secret").write_bytes(content)
-    with pytest.raises(UsageError, match="user:password"):
+    with pytest.raises(UsageError, match=r"user:password|not UTF-8"):
         service_secret(load_settings())
     assert (home / "secret").read_bytes() == content
 

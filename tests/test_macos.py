@@ -10,29 +10,30 @@ import psutil
 import pytest
 from support import deliver, nightscribe, query, read, results, said
 
-from nightscribe.flows.liveness import crash_dead_runs
+from nightscribe.flows import recording as flow
+from nightscribe.flows.server.liveness import crash_dead_runs
 from nightscribe.schemas.errors import UnavailableError, UsageError
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.inbox.scan import scan
 from nightscribe.stages.inbox.status import overview
-from nightscribe.stages.run import transcription
 from nightscribe.stages.store.files import check_writable
 from nightscribe.stages.store.paths import lies_in
 from nightscribe.stages.system.machine import MB
-from nightscribe.stages.transcribe import build, sizing, start
+from nightscribe.stages.transcribe import engine, sizing, start
 from nightscribe.stages.transcribe.pool import LoadError, Pool
+from nightscribe.stages.transcribe.whisper_cpp import provider
 
 
-def test_nothing_is_forked_and_each_worker_counts_its_own_weights(tiny, monkeypatch):
+def test_nothing_is_forked_and_each_worker_counts_its_own_weights(monkeypatch):
     machine = sizing.Machine(cores=8, free_bytes=3000 * MB)
-    assert sizing.size_pool(machine, "CPU", tiny.header, 900 * MB, None, None) == (8, 1)
+    assert sizing.size_pool(machine, "CPU", 200 * MB, 900 * MB, None, None) == (8, 1)
     monkeypatch.setattr(sys, "platform", "darwin")
     assert not sizing.can_fork("CPU") and not sizing.can_fork("Metal")
-    assert sizing.size_pool(machine, "CPU", tiny.header, 900 * MB, None, None) == (2, 4)
+    assert sizing.size_pool(machine, "CPU", 200 * MB, 900 * MB, None, None) == (2, 4)
 
 
 def test_a_run_with_no_fork_no_affinity_and_no_pss(tiny, clip, monkeypatch):
-    monkeypatch.setattr(start, "can_fork", lambda _: False)
+    monkeypatch.setattr(provider, "can_fork", lambda _: False)
     monkeypatch.delattr(psutil.Process, "cpu_affinity")
     monkeypatch.delattr(psutil.Process, "memory_full_info")
     monkeypatch.setattr(psutil, "LINUX", False)
@@ -57,11 +58,11 @@ def test_a_guarded_folder_names_full_disk_access(inbox, monkeypatch):
 
 
 def test_attributes_that_change_during_a_run_do_not_fail_it(tiny, clip, tmp_path, monkeypatch):
-    def decode(source, *rest, real=transcription.decode):
+    def decode(source, *rest, real=flow.decode_file):
         source.chmod(0o600)
         return real(source, *rest)
 
-    monkeypatch.setattr(transcription, "decode", decode)
+    monkeypatch.setattr(flow, "decode_file", decode)
     assert deliver(shutil.copy(clip, tmp_path / "previewed.wav"), language="en").status == "complete"
 
 
@@ -101,22 +102,22 @@ def test_sidecar_files_are_no_state(tiny, clip, inbox, output):
     assert overview(load_settings()).problems == []
 
 
-def test_a_busy_mac_still_gets_one_worker(tiny):
+def test_a_busy_mac_still_gets_one_worker():
     machine = sizing.Machine(cores=8, free_bytes=900 * MB, reclaimable_bytes=8000 * MB)
-    assert sizing.size_pool(machine, "Metal", tiny.header, 900 * MB, None, None) == (1, 8)
+    assert sizing.size_pool(machine, "Metal", 200 * MB, 900 * MB, None, None) == (1, 8)
     with pytest.raises(UnavailableError, match="smaller --model"):
-        sizing.size_pool(machine, "Metal", tiny.header, 9000 * MB, None, None)
+        sizing.size_pool(machine, "Metal", 200 * MB, 9000 * MB, None, None)
 
 
 def test_the_cpu_takes_over_when_metal_does_not_load_or_is_turned_off(tiny, tmp_path, monkeypatch):
-    def without_metal(spec, size):
-        if spec.use_gpu:
+    def without_metal(spec, *sizes):
+        if spec.options["use_gpu"]:
             raise LoadError("no device")
-        return Pool(spec, size)
+        return Pool(spec, *sizes)
 
-    monkeypatch.setattr(build, "wheel_backend", lambda: "Metal")
-    monkeypatch.setattr(start, "Pool", without_metal)
+    monkeypatch.setattr(provider, "wheel_backend", lambda: "Metal")
+    monkeypatch.setattr(engine, "Pool", without_metal)
     for gpu in (True, False):
         remarks = []
-        with start.start_pool(load_settings(models_dir=tmp_path, gpu=gpu), tiny, remarks.append) as pool:
-            assert (pool.backend, ["gpu = false" in remark for remark in remarks]) == ("CPU", [True] * gpu)
+        with start.start_engine(load_settings(models_dir=tmp_path, gpu=gpu), tiny, remarks.append) as running:
+            assert (running.identity.backend, ["gpu = false" in each for each in remarks]) == ("CPU", [True] * gpu)

@@ -12,8 +12,8 @@ from processes import processes_of
 from support import SAMPLE, attempts, deliver, ffmpeg, query, results, wait_for
 
 from nightscribe.flows import NightscribeError, process_recording
-from nightscribe.flows.environment import prefect_environment
-from nightscribe.flows.server import Server
+from nightscribe.flows.server.environment import prefect_environment
+from nightscribe.flows.server.host import Server
 from nightscribe.stages.config.load import load_settings
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -57,7 +57,7 @@ def test_the_flow_example_is_a_subflow_and_speech_is_kept_from_another_machine(t
     assert artifacts_of("clip.wav") == {"progress", "findings", "minutes"}
 
     elsewhere = (
-        "import nightscribe.flows.display as display, own_flow; "
+        "import nightscribe.flows.server.display as display, own_flow; "
         "display.is_loopback = lambda url: False; own_flow.meeting_to_wiki('far.flac')"
     )
     ffmpeg("-i", clip, tmp_path / "far.flac")

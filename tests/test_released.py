@@ -90,7 +90,7 @@ def surface():
 
 
 def make_newer(path):
-    text, count = re.subn(r'(format_version"? ?[:=] ?)1\b', r"\g<1>99", path.read_text(), count=1)
+    text, count = re.subn(r'(format_version"? ?[:=] ?)\d+', r"\g<1>99", path.read_text(), count=1)
     assert count
     path.write_text(text)
 

@@ -20,8 +20,7 @@ def test_the_sample_gives_its_transcript_and_minutes(first_run):
         assert len(summary[section]) == 2
         for item, phrase in zip(summary[section], phrases, strict=True):
             assert phrase in transcript["segments"][item["segment_ids"][0]]["text"]
-    assert sum(run["seconds"].values()) == pytest.approx(transcript["duration_ms"] / 1000)
-    assert run["seconds"]["skipped"] > 2
+    assert run["status"] == "complete"
     assert nightscribe("check", output, home / "checkpoints").returncode == 0
     assert list(home.glob("audio/*")) == []
     assert processes_of(home) == []
@@ -31,12 +30,33 @@ def test_prefect_keeps_the_run_with_its_tasks_and_artifacts(first_run):
     _, home, output = first_run
     assert query(home, "select name, state_name from flow_run") == [("meeting.opus", "Completed")]
     tasks = dict(query(home, "select name, state_type from task_run"))
-    assert {"decode", "find speech", "plan", "chunk 0 at 00:00:00", "merge", "publish transcript", "summarize"} < set(
-        tasks
-    )
-    assert len(tasks) == 7 + len(read(results(output)[0], "run")["chunks"])
+    stages = {"decode", "find speech", "copy audio", "plan", "merge", "publish", "summarize", "deliver"}
+    assert stages | {"chunk 0 at 00:00:00"} < set(tasks)
+    assert len(tasks) == len(stages) + len(read(results(output)[0], "run")["chunks"])
     assert set(tasks.values()) == {"COMPLETED"}
     assert {key for (key,) in query(home, "select key from artifact")} == {"progress", "findings", "minutes"}
+
+
+def test_each_task_holds_the_work_that_run_json_times(first_run):
+    _, home, output = first_run
+    run = read(results(output)[0], "run")
+    shown = dict(query(home, "select name, (julianday(end_time) - julianday(start_time)) * 86400 from task_run"))
+    worked = {name: run["stage_seconds"][name.replace(" ", "_")] for name in ("decode", "find speech", "plan", "merge")}
+    for chunk in run["chunks"]:
+        [name] = [name for name in shown if name.startswith(f"chunk {chunk['index']} ")]
+        worked[name] = sum(attempt["seconds"] for attempt in chunk["attempts"])
+    rounding = 0.02
+    assert {name: seconds for name, seconds in worked.items() if shown[name] + rounding < seconds} == {}
+
+
+def test_the_seconds_are_those_of_the_recording(tiny, clip, tmp_path):
+    """The clip's 7.6 s twice, with 20 s of silence after each."""
+    once = ffmpeg("-i", clip, "-af", "apad=pad_dur=20", tmp_path / "once.wav")
+    folder = deliver(ffmpeg("-stream_loop", 1, "-i", once, tmp_path / "twice.wav"), language="en").folder
+    seconds = read(folder, "run")["seconds"]
+    assert seconds == pytest.approx({"transcribed": 2 * 7.6, "skipped": 2 * 20, "failed": 0}, abs=2.5)
+    sent = {ms for attempt in attempts(folder) for p in attempt["pieces"] for ms in range(p["start_ms"], p["end_ms"])}
+    assert (seconds["transcribed"], seconds["failed"]) == (len(sent) / 1000, 0)
 
 
 def test_running_it_again_redoes_nothing(first_run):
@@ -101,7 +121,9 @@ def test_a_deleted_result_comes_back_from_checkpoints_and_an_edited_file_is_copi
     folder = deliver(clip, language="en").folder
     (folder / "transcript.txt").write_text("my corrections")
     (folder / "summary.md").unlink()
-    assert deliver(clip, language="en").status == "complete"
+    assert "You had edited transcript.txt; your version is kept as transcript.edited-1.txt." in (
+        deliver(clip, language="en").message
+    )
     assert [attempt["from_checkpoint"] for attempt in attempts(folder)] == [True]
     assert (folder / "transcript.edited-1.txt").read_text() == "my corrections"
     deliver(clip, language="en", force=True)
@@ -117,7 +139,7 @@ def test_a_failing_summarizer_does_not_cost_the_transcript(tiny, clip, monkeypat
 
 
 def test_a_failing_report_or_audio_copy_does_not_cost_the_delivery(tiny, clip, monkeypatch):
-    monkeypatch.setattr("nightscribe.stages.export.report.to_report", lambda *_: 1 / 0)
+    monkeypatch.setattr("nightscribe.stages.library.publish.to_report", lambda *_: 1 / 0)
     monkeypatch.setattr("nightscribe.stages.audio.compact.ENCODING", ["-c:a", "absent"])
     outcome = deliver(clip, language="en")
     assert (outcome.status, "morning" in said(outcome.folder)) == ("complete", True)

@@ -1,24 +1,17 @@
-import threading
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import SAMPLE, attempts, deliver, nightscribe, read, said
+from support import attempts, deliver, nightscribe, read, said
 
 from nightscribe.schemas.base import span
 from nightscribe.schemas.model import Tuning
-from nightscribe.stages.audio.decode import decode
-from nightscribe.stages.audio.samples import BYTES_PER_MS
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.run.head_start import settled_chunks
-from nightscribe.stages.split.plan import plan_chunks
-from nightscribe.stages.split.speech import Detector, find_speech
 from nightscribe.stages.store.files import write_atomic
 from nightscribe.stages.store.records import to_json
 from nightscribe.stages.text.words import word_key
-from nightscribe.stages.transcribe.build import find_build
-from nightscribe.stages.transcribe.start import checked_model
-from nightscribe.stages.transcribe.tuning import find_tuning, tuning_path
+from nightscribe.stages.transcribe.start import checked_model, find_tuning, tuning_path
+from nightscribe.stages.transcribe.whisper_cpp.build import find_build
 from nightscribe.stages.tune import SetUp, Trial, choose
 from nightscribe.stages.validate.words import RawWord
 
@@ -68,13 +61,13 @@ def test_tune_times_real_set_ups_and_saves_one(own_models, tiny, clip):
     process = nightscribe("tune", clip)
     assert process.returncode == 0, process.stderr
     assert all(part in process.stderr for part in ("(the default)", "beam 5", "flash attention on"))
-    tuning = find_tuning(own_models, tiny)
+    tuning = find_tuning(load_settings(), tiny)
     assert f"{tuning.workers} worker(s) of {tuning.threads} thread(s), beam {tuning.beam_sizes['en']}" in process.stdout
 
 
 def test_a_tuning_applies_unless_a_setting_overrides_it(own_models, tiny, clip):
     tuning = Tuning(workers=1, threads=2, flash_attention=True, beam_sizes={"en": 2})
-    write_atomic(tuning_path(own_models, tiny), to_json(tuning))
+    write_atomic(tuning_path(load_settings(), tiny), to_json(tuning))
     for settings, expected in (
         ({}, (1, True, 2)),
         ({"workers": 2, "flash_attention": False, "beam_size": 1}, (2, False, 1)),
@@ -92,45 +85,14 @@ def test_the_tuned_build_writes_what_the_wheel_writes(settings, clip, tmp_path):
     if not find_build(load_settings().models_dir):
         pytest.skip("needs `nightscribe tune --build`")
     model = checked_model(load_settings(**settings), print).path
-    tuned, wheel = (
-        read(
-            deliver(
-                clip,
-                model=str(model),
-                language="en",
-                workers=1,
-                output=tmp_path / name,
-                home=tmp_path / f"{name}-home",
-                **settings,
-                **more,
-            ).folder,
-            "transcript",
-        )
-        for name, more in (("tuned", {}), ("wheel", {"models_dir": tmp_path / "empty"}))
-    )
-    ours, theirs = ([word for segment in found["segments"] for word in segment["words"]] for found in (tuned, wheel))
+
+    def words_by(build, **more):
+        places = {"output": tmp_path / build, "home": tmp_path / f"{build}-home"}
+        folder = deliver(clip, model=str(model), language="en", workers=1, **places, **settings, **more).folder
+        assert read(folder, "run")["engine"]["build"] == build  # A build that does not start leaves it to the wheel.
+        return [word for segment in read(folder, "transcript")["segments"] for word in segment["words"]]
+
+    ours, theirs = words_by("tuned"), words_by("wheel", models_dir=tmp_path / "empty")
     assert [word_key(word["text"]) for word in ours] == [word_key(word["text"]) for word in theirs] != []
     for key, tolerance in (("end_ms", 40), ("probability", 0.05)):
         assert np.median([abs(mine[key] - other[key]) for mine, other in zip(ours, theirs, strict=True)]) <= tolerance
-
-
-def test_chunks_planned_while_decoding_are_those_of_the_final_plan(tmp_path):
-    track = decode(SAMPLE, tmp_path, 1).tracks[0]
-    data = (tmp_path / "track-0.f16").read_bytes()[: track.duration_ms * BYTES_PER_MS] * 3
-    growing, is_planned = tmp_path / "growing", threading.Event()
-
-    def plan(activity):
-        return plan_chunks(activity, [(span(0, activity.track.duration_ms), "en")], None, 1000)
-
-    class Growing(Detector):
-        def advance(self, end_ms=None):
-            size = growing.stat().st_size if growing.exists() else 0
-            growing.write_bytes(data[: size + 333_333])
-            if size == len(data):
-                is_planned.set()
-            return super().advance(end_ms)
-
-    early = list(settled_chunks(Growing(0, str(growing)), plan, is_planned))
-    final = plan(find_speech(track.model_copy(update={"path": str(growing), "duration_ms": 3 * track.duration_ms})))
-    assert len(early) >= 3
-    assert early == final[: len(early)]

@@ -6,23 +6,22 @@ import numpy as np
 import pytest
 from support import nightscribe
 
-from nightscribe.schemas.attempt import EngineSpec
 from nightscribe.schemas.errors import UnavailableError, UsageError
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.system.machine import MB, free_memory, usable_cores
-from nightscribe.stages.transcribe.build import build_folder, find_build
 from nightscribe.stages.transcribe.canary import run_canary
-from nightscribe.stages.transcribe.engine import alignment_preset
-from nightscribe.stages.transcribe.pool import LoadError, Pool
+from nightscribe.stages.transcribe.pool import LoadError
 from nightscribe.stages.transcribe.sizing import Machine, size_pool
-from nightscribe.stages.transcribe.start import checked_model, start_pool
+from nightscribe.stages.transcribe.start import checked_model, provider, start_engine
+from nightscribe.stages.transcribe.whisper_cpp.binding import alignment_preset
+from nightscribe.stages.transcribe.whisper_cpp.convert import _read_shard
+from nightscribe.stages.transcribe.whisper_cpp.ggml import Header, read_header
 from nightscribe.stages.weights import download
-from nightscribe.stages.weights.convert import _read_shard
-from nightscribe.stages.weights.ggml import Header
 from nightscribe.stages.weights.models import get_model, stored_models
 
 WIDTH = 64
 LARGE = Header(51865, 1500, 1280, 20, 32, 448, 1280, 20, 32, 80, 2007)
+LARGE_WORKING_BYTES = 730 * MB
 
 
 def write_bfloat16(path, tensors):
@@ -83,10 +82,10 @@ def made_up(tmp_path, monkeypatch):
 @pytest.mark.parametrize("quantization", ["q8_0", "f16", "q4_0"])
 def test_sharded_bf16_weights_with_128_mel_bins_convert_and_run(made_up, quantization):
     settings = load_settings(model=str(made_up), quantization=quantization)
-    model = get_model(settings, lambda model: None, print)
-    with start_pool(settings, model, print) as pool:
-        canary = run_canary(pool, model)
-    assert model.header.mel_bins == 128
+    model = get_model(settings, provider(settings), lambda model: None, print)
+    with start_engine(settings, model, print) as engine:
+        canary = run_canary(engine)
+    assert read_header(model.path).mel_bins == 128
     assert canary.text.startswith(" w")
 
 
@@ -150,33 +149,7 @@ def test_a_ggml_file_that_is_cut_short_does_not_load(tiny, tmp_path, length):
     (tmp_path / "cut.bin").write_bytes(tiny.path.read_bytes()[:length])
     settings = load_settings(model=str(tmp_path / "cut.bin"))
     with pytest.raises(LoadError, match="cut short"):
-        start_pool(settings, checked_model(settings, print), print)
-
-
-@pytest.mark.parametrize("engine", ["wheel", "tuned", "spawned as for a GPU"])
-def test_each_engine_transcribes_the_sample(tiny, engine):
-    models = load_settings().models_dir
-    if engine == "tuned" and not find_build(models):
-        pytest.skip("needs `nightscribe tune --build`")
-    build = str(build_folder(models)) if engine == "tuned" else None
-    with Pool(
-        EngineSpec(
-            model_path=str(tiny.path), build_folder=build, threads=2, use_gpu="GPU" in engine, forks="GPU" not in engine
-        ),
-        1,
-    ) as pool:
-        assert run_canary(pool, tiny).is_right
-
-
-def test_a_broken_build_falls_back_on_the_wheel(own_copy, tiny):
-    settings, said = load_settings(), []
-    folder = build_folder(settings.models_dir)
-    folder.mkdir(parents=True)
-    (folder / "build.json").write_text('{"backend": "CPU", "has_speedups": false, "cmake_options": []}')
-    (folder / "_pywhispercpp.so").write_bytes(b"not a library")
-    with start_pool(settings, tiny, said.append) as pool:
-        assert pool.spec.build_folder is None
-    assert "tune --build" in said[0]
+        start_engine(settings, checked_model(settings, print), print)
 
 
 def test_alignment_heads_follow_the_models_shape():
@@ -197,12 +170,12 @@ def test_alignment_heads_follow_the_models_shape():
     ],
 )
 def test_pool_size(machine, backend, expected):
-    assert size_pool(machine, backend, LARGE, 1650 * MB, None, None) == expected
+    assert size_pool(machine, backend, LARGE_WORKING_BYTES, 1650 * MB, None, None) == expected
 
 
 def test_a_model_that_does_not_fit_is_refused():
     with pytest.raises(UnavailableError, match="smaller --model"):
-        size_pool(Machine(8, 2000 * MB), "CPU", LARGE, 1650 * MB, None, None)
+        size_pool(Machine(8, 2000 * MB), "CPU", LARGE_WORKING_BYTES, 1650 * MB, None, None)
 
 
 def test_container_limits_count(tmp_path):

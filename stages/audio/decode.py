@@ -37,10 +37,6 @@ def ffmpeg_program() -> str:
     return shutil.which("ffmpeg") or imageio_ffmpeg.get_ffmpeg_exe()
 
 
-def track_path(folder: Path, number: int) -> Path:
-    return folder / f"track-{number}.f16"
-
-
 def decode(source: Path, folder: Path, max_hours: float, channels: Channels = "auto") -> Audio:
     header = probe(source)
     folder.mkdir(parents=True, exist_ok=True)
@@ -51,7 +47,7 @@ def decode(source: Path, folder: Path, max_hours: float, channels: Channels = "a
     tracks, gaps, notes, numbers = [], [], [], count()
     for stream in streams:
         number, meter = next(numbers), ChannelMeter()
-        paths = {number: track_path(folder, number)}
+        paths = {number: folder / f"track-{number}.f16"}
         log = _decode_stream(header, stream, [paths[number]], partial(_mixed, meter), max_hours)
         decoded_ms = stored_ms(paths[number])
         if decoded_ms <= stream.start_ms:

@@ -52,7 +52,7 @@ def read_samples(track: str | Path, pieces: Iterable[Span]) -> np.ndarray:
 
 
 def insert_silence(track: Path, holes: Sequence[Span]) -> Path:
-    """Each hole's times count those before it as inserted. It writes a new file, since the old one is being read."""
+    """Each hole's times count those before it as inserted."""
     if not holes:
         return track
     spaced = track.with_suffix(".spaced")

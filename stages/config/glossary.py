@@ -3,21 +3,21 @@
 from pathlib import Path
 
 from ...schemas.errors import UsageError
-from .user_text import read_user_text
+from ..text.decoding import read_unicode
 
 # Whisper's prompt holds 223 tokens, and the engine drops the rest. Names take about 2.5 bytes a token.
 LONGEST_PROMPT_BYTES = 500
 
 
 def glossary_prompt(path: Path | None) -> str:
-    return _prompt(read_user_text(path, "glossary"), path) if path else ""
+    return _prompt(read_unicode(path, "glossary"), path) if path else ""
 
 
 def glossary_with(path: Path, term: str) -> bytes:
     """The glossary's new content. All that could keep the term out is an error here, before anything is written."""
     if not term or term.startswith("#"):
         raise UsageError("--add-to-glossary needs the misheard words and the right ones, which can't start with #.")
-    lines = read_user_text(path, "glossary").splitlines() if path.exists() else []
+    lines = read_unicode(path, "glossary").splitlines() if path.exists() else []
     text = "\n".join([*lines, *([] if term in map(str.strip, lines) else [term])]) + "\n"
     _prompt(text, path)
     return text.encode()

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from ...schemas.errors import NewerFormatError, UsageError
 from ...schemas.model import size_named
 from ...schemas.settings import Settings, full_path
-from .user_text import read_user_text
+from ..text.decoding import read_unicode
 
 PREFIX = "NIGHTSCRIBE_"
 CONFIG_VARIABLE = PREFIX + "CONFIG"
@@ -63,7 +63,7 @@ def build_settings(path: Path | None, flags: dict[str, Any]) -> Settings:
 
 def _from_file(path: Path) -> dict[str, Any]:
     try:
-        values = tomllib.loads(read_user_text(path, "settings file"))
+        values = tomllib.loads(read_unicode(path, "settings file"))
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f'{path} is not valid TOML: {error}. Write each line like model = "small".') from error
     if (

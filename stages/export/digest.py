@@ -12,12 +12,13 @@ from ..store.files import sha256, write_atomic
 from ..store.ledger import HIDDEN_FOLDER, Ledger
 from ..store.paths import path_from_uri
 from ..store.records import read_if_sound, to_json
-from ..store.results import MINUTES, REPORT, SUMMARY, TEXT, TRANSCRIPT
+from ..store.results import MINUTES, REPORT, SUMMARY, TEXT, TRANSCRIPT, ResultFolder
+from ..text.printing import Say
 from .markdown import escape
 from .minutes import Minutes
 
 
-def write_digest(ledger: Ledger, problems: list[str], now: datetime) -> Path:
+def write_digest(ledger: Ledger, problems: list[str], now: datetime, say: Say) -> Path:
     """Covers all that happened since the last digest of an earlier day, the watcher's deliveries too."""
     state_path = ledger.output / HIDDEN_FOLDER / "digest.json"
     last = read_if_sound(state_path, DigestState)
@@ -33,7 +34,8 @@ def write_digest(ledger: Ledger, problems: list[str], now: datetime) -> Path:
     for entry in delivered:
         blocks += _meeting(ledger.output / (entry.folder or ""), entry)
     name = f"digest-{now:%Y-%m-%d}.md"
-    ledger.write_beside_results(name, "\n\n".join(blocks).encode() + b"\n")
+    for note in ResultFolder(ledger.output).replace({name: "\n\n".join(blocks).encode() + b"\n"}):
+        say(note)
     write_atomic(state_path, to_json(DigestState(covers_from=since, written_at=now)))
     return ledger.output / name
 

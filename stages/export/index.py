@@ -8,14 +8,13 @@ from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote
 
-from ..store.ledger import Ledger
-from ..store.results import INDEX, REPORT, TEXT
+from ..store.results import INDEX, REPORT, TEXT, ResultFolder
 from ..text.chinese import folding_table
 from .page import render
 from .page_wording import page_wording
 
 
-def publish_index(output: Path, meetings: Sequence[sqlite3.Row]) -> None:
+def publish_index(output: Path, meetings: Sequence[sqlite3.Row]) -> list[str]:
     """meetings are the catalog's rows. The page is in the language that most of them are in."""
     ordered = sorted(meetings, key=lambda row: (row["recorded_at"] or "", row["folder"]), reverse=True)
     language = max(counts := Counter(row["language"] or "" for row in ordered), key=counts.__getitem__, default="")
@@ -31,4 +30,4 @@ def publish_index(output: Path, meetings: Sequence[sqlite3.Row]) -> None:
         link=link,
         data={"folding": folding_table("".join(f"{row['name']}{row['overview']}" for row in ordered))},
     )
-    Ledger(output).write_beside_results(INDEX, page)
+    return ResultFolder(output).replace({INDEX: page})

@@ -7,8 +7,6 @@ from ...schemas.language import CHINESE
 from ...schemas.run import Run
 from ...schemas.summary import SECTIONS, Summary
 from ...schemas.transcript import HARMLESS_FLAGS, Segment, Transcript
-from ..store.records import read_if_sound, read_record
-from ..store.results import AUDIO, ORIGINAL, REPORT, SUMMARY, TRANSCRIPT, ResultFolder
 from ..text.chinese import folding_table, prevailing_script
 from ..text.words import join_texts
 from . import drawing
@@ -16,13 +14,6 @@ from .minutes import Minutes
 from .page import render
 from .page_wording import page_wording
 from .transcript import Notice, blocks
-
-
-def publish_report(folder: ResultFolder, run: Run) -> None:
-    transcript = read_record(folder.path / TRANSCRIPT, Transcript)
-    summary, original = read_if_sound(folder.path / SUMMARY, Summary), read_if_sound(folder.path / ORIGINAL, Transcript)
-    audio = AUDIO if (folder.path / AUDIO).exists() else None
-    folder.write({REPORT: to_report(transcript, summary, run, original, audio)})
 
 
 def to_report(

@@ -11,15 +11,14 @@ from .scan import scan
 from .settle import Settler
 
 LOOK_SECONDS = 0.5
-STILL_WRITTEN = "It is still being written."
 
 
 @dataclass(frozen=True)
 class Backlog:
     ready: dict[str, Path]
     """By hash, oldest first."""
-    unsettled: dict[Path, str]
-    """With the reason."""
+    unsettled: dict[Path, str | None]
+    """With why it can't be read, or None if it is still being written."""
     problems: list[str]
 
 
@@ -46,7 +45,7 @@ class Inbox:
             else:
                 ready.setdefault(settled[path], Path(path))
         reasons = self._settler.unreadable
-        unsettled = {Path(path): reasons.get(path, STILL_WRITTEN) for path in listing.recordings.keys() - settled}
+        unsettled = {Path(path): reasons.get(path) for path in listing.recordings.keys() - settled}
         return Backlog(ready, unsettled, listing.problems)
 
     def look_once_settled(self) -> Backlog:

@@ -1,6 +1,6 @@
 """Where every recording stands, from the ledger and a look at the inbox."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from ...schemas.state import Entry
 from ..store.identity import Fingerprints
 from ..store.ledger import Ledger
 from ..store.paths import path_from_uri
+from ..store.results import RUN, TRANSCRIPT, ResultFolder
 from ..system.cures import explain
 from ..text.printing import printable
 from .scan import Listing, scan
@@ -40,7 +41,12 @@ def overview(settings: Settings) -> Overview:
             status = "running" if ledger.is_running(entry) else entry.status
             folder = settings.output / entry.folder if entry.folder else None
             source = printable(path_from_uri(entry.source_uri))
-            found.recordings.append(Row(source, status, entry.reason, folder, entry.updated_at))
+            row = Row(source, status, entry.reason, folder, entry.updated_at)
+            if status == "complete" and is_half_replaced(entry, ledger):
+                row = replace(
+                    row, status="partial", reason=f"Its result has no {RUN}. `nightscribe retry` finishes it."
+                )
+            found.recordings.append(row)
     damaged = sorted(path for path in ledger.files() if path.stem not in entries and not ledger.get(path.stem))
     try:
         listing = scan(settings)
@@ -68,8 +74,15 @@ def unfinished(ledger: Ledger) -> list[Entry]:
     return [
         entry
         for entry in ledger.entries()
-        if (entry.status in wanted or (entry.needs_only_minutes and entry.folder)) and not ledger.is_running(entry)
+        if (entry.status in wanted or (entry.needs_only_minutes and entry.folder) or is_half_replaced(entry, ledger))
+        and not ledger.is_running(entry)
     ]
+
+
+def is_half_replaced(entry: Entry, ledger: Ledger) -> bool:
+    """As release 0.1.0 left a result when its redo was stopped."""
+    folder = ResultFolder(ledger.output / (entry.folder or ""))
+    return bool(entry.folder) and not folder.has(RUN) and folder.has(TRANSCRIPT)
 
 
 def locate(entry: Entry, settings: Settings) -> Path | None:

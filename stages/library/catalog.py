@@ -118,7 +118,8 @@ def _list(database: sqlite3.Connection, output: Path, say: Say) -> None:
     from ..export.index import publish_index  # Imports jinja2, which a search has no time for.
 
     try:
-        publish_index(output, database.execute("SELECT * FROM meetings").fetchall())
+        for note in publish_index(output, database.execute("SELECT * FROM meetings").fetchall()):
+            say(note)
     except OSError as error:  # An output folder that can only be read can still be searched.
         say(f"{INDEX} was not updated: {explain(error)}")
         return

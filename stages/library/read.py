@@ -1,4 +1,4 @@
-"""Read another program's transcript: SRT, VTT or plain text. Segment ids count the cues or the lines."""
+"""Read a transcript that the user names: our JSON, or SRT, VTT or plain text, whose cues or lines become the ids."""
 
 import html
 import re
@@ -6,17 +6,15 @@ import unicodedata
 from collections import Counter
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from ...schemas.errors import NightscribeError
 from ...schemas.transcript import Gap, Segment, Transcript
 from ..grounding.terms import STOP_WORDS
+from ..store.records import parse_record
 from ..text.chinese import HAN
+from ..text.decoding import decode_text
 from ..text.printing import Say, one_line, printable, read_clock
 from ..text.words import join_texts
-from ..validate.parse import check_utf8
 
-ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030", "cp950", "cp932", "cp949", "cp1251"]
 STAMP = r"(?:\d{1,3}:)?\d{1,3}:\d{1,2}(?:[.,]\d{1,7})?"
 TIMING = re.compile(rf"\s*({STAMP})\s*-+>\s*({STAMP})")
 # As whisper-cli prints them.
@@ -49,17 +47,18 @@ ENGLISH_STOP_SHARE = 0.3
 
 
 def read_transcript(path: Path, language: str | None, say: Say) -> Transcript:
-    data = path.read_bytes()
-    encoding = (
-        "utf-8"
-        if b"\0" not in data and not check_utf8(data)
-        else getattr(from_bytes(data, cp_isolation=ENCODINGS).best(), "encoding", None)
-    )
-    text = data.decode(encoding or "latin-1").replace("\ufeff", "")
-    if encoding is None or "\0" in text or text.startswith(("{\\rtf", "%PDF", "PK\x03")):
+    decoded = decode_text(path.read_bytes())
+    if decoded is None or "\0" in decoded.text or decoded.text.startswith("{\\rtf"):
         raise NightscribeError(f"{path} is not text. Give a transcript.json, or SRT, VTT or plain text saved as UTF-8.")
-    if not encoding.startswith("utf"):
+    text, encoding = decoded.text.replace("\ufeff", ""), decoded.guessed_as
+    if encoding:
         say(f"{path.name} is not UTF-8, and was read as {encoding}. If the minutes look garbled, save it as UTF-8.")
+    if path.suffix.lower() == ".json" or (text.lstrip().startswith("{") and '"segments"' in text):
+        return parse_record(text, path, Transcript)
+    return _from_text(text, path, language)
+
+
+def _from_text(text: str, path: Path, language: str | None) -> Transcript:
     text = unicodedata.normalize("NFC", COLOUR_CODE.sub("", text).replace("\xa0", " "))
     lines = [line.strip() for line in re.split(r"\r*\n|\r", text)]
     is_subtitles = any(map(TIMING.match, lines)) or text.startswith("WEBVTT")

@@ -3,14 +3,17 @@
 from pathlib import Path
 
 from ...schemas.errors import UsageError
+from ...schemas.run import Run
 from ...schemas.settings import Settings
 from ...schemas.summary import Summary
+from ..export.edition import minutes_files
 from ..store.files import check_writable
 from ..store.paths import is_same
+from ..store.records import read_if_sound, refuse_newer
 from ..store.results import MINUTES, RUN, SUMMARY, TRANSCRIPT, ResultFolder
 from ..text.printing import Say
-from .delivered import Delivered, meeting_name
-from .minutes import own_memory, write_minutes
+from .delivered import Delivered
+from .minutes import make_minutes, own_memory, read_edition
 
 
 def summarize_file(transcript: Path, output: Path | None, settings: Settings, say: Say) -> tuple[Summary, Path]:
@@ -23,9 +26,26 @@ def summarize_file(transcript: Path, output: Path | None, settings: Settings, sa
     if output:
         check_writable(folder, "output")
     if not (folder / RUN).exists():
-        with own_memory(settings):
-            return write_minutes(path, ResultFolder(folder), meeting_name(path), settings, say), folder
+        return _summarize_loose(path, folder, settings, say), folder
     if not is_same(path, folder / TRANSCRIPT):
         raise UsageError(f"{folder} holds the minutes of its own {TRANSCRIPT}. Choose another folder with -o.")
     with Delivered(folder, settings, say) as result:
         return result.redo_minutes(), folder
+
+
+def _summarize_loose(path: Path, folder: Path, settings: Settings, say: Say) -> Summary:
+    """Into a folder that holds no delivered result."""
+    edition = read_edition(path, settings, say)
+    refuse_newer(folder / SUMMARY, Summary)
+    with own_memory(settings):
+        summary = make_minutes(edition, settings, say)
+    for note in ResultFolder(folder).replace(minutes_files(summary, edition.transcript, _meeting_name(path))):
+        say(note)
+    return summary
+
+
+def _meeting_name(transcript: Path) -> str:
+    if transcript.name != TRANSCRIPT:
+        return transcript.stem
+    run = read_if_sound(transcript.with_name(RUN), Run)
+    return Path(run.source.path).name if run else transcript.parent.name

@@ -3,33 +3,51 @@
 import platform
 import subprocess
 from collections.abc import Sequence
-from functools import cache
+from dataclasses import dataclass
 from importlib.metadata import version
 
+from ...schemas.audio import Audio
 from ...schemas.base import subtract, total_ms, union
 from ...schemas.chunk import Chunk
-from ...schemas.run import Run, Seconds, SummaryReport
+from ...schemas.run import EngineReport, Run, Seconds, SummaryReport
+from ...schemas.settings import Settings
 from ...schemas.transcript import Transcript
 from ..audio.decode import ffmpeg_program
 from ..config.shaping import shaping_settings
+from ..split.split import Speech
 from ..store.dates import describe_source
-from .transcription import Transcription
+from ..transcribe.result import ChunkResult
+from ..transcribe.start import provider
+from .recording import Recording
 
 
-def describe_run(work: Transcription, summary: SummaryReport) -> Run:
-    transcript, chunks = work.merge(), [result.report for result in work.results()]
+@dataclass(frozen=True)
+class Work:
+    """What the tasks up to the merge returned."""
+
+    audio: Audio
+    speech: Speech
+    engine: EngineReport
+    chunks: list[Chunk]
+    heard: list[ChunkResult]
+
+
+def describe_run(
+    recording: Recording, work: Work, transcript: Transcript, summary: SummaryReport, notes: list[str]
+) -> Run:
+    chunks, meter = [result.report for result in work.heard], recording.meter
     inference = sum(attempt.seconds for chunk in chunks for attempt in chunk.attempts)
-    stage_seconds = work.workbench.take_start_seconds() | work.meter.stage_seconds | {"inference": inference}
+    stage_seconds = recording.workbench.take_start_seconds() | meter.stage_seconds | {"inference": inference}
     return Run(
         status=transcript.status,
-        source=describe_source(work.source, work.fingerprint, work.decode().creation_tag),
-        settings=shaping_settings(work.workbench.settings),
-        versions=versions(),
-        engine=work.engine(),
-        seconds=account(transcript, work.plan()),
+        source=describe_source(recording.source, recording.fingerprint, work.audio.creation_tag),
+        settings=shaping_settings(recording.settings),
+        versions=versions(recording.settings),
+        engine=work.engine,
+        seconds=account(transcript, work.chunks),
         stage_seconds={name: round(seconds, 2) for name, seconds in stage_seconds.items()},
-        usage=work.meter.usage(transcript.duration_ms),
-        notes=work.notes,
+        usage=meter.usage(transcript.duration_ms),
+        notes=work.audio.notes + work.speech.notes + notes,
         summary=summary,
         chunks=chunks,
     )
@@ -42,8 +60,8 @@ def account(transcript: Transcript, chunks: Sequence[Chunk]) -> Seconds:
     return Seconds(transcribed=transcribed / 1000, skipped=skipped / 1000, failed=failed / 1000)
 
 
-@cache
-def versions() -> dict[str, str]:
+def versions(settings: Settings) -> dict[str, str]:
     banner = subprocess.run([ffmpeg_program(), "-version"], capture_output=True, text=True, check=False).stdout.split()
-    packages = {name: version(name) for name in ("nightscribe", "pywhispercpp", "prefect", "faster-whisper")}
+    packages = {name: version(name) for name in ("nightscribe", "prefect", "faster-whisper")}
+    packages |= provider(settings).versions()
     return packages | {"python": platform.python_version(), "ffmpeg": banner[2] if len(banner) > 2 else "unknown"}

@@ -1,8 +1,7 @@
 """Find speech with Silero, block by block."""
 
 import os
-import threading
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,7 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ...schemas.audio import Track
 from ...schemas.base import Span, clip, span, union
 from ...schemas.chunk import SAMPLES_PER_MS
-from ..audio.samples import MAX_GAIN_DB, levelled, read_samples, stored_ms
+from ..audio.samples import MAX_GAIN_DB, levelled, read_samples
 
 # Both are fixed by Silero's model.
 FRAME_MS = 32
@@ -69,48 +68,20 @@ class Activity:
         return clip(spans, span(0, self.track.duration_ms))
 
 
-class Detector:
-    """Follows one track, also while it is still being decoded. Any thread may move it on."""
-
-    def __init__(self, number: int, path: str) -> None:
-        self._number, self._path = number, path
-        self._hidden = self._cell = np.zeros((1, 1, 128), np.float32)
-        self._context = np.zeros(CONTEXT_SAMPLES, np.float32)
-        self._blocks: list[tuple[np.ndarray, np.ndarray]] = []
-        self._moving = threading.Lock()
-
-    def advance(self, end_ms: int | None = None) -> bool:
-        """Takes one more block, if there is one. Only with the track's end known is a short one taken."""
-        with self._moving:
-            start_ms = len(self._blocks) * BLOCK_MS
-            if (start_ms + BLOCK_MS > stored_ms(self._path)) if end_ms is None else start_ms >= end_ms:
-                return False
-            samples = read_samples(self._path, [span(start_ms, min(start_ms + BLOCK_MS, end_ms or 2**62))])
-            samples = np.pad(samples, (0, -len(samples) % FRAME_SAMPLES))
-            power = samples.reshape(-1, FRAME_SAMPLES).var(axis=1)
-            samples = np.concatenate([self._context, levelled(samples)])
-            self._context = samples[-CONTEXT_SAMPLES:]
-            frames = sliding_window_view(samples, CONTEXT_SAMPLES + FRAME_SAMPLES)[::FRAME_SAMPLES]
-            inputs = {"input": frames.copy(), "h": self._hidden, "c": self._cell}
-            probability, self._hidden, self._cell = _silero().run(None, inputs)
-            self._blocks.append((probability.ravel(), power))
-            return True
-
-    def so_far(self) -> Activity:
-        blocks = list(self._blocks)
-        probability, power = (np.concatenate([np.zeros(0, np.float32), *(b[part] for b in blocks)]) for part in (0, 1))
-        return Activity(
-            Track(number=self._number, path=self._path, duration_ms=len(power) * FRAME_MS), probability, power
-        )
-
-    def finish(self, track: Track) -> Activity:
-        while self.advance(track.duration_ms):
-            pass
-        return replace(self.so_far(), track=track)
-
-
 def find_speech(track: Track) -> Activity:
-    return Detector(track.number, track.path).finish(track)
+    hidden = cell = np.zeros((1, 1, 128), np.float32)
+    context = np.zeros(CONTEXT_SAMPLES, np.float32)
+    probabilities, powers = [np.zeros(0, np.float32)], [np.zeros(0, np.float32)]
+    for start_ms in range(0, track.duration_ms, BLOCK_MS):
+        samples = read_samples(track.path, [span(start_ms, min(start_ms + BLOCK_MS, track.duration_ms))])
+        samples = np.pad(samples, (0, -len(samples) % FRAME_SAMPLES))
+        powers.append(samples.reshape(-1, FRAME_SAMPLES).var(axis=1))
+        samples = np.concatenate([context, levelled(samples)])
+        context = samples[-CONTEXT_SAMPLES:]
+        frames = sliding_window_view(samples, CONTEXT_SAMPLES + FRAME_SAMPLES)[::FRAME_SAMPLES]
+        probability, hidden, cell = _silero().run(None, {"input": frames.copy(), "h": hidden, "c": cell})
+        probabilities.append(probability.ravel())
+    return Activity(track, np.concatenate(probabilities), np.concatenate(powers))
 
 
 @cache

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ...schemas.attempt import AttemptFile, Decoding
 from ...schemas.chunk import Chunk
+from ...schemas.model import Identity
 from .files import sha256, short_key
 from .records import refuse_newer
 
@@ -13,12 +14,20 @@ HASH_LENGTH = 12
 
 
 def checkpoint_stem(
-    chunk: Chunk, decoding: Decoding, model_sha256: str, audio_sha256: str, flash_attention: bool
+    chunk: Chunk,
+    decoding: Decoding,
+    model_sha256: str,
+    audio_sha256: str,
+    flash_attention: bool,
+    engine: Identity | None = None,
 ) -> str:
-    """Part of the stored format: a change here leaves all existing checkpoints unused."""
+    """Part of the stored format: a change here leaves all existing checkpoints unused. Format 1 has no engine."""
+    made_by = [engine.name, engine.build, engine.backend] if engine else []
     pieces = [(piece.start_ms, piece.end_ms) for piece in chunk.pieces]
     settings = sorted(decoding.model_dump(exclude_defaults=True).items())
-    key = short_key(model_sha256, audio_sha256, flash_attention, chunk.track, chunk.language, pieces, settings)
+    key = short_key(
+        model_sha256, audio_sha256, flash_attention, chunk.track, chunk.language, pieces, settings, *made_by
+    )
     return f"chunk-{chunk.index:04}-{key}"
 
 

@@ -12,7 +12,6 @@ from .files import write_atomic
 from .locks import file_lock, is_held
 from .paths import NOT_HIDDEN
 from .records import read_if_sound, to_json
-from .results import ResultFolder
 
 HIDDEN_FOLDER = ".nightscribe"
 # Others hold a claim for an instant when they ask whether it is held.
@@ -43,8 +42,10 @@ class Ledger:
     def update(self, sha256: str, **changes: Any) -> Entry:
         """Call it only while holding the recording's claim."""
         before = self.get(sha256)
-        entry = Entry(**(dict(before or {}) | {"sha256": sha256, "updated_at": datetime.now(UTC)} | changes))
-        write_atomic(self._place(sha256), to_json(entry))
+        return self.put(Entry(**(dict(before or {}) | {"sha256": sha256, "updated_at": datetime.now(UTC)} | changes)))
+
+    def put(self, entry: Entry) -> Entry:
+        write_atomic(self._place(entry.sha256), to_json(entry))
         return entry
 
     def forget(self, sha256: str) -> None:
@@ -53,11 +54,6 @@ class Ledger:
     def claim(self, sha256: str) -> BaseFileLock:
         """Held while a recording is worked on. The system frees it when its holder dies."""
         return file_lock(self._claim_place(sha256))
-
-    def write_beside_results(self, name: str, data: bytes) -> None:
-        """For the digest and the index, which any machine may write at any time."""
-        with file_lock(self._claim_place("output")):
-            ResultFolder(self.output).write({name: data})
 
     def is_running(self, entry: Entry) -> bool:
         return entry.unfinished_tries > 0 and self.is_claimed(entry.sha256)

@@ -29,6 +29,13 @@ def new_audio_folder(home: Path) -> Path:
     return home / "audio" / f"decoded-{secrets.token_hex(4)}"
 
 
+def open_checkpoints(folder: Path, afresh: bool) -> None:
+    if afresh and folder.exists():
+        shutil.rmtree(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    folder.touch()  # Its age decides when it is pruned.
+
+
 def mark_partial(checkpoints: Path, is_partial: bool) -> None:
     if is_partial:
         (checkpoints / PARTIAL_MARK).touch()

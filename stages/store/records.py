@@ -24,12 +24,16 @@ def to_json(record: BaseModel) -> bytes:
 def refuse_newer(path: Path, model: type[BaseModel]) -> None:
     """For a file that is read in another way, or about to be replaced. Damage is for its reader to report."""
     with suppress(FileNotFoundError, orjson.JSONDecodeError):
-        _content(path, model)
+        _content(_stored(path), path, model)
 
 
 def read_record(path: Path, model: type[Stored]) -> Stored:
+    return parse_record(_stored(path), path, model)
+
+
+def parse_record(json: bytes | str, path: Path, model: type[Stored]) -> Stored:
     try:
-        return model.model_validate(_content(path, model))
+        return model.model_validate(_content(json, path, model))
     except orjson.JSONDecodeError as error:
         raise DamagedError(f"{path} is not valid JSON ({error}).") from error
     except ValidationError as error:
@@ -46,8 +50,13 @@ def read_if_sound(path: Path, model: type[Stored]) -> Stored | None:
         return None
 
 
-def _content(path: Path, model: type[BaseModel]) -> object:
-    content = orjson.loads(path.read_bytes().removeprefix(codecs.BOM_UTF8))
+def _stored(path: Path) -> bytes:
+    """Our own files are UTF-8 or damaged, so nothing is guessed. An editor may have added the mark."""
+    return path.read_bytes().removeprefix(codecs.BOM_UTF8)
+
+
+def _content(json: bytes | str, path: Path, model: type[BaseModel]) -> object:
+    content = orjson.loads(json)
     version = content.get("format_version") if isinstance(content, dict) else None
     if isinstance(version, int) and version > model.model_fields["format_version"].default:
         raise NewerFormatError(path, version)

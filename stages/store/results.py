@@ -1,17 +1,22 @@
-"""A result folder. A file that the user edited is never overwritten without a copy."""
+"""A result folder, and the one way in which it changes: all files at once, and never over the user's edits."""
 
 import hashlib
 import io
+import os
 import re
 import shutil
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import count
 from pathlib import Path
 
 from ...schemas.state import Written
-from .files import UNFINISHED, atomic_file, write_atomic
+from .files import atomic_file, write_atomic
+from .locks import file_lock, try_acquire
+from .paths import NOT_HIDDEN
 from .records import read_if_sound, to_json
+from .stand_in import backstage, behind_stand_in, clear_backstage
 
 WRITTEN = ".written.json"
 TRANSCRIPT, TEXT, SUMMARY, MINUTES = "transcript.json", "transcript.txt", "summary.json", "summary.md"
@@ -20,6 +25,13 @@ CORRECTIONS, ORIGINAL = "corrections.json", "transcript.original.json"
 INDEX = "index.html"
 # File systems allow 255 bytes, and a name grows when it is decomposed or superseded.
 LONGEST_STEM_BYTES = 120
+# A change is written whole into STAGED. Once that is renamed COMMITTED, whoever comes next finishes it.
+LOCK, STAGED, COMMITTED = ".nightscribe-lock", ".nightscribe-staged", ".nightscribe-committed"
+REMOVAL = ".removed"
+QUIET_WAIT_SECONDS = 5
+
+Files = Mapping[str, bytes | Path | None]
+"""By name. A path is copied, for what is too large to hold in memory; None removes the file."""
 
 
 def folder_name(source: Path, source_sha256: str) -> str:
@@ -32,45 +44,112 @@ def folder_name(source: Path, source_sha256: str) -> str:
 class ResultFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._is_locked = False
+        self._notes: list[str] = []
+
+    def has(self, name: str) -> bool:
+        return (self.path / name).exists()
 
     def is_whole(self) -> bool:
         names = self.written().sha256
-        return RUN in names and all((self.path / name).is_file() for name in names)
+        return RUN in names and all((self.path / name).is_file() for name in names) and not self.has(COMMITTED)
 
     def written(self) -> Written:
         return read_if_sound(self.path / WRITTEN, Written) or Written()
 
     def is_edited(self, name: str) -> bool:
-        return (self.path / name).exists() and _sha256(self.path / name) != self.written().sha256.get(name)
+        return self.has(name) and not _holds(self.path / name, self.written().sha256.get(name))
 
-    def write(self, files: Mapping[str, bytes | Path]) -> None:
-        """A path is copied, for what is too large to hold in memory."""
-        for leftover in self.path.glob(f"{UNFINISHED}*"):
-            leftover.unlink()
-        hashes = {name: _sha256(content) for name, content in files.items()}
+    @contextmanager
+    def locked(self, on_long_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
+        """Hold it from reading a result to changing it. The lock is in the folder, so it moves with it."""
+        if self._is_locked:
+            yield
+            return
+        is_new, lock = not self.path.exists(), file_lock(self.path / LOCK)
+        if not try_acquire(lock, QUIET_WAIT_SECONDS):
+            on_long_wait()
+            lock.acquire()
+        self._is_locked = True
+        try:
+            self._clear_up()
+            if self.has(COMMITTED):
+                self._notes += self._move_in()
+            yield
+        finally:
+            self._is_locked = False
+            with suppress(OSError):
+                (self.path / LOCK).unlink()
+                if is_new:
+                    self.path.rmdir()  # Only if nothing came of it.
+            lock.release()
+
+    def finish(self) -> None:
+        """A change that was cut short where no stand-in is possible."""
+        with self.locked():
+            pass
+
+    def replace(self, files: Files) -> list[str]:
+        """Returns a note for each file that the user had edited. Other files are left as they are."""
+        with self.locked():
+            # Other folders, such as one that `summarize` is told to write to, may hold anything and any amount of it.
+            is_result = TRANSCRIPT in files or RUN in files
+            real = self.path.resolve()
+            try:
+                self._stage(files)
+                with behind_stand_in(real, unlinked=STAGED) if is_result else nullcontext(real) as place:
+                    (place / STAGED).rename(place / COMMITTED)
+                    notes = ResultFolder(place)._move_in()
+            finally:
+                with suppress(OSError):  # The next change tries again.
+                    self._clear_up()
+        notes, self._notes = self._notes + notes, []
+        return notes
+
+    def _stage(self, files: Files) -> None:
+        """All that needs room on the disk happens here, before anything has changed."""
+        staged, hashes = self.path / STAGED, dict(self.written().sha256)
         for name, content in files.items():
-            self._keep_if_edited(name, hashes[name])
-            _put(content, self.path / name)
-        write_atomic(self.path / WRITTEN, to_json(Written(sha256=self.written().sha256 | hashes)))
+            if content is None:
+                hashes.pop(name, None)
+                write_atomic(staged / f"{name}{REMOVAL}", b"")
+            else:
+                hashes[name] = _sha256(content)
+                with _opened(content) as source, atomic_file(staged / name) as file:
+                    shutil.copyfileobj(source, file)
+        write_atomic(staged / WRITTEN, to_json(Written(sha256=hashes)))
 
-    def remove(self, *names: str) -> None:
-        for name in names:
-            self._keep_if_edited(name)
-            (self.path / name).unlink(missing_ok=True)
+    def _move_in(self) -> list[str]:
+        """It can be repeated after a stop at any point, since the old hashes are replaced last."""
+        committed, notes = self.path / COMMITTED, []
+        old, new = self.written().sha256, ResultFolder(committed).written().sha256
+        # Programs take run.json to say that the rest is there.
+        for staged in sorted(committed.glob(NOT_HIDDEN), key=lambda path: (path.name == RUN, path.name)):
+            target = self.path / staged.name.removesuffix(REMOVAL)
+            if target.exists() and not _holds(target, old.get(target.name), new.get(target.name)):
+                copies = (target.with_stem(f"{target.stem}.edited-{number}") for number in count(1))
+                copy = target.rename(next(copy for copy in copies if not os.path.lexists(copy)))
+                notes.append(f"You had edited {target.name}; your version is kept as {copy.name}.")
+            if staged.suffix == REMOVAL:
+                target.unlink(missing_ok=True)
+                staged.unlink()
+            else:
+                staged.replace(target)
+        with suppress(FileNotFoundError):
+            (committed / WRITTEN).replace(self.path / WRITTEN)
+        shutil.rmtree(committed)
+        return notes
 
-    def forget(self, *names: str) -> None:
-        """Remove files that the result no longer needs to be whole."""
-        self.remove(*names)
-        hashes = self.written().sha256
-        if not hashes.keys().isdisjoint(names):
-            kept = {name: sha256 for name, sha256 in hashes.items() if name not in names}
-            write_atomic(self.path / WRITTEN, to_json(Written(sha256=kept)))
+    def _clear_up(self) -> None:
+        shutil.rmtree(self.path / STAGED, ignore_errors=True)
+        real = self.path.resolve()
+        listings = (real, backstage(real), backstage(real) / COMMITTED)
+        ours = {name for place in listings for name in ResultFolder(place).written().sha256}
+        clear_backstage(real, ours | {WRITTEN, LOCK, STAGED, COMMITTED})
 
-    def _keep_if_edited(self, name: str, new_sha256: str | None = None) -> None:
-        path = self.path / name
-        if self.is_edited(name) and _sha256(path) != new_sha256:
-            copies = (path.with_stem(f"{path.stem}.edited-{number}") for number in count(1))
-            _put(path, next(copy for copy in copies if not copy.exists()))
+
+def _holds(path: Path, *hashes: str | None) -> bool:
+    return path.is_file() and _sha256(path) in hashes
 
 
 def _opened(content: bytes | Path) -> io.BufferedIOBase:
@@ -80,8 +159,3 @@ def _opened(content: bytes | Path) -> io.BufferedIOBase:
 def _sha256(content: bytes | Path) -> str:
     with _opened(content) as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _put(content: bytes | Path, target: Path) -> None:
-    with _opened(content) as source, atomic_file(target) as file:
-        shutil.copyfileobj(source, file)

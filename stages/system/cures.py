@@ -3,6 +3,8 @@
 import errno
 import os
 import sys
+import traceback
+from contextlib import suppress
 from pathlib import Path
 
 from ...schemas.errors import NightscribeError, UnavailableError
@@ -33,3 +35,11 @@ def explain(error: NightscribeError | OSError) -> NightscribeError:
         return error
     place = printable(os.fsdecode(error.filename)) if error.filename else "a file"
     return UnavailableError(f"{error.strerror or error}: {place}. {cure_for(error)}")
+
+
+def explain_bug(error: Exception, home: Path) -> NightscribeError:
+    log = home / "logs/last-error.log"
+    with suppress(OSError):
+        log.parent.mkdir(exist_ok=True)
+        log.write_text("".join(traceback.format_exception(error)), "utf-8", errors="backslashreplace")
+    return NightscribeError(f"Unexpected {type(error).__name__}: {error}. This is a bug; the details are in {log}.")

@@ -1,24 +1,18 @@
 """Make one attempt at a chunk, or take it from its checkpoint."""
 
-import math
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...schemas.attempt import Decoding, TranscribeJob
-from ...schemas.chunk import WINDOW_MS, Chunk
+from ...schemas.attempt import Decoding
+from ...schemas.chunk import Chunk
 from ...schemas.finding import Finding, Kind
 from ..audio.samples import read_stored
 from ..store.checkpoints import checkpoint_stem, keep_as_checkpoint, read_checkpoint
 from ..store.files import sha256
 from ..validate.check import Checked, check_attempt
-from ..weights.models import Model
-from .pool import Pool, WorkerError
-
-# Far more than a slow machine needs for one window: base (80 MB) takes about 3 s on one core.
-WINDOW_LIMIT_SECONDS, LIMIT_SECONDS_PER_MODEL_MB = 60, 0.6
-# Beams and samples decode several texts.
-SEARCH_LIMIT_FACTOR = 3
+from .engine import Engine
+from .pool import WorkerError
 
 
 @dataclass(frozen=True)
@@ -36,31 +30,28 @@ class Attempt:
 
 @dataclass(frozen=True)
 class Attempts:
-    pool: Pool
-    model: Model
+    engine: Engine
     audio: str
     folder: Path
+    trusts_format_1: bool = False
+    """Such checkpoints don't say what made them, so they may hold the nonsense of a GPU that is now turned off."""
 
     def make(self, chunk: Chunk, decoding: Decoding) -> Attempt:
-        # The audio itself counts: a chunk may be started before we know that its file decoded as it should.
-        audio = sha256(read_stored(self.audio, chunk.pieces))
-        stem = checkpoint_stem(chunk, decoding, self.model.sha256, audio, self.pool.spec.flash_attention)
-        if data := read_checkpoint(self.folder, stem):
-            return Attempt(chunk, decoding, check_attempt(data, chunk.local_speech), 0.0, from_checkpoint=True)
+        # The audio itself counts: another ffmpeg or another choice of channels may decode the same file otherwise.
+        audio, engine = sha256(read_stored(self.audio, chunk.pieces)), self.engine
+        stem, format_1_stem = (
+            checkpoint_stem(chunk, decoding, engine.model.sha256, audio, engine.flash_attention, made_by)
+            for made_by in (engine.identity, None)
+        )
+        for each in [stem, format_1_stem] if self.trusts_format_1 else [stem]:
+            if data := read_checkpoint(self.folder, each):
+                return Attempt(chunk, decoding, check_attempt(data, chunk.local_speech), 0.0, from_checkpoint=True)
 
         output = self.folder / f"{stem}.unchecked"
         output.unlink(missing_ok=True)
-        job = TranscribeJob(
-            audio=self.audio,
-            pieces=chunk.pieces,
-            language=chunk.language,
-            decoding=decoding,
-            output=str(output),
-        )
-        limit_seconds = time_limit(self.model, chunk.length_ms) * (SEARCH_LIMIT_FACTOR if decoding.is_search else 1)
         started = time.monotonic()
         try:
-            seconds = self.pool.run(job, limit_seconds)["seconds"]
+            seconds = engine.transcribe(self.audio, chunk, decoding, output)
             if not output.exists():
                 raise WorkerError("the worker reported success but wrote no file")
         except WorkerError as error:
@@ -71,7 +62,3 @@ class Attempts:
         if attempt.usable:
             keep_as_checkpoint(output, data)
         return attempt
-
-
-def time_limit(model: Model, audio_ms: int) -> float:
-    return (WINDOW_LIMIT_SECONDS + LIMIT_SECONDS_PER_MODEL_MB * model.size / 1e6) * math.ceil(audio_ms / WINDOW_MS)

@@ -14,7 +14,7 @@ from ..text.words import word_key
 from ..validate.check import Checked
 from ..weights.models import Model
 from .attempts import Attempts
-from .pool import Pool
+from .engine import Engine
 
 SAMPLE = Path(__file__).parents[1] / "sample" / "meeting.opus"
 # The sample pauses after its first four lines.
@@ -51,14 +51,14 @@ class Canary:
         return agreement if self.is_right else f"{agreement}; the engine wrote {self.text[:80]!r}"
 
 
-def run_canary(pool: Pool, model: Model) -> Canary:
+def run_canary(engine: Engine) -> Canary:
     script = " ".join(SAMPLE.with_suffix(".txt").read_text().splitlines()[:OPENING_LINES]).split()
     with tempfile.TemporaryDirectory() as folder:
-        attempts = Attempts(pool, model, decode(SAMPLE, Path(folder), max_hours=1).tracks[0].path, Path(folder))
+        attempts = Attempts(engine, decode(SAMPLE, Path(folder), max_hours=1).tracks[0].path, Path(folder))
 
         def hear(start_ms: int) -> Checked:
             chunk = Chunk(index=0, track=0, language="en", pieces=[span(start_ms, start_ms + OPENING_MS)], speech=[])
-            return attempts.make(chunk, Decoding(timestamp_tokens=pool.spec.flash_attention)).checked
+            return attempts.make(chunk, Decoding(timestamp_tokens=not engine.abilities.aligns_words)).checked
 
         opening = hear(0)
         heard = [word.text for word in opening.words]

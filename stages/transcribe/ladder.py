@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from ...schemas.attempt import Decoding
 from ...schemas.chunk import WINDOW_MS, Chunk
 from ...schemas.finding import Weight
+from ...schemas.settings import Settings
 from ..split.plan import halves
-from .attempts import Attempt
+from .attempts import Attempt, Attempts
 
 FIRST_RUNG_TRIES = 3
+# A chunk's retries may take as long as this many attempts that run into their limit.
+RETRY_CAP_LIMITS = 4
 RETRY_BEAM_SIZE = 5
 # Enough to leave a loop; more invents words.
 RETRY_TEMPERATURE = 0.3
@@ -37,6 +40,18 @@ class Climb:
     attempts: list[Attempt]
     best: list[Attempt]
     """One attempt for the whole chunk, or one for each half. An unusable one is a gap."""
+
+
+def ladder_for(chunk: Chunk, attempts: Attempts, settings: Settings, prompt: str) -> Ladder:
+    return Ladder(
+        make_attempt=attempts.make,
+        beam_size=settings.beam_size or attempts.engine.default_beam_size(chunk.language),
+        best_of=settings.best_of,
+        overlap_ms=settings.overlap_ms,
+        prompt=prompt,
+        cap_seconds=RETRY_CAP_LIMITS * attempts.engine.time_limit(chunk.length_ms),
+        aligns_words=attempts.engine.abilities.aligns_words,
+    )
 
 
 def climb(ladder: Ladder, chunk: Chunk) -> Climb:

@@ -7,17 +7,18 @@ import subprocess
 import sys
 import tempfile
 import threading
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, Pipe
-from queue import LifoQueue
-from typing import Any, Self
+from queue import Empty, LifoQueue, SimpleQueue
+from typing import Any
 
 import orjson
 import psutil
 
-from ...schemas.attempt import EngineSpec, Job, TranscribeJob
-from ...schemas.errors import NightscribeError, StoppedError, UnavailableError
+from ...schemas.attempt import Job, WorkerSpec
+from ...schemas.errors import NightscribeError, Reason, StoppedError, UnavailableError
 from ...schemas.model import Backend
 
 WORKER_COMMAND = [sys.executable, "-P", "-m", "nightscribe.stages.transcribe.worker"]
@@ -26,10 +27,16 @@ TICK_SECONDS = 0.5
 STALL_SECONDS = 30
 # A large model from a slow disk, and a GPU's first compilation.
 LOAD_SECONDS = 600
+# The chunks of a batch end together, so the next ones come within about this time of each other.
+GATHER_SECONDS = 0.1
+
+Reply = dict[str, Any]
 
 
 class WorkerError(NightscribeError):
     """One attempt is lost."""
+
+    reason = Reason.ENGINE_FAILED
 
 
 class LoadError(UnavailableError):
@@ -47,9 +54,19 @@ class Worker:
         self.connection.close()
 
 
+@dataclass(frozen=True)
+class Request:
+    job: Job
+    limit_seconds: float
+    reply: Future[Reply]
+
+
 class Pool:
-    def __init__(self, spec: EngineSpec, size: int) -> None:
-        self.spec, self.size = spec, size
+    def __init__(self, spec: WorkerSpec, size: int, batch_size: int) -> None:
+        self._spec, self._batch_size = spec, batch_size
+        self._waiting: SimpleQueue[Request] = SimpleQueue()
+        self._gathering = threading.Lock()
+        self._threads = ThreadPoolExecutor(size)
         self.backend: Backend
         self._closed = False
         self._starting = threading.Lock()
@@ -66,12 +83,6 @@ class Pool:
             self.close()
             raise
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
     def close(self) -> None:
         self._closed = True
         while self._spawned:
@@ -81,24 +92,42 @@ class Pool:
             process.communicate()
         self._log.close()
 
-    def run(self, job: Job, limit_seconds: float) -> dict[str, Any]:
-        """Blocks until a worker is free and has done the job. Safe to call from many threads."""
+    def submit(self, job: Job, limit_seconds: float) -> Future[Reply]:
+        self._waiting.put(request := Request(job, limit_seconds, Future()))
+        self._threads.submit(self._serve_waiting)
+        return request.reply
+
+    def _serve_waiting(self) -> None:
+        """Called once for each request, so none is left, though an earlier batch may have taken this one's."""
+        taken: list[Request] = []
+        with self._gathering, suppress(Empty):
+            while len(taken) < self._batch_size:
+                taken.append(self._waiting.get(timeout=GATHER_SECONDS if taken else 0))
+        if batch := [request for request in taken if request.reply.set_running_or_notify_cancel()]:
+            try:
+                replies = self._run([each.job for each in batch], sum(each.limit_seconds for each in batch))
+            except Exception as error:
+                for request in batch:
+                    request.reply.set_exception(error)
+            else:
+                for request, reply in zip(batch, replies, strict=True):
+                    request.reply.set_result(reply)
+
+    def _run(self, jobs: list[Job], limit_seconds: float) -> list[Reply]:
         worker = self._idle.get()
         reusable = False
         try:
             if worker is None or worker.connection.poll():  # An idle worker is readable only once it has died.
                 worker = self._start_worker()
             with suppress(OSError):  # The wait below reports a worker that died just now.
-                worker.connection.send_bytes(job.model_dump_json().encode())
+                worker.connection.send_bytes(orjson.dumps([job.model_dump() for job in jobs]))
             reply = self._receive(worker.connection, limit_seconds, worker.process)
             if reply.get("errno"):
-                raise OSError(reply["errno"], os.strerror(reply["errno"]), getattr(job, "output", job.audio))
+                raise OSError(reply["errno"], os.strerror(reply["errno"]), getattr(jobs[0], "output", jobs[0].audio))
             if "error" in reply:
                 raise WorkerError(f"the worker failed: {reply['error']}")
-            # The sampler is seeded once, so after using it a worker would give other text than a fresh one.
-            used_sampler = isinstance(job, TranscribeJob) and self.spec.draws_at_random(job.decoding)
-            reusable = not (used_sampler and self.spec.forks)  # Where it must load the weights again, it stays.
-            return reply
+            reusable = reply["is_as_new"] or not self._spec.forks  # Where it must load the weights again, it stays.
+            return reply["replies"]
         finally:
             if worker and not reusable:
                 worker.kill()
@@ -107,7 +136,7 @@ class Pool:
     def _start_worker(self) -> Worker:
         with self._starting:
             self._check_open()
-            if self.spec.forks:
+            if self._spec.forks:
                 with suppress(WorkerError):  # The loader may have been dying just then; the next call replaces it.
                     return self._fork()
                 return self._fork()
@@ -130,21 +159,16 @@ class Pool:
             raise WorkerError("the worker died as it started") from error
 
     def _spawn(self) -> tuple[Connection, Backend]:
-        # OpenBLAS must start no threads before the fork. Word alignment asks OpenMP for four, whatever we set.
-        limits = {"OPENBLAS_NUM_THREADS": "1", "OMP_THREAD_LIMIT": str(self.spec.threads)}
-        sharing = {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "4"} if self.spec.build_folder else {}
-        # Each token reads all the decoder's weights, which is quicker from huge pages.
-        limits["GLIBC_TUNABLES"] = ":".join(filter(None, ["glibc.malloc.hugetlb=1", os.environ.get("GLIBC_TUNABLES")]))
         connection, theirs = Pipe()
         with theirs:
             self._spawned.append(
                 subprocess.Popen(
-                    [*WORKER_COMMAND, self.spec.model_dump_json(), str(theirs.fileno())],
+                    [*WORKER_COMMAND, self._spec.model_dump_json(exclude={"environment"}), str(theirs.fileno())],
                     stdin=subprocess.PIPE,
                     stdout=self._log,
                     stderr=self._log,
                     pass_fds=[theirs.fileno()],
-                    env=os.environ | limits | sharing,
+                    env=os.environ | self._spec.environment,
                     start_new_session=True,
                 )
             )
@@ -158,9 +182,7 @@ class Pool:
             raise LoadError(reply["error"])
         return connection, reply["backend"]
 
-    def _receive(
-        self, connection: Connection, limit_seconds: float, process: psutil.Process | None = None
-    ) -> dict[str, Any]:
+    def _receive(self, connection: Connection, limit_seconds: float, process: psutil.Process | None = None) -> Reply:
         # Ticks are counted instead of reading a clock, so that a machine's sleep never looks like a hang.
         waited = stalled = 0.0
         cpu_seconds = None

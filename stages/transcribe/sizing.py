@@ -8,7 +8,6 @@ import psutil
 from ...schemas.errors import UnavailableError
 from ...schemas.model import Backend
 from ..system.machine import MB, free_gpu_memory, free_memory, usable_cores
-from ..weights.ggml import Header
 
 # For Prefect, its server and the speech detector, which may still be starting when the pool is sized.
 RESERVED_BYTES = 500 * MB
@@ -38,10 +37,10 @@ def can_fork(backend: Backend) -> bool:
 
 
 def size_pool(
-    machine: Machine, backend: Backend, header: Header, weight_bytes: int, workers: int | None, threads: int | None
+    machine: Machine, backend: Backend, working_bytes: int, weight_bytes: int, workers: int | None, threads: int | None
 ) -> tuple[int, int]:
     """Workers and threads for each. What the user gave stands, if it fits in memory."""
-    shared, each = weight_bytes, working_bytes(header)
+    shared, each = weight_bytes, working_bytes
     if not can_fork(backend):
         shared, each = 0, each + weight_bytes
     if machine.free_gpu_bytes is None:
@@ -58,8 +57,3 @@ def size_pool(
     if workers is None:
         workers = max(1, min(fitting, machine.cores // (threads or 1), MOST_WORKERS.get(backend, machine.cores)))
     return workers, threads or max(1, machine.cores // workers)
-
-
-def working_bytes(header: Header) -> int:
-    """A worker's own memory: attention scores grow with heads, the cross-attention cache with layers and width."""
-    return 80 * MB + 14 * MB * header.audio_heads + 9000 * header.text_layers * header.text_width

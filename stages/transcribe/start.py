@@ -1,56 +1,65 @@
-"""Start a pool on the best engine that this machine has."""
+"""Choose the engine, and start the best build of it that this machine has."""
 
 from contextlib import suppress
 from pathlib import Path
 
-from ...schemas.attempt import EngineSpec
 from ...schemas.errors import NightscribeError, UnavailableError, UsageError
-from ...schemas.language import CHINESE
-from ...schemas.model import BuildRecord, Tuning
+from ...schemas.model import Tuning
 from ...schemas.settings import Settings
+from ..store.files import short_key
+from ..store.records import read_if_sound
+from ..system.machine import usable_cores
 from ..text.printing import Say
-from ..weights.models import Model, get_model
-from .build import Build, builds, make_build
+from ..weights.models import Model, find_origin, get_model
 from .canary import run_canary
-from .pool import LoadError, Pool
-from .sizing import can_fork, size_pool, this_machine
-from .tuning import find_tuning
-
-# In the one published test on Metal, greedy decoding was slower than this.
-METAL_BEAM_SIZE = 5
-# Chinese has many words that sound alike, and only what follows tells them apart. English gains nothing.
-CHINESE_BEAM_SIZE = 2
+from .engine import Engine
+from .pool import LoadError
+from .provider import Build, Provider
+from .sizing import size_pool, this_machine
+from .whisper_cpp.provider import WhisperCpp
 
 
-def default_beam_size(pool: Pool, language: str) -> int:
-    if pool.backend == "Metal":
-        return METAL_BEAM_SIZE
-    return CHINESE_BEAM_SIZE if pool.spec.has_speedups and language in CHINESE else 1
+def provider(settings: Settings) -> Provider:
+    return WhisperCpp(settings)
 
 
-def start_pool(settings: Settings, model: Model, say: Say, tuning: Tuning | None = None) -> Pool:
-    tuning = tuning or find_tuning(settings.models_dir, model)
+def best_build(settings: Settings) -> Build:
+    return provider(settings).builds()[0]
+
+
+def tuning_path(settings: Settings, model: Model) -> Path:
+    """Keyed by all that the timings depend on, so that a new build or machine starts from the defaults."""
+    key = short_key(model.sha256, *provider(settings).timing_key(), usable_cores())
+    return settings.models_dir / "tunings" / f"{key}.json"
+
+
+def find_tuning(settings: Settings, model: Model) -> Tuning:
+    return read_if_sound(tuning_path(settings, model), Tuning) or Tuning()
+
+
+def start_engine(settings: Settings, model: Model, say: Say, tuning: Tuning | None = None) -> Engine:
+    tuning = tuning or find_tuning(settings, model)
     if settings.flash_attention is None:
         settings = settings.model_copy(update={"flash_attention": tuning.flash_attention})
     if tuning.workers and not (settings.workers or settings.threads):
         # With less memory free than when it was tuned, the usual sizing takes over.
         with suppress(UnavailableError):
             sized = settings.model_copy(update={"workers": tuning.workers, "threads": tuning.threads})
-            return _best_pool(sized, model, say)
-    return _best_pool(settings, model, say)
+            return _start_best(sized, model, tuning, say)
+    return _start_best(settings, model, tuning, say)
 
 
-def _best_pool(settings: Settings, model: Model, say: Say) -> Pool:
+def _start_best(settings: Settings, model: Model, tuning: Tuning, say: Say) -> Engine:
     failures: list[tuple[Build, LoadError]] = []
-    for build in builds(settings):
+    for build in provider(settings).builds():
         try:
-            pool = _pool(settings, model, build)
+            engine = _start(settings, model, build, tuning)
         except LoadError as error:
             failures.append((build, error))
             continue
         for failed, error in failures:
-            say(f"The {failed} did not start ({error}), so the {build} runs. {failed.cure}")
-        return pool
+            say(f"The {failed.identity} did not start ({error}), so the {build.identity} runs. {failed.cure}")
+        return engine
     raise LoadError(
         f"The engine can't load {model.name}: {failures[-1][1]}. The file may be damaged or cut short; fetch it again."
     )
@@ -60,44 +69,44 @@ def checked_model(settings: Settings, say: Say) -> Model:
     """The model, fetched if need be. A newly converted one must first make sense of the sample."""
 
     def check(model: Model) -> None:
-        with start_pool(settings.model_copy(update={"workers": 1}), model, say) as pool:
-            canary = run_canary(pool, model)
+        with start_engine(settings.model_copy(update={"workers": 1}), model, say) as engine:
+            canary = run_canary(engine)
         if not canary.is_plausible_for(model):
-            cure = f"Check that its files are whole. {builds(settings)[0].cure}".strip()
+            cure = f"Check that its files are whole. {engine.build.cure}".strip()
             raise UsageError(f"{model.name} converts, but writes nonsense: {canary}. {cure}")
         if not canary.is_right:
             say(canary.excuse)
 
-    return get_model(settings, check, say)
+    return get_model(settings, provider(settings), check, say)
 
 
-def checked_build(settings: Settings, say: Say) -> Path:
-    """Compile the tuned build, and keep it only if it does as well on the sample as the installed engine."""
-    model = checked_model(settings, say)
+def checked_build(settings: Settings, afresh: bool, say: Say) -> Path:
+    """The tuned build. A new one is kept only if it does as well on the sample as the plain installation."""
     alone = settings.model_copy(update={"workers": 1, "threads": 1})
+    find_origin(settings.model)  # A wrong name should fail before minutes of compiling.
 
-    def check(folder: Path, record: BuildRecord) -> None:
-        with _pool(alone, model, Build(record.backend, folder, record.has_speedups)) as pool:
-            tuned = run_canary(pool, model)
+    def check(build: Build) -> None:
+        model = checked_model(settings, say)
+        try:
+            with _start(alone, model, build, Tuning()) as engine:
+                tuned = run_canary(engine)
+        except LoadError as error:
+            raise NightscribeError(
+                f"The new build was discarded: {error}. The installed engine still works."
+            ) from error
         if not tuned.is_right:
-            with _pool(alone, model, Build("CPU")) as pool:
-                if run_canary(pool, model).is_right or not tuned.is_plausible_for(model):
+            with _start(alone, model, provider(settings).builds()[-1], Tuning()) as engine:
+                if run_canary(engine).is_right or not tuned.is_plausible_for(model):
                     raise NightscribeError(f"The new build was discarded: {tuned}. The installed engine still works.")
 
-    return make_build(settings.models_dir, check, say)
+    return provider(settings).tuned_build(afresh, check, say)
 
 
-def _pool(settings: Settings, model: Model, build: Build) -> Pool:
-    backend = build.backend
-    machine = this_machine(backend)
-    workers, threads = size_pool(machine, backend, model.header, model.size, settings.workers, settings.threads)
-    spec = EngineSpec(
-        model_path=str(model.path),
-        build_folder=build.folder and str(build.folder),
-        threads=threads,
-        use_gpu=backend != "CPU",
-        forks=can_fork(backend),
-        has_speedups=build.has_speedups,
-        flash_attention=bool(settings.flash_attention),
-    )
-    return Pool(spec, workers)
+def pool_size(settings: Settings, model: Model, build: Build) -> tuple[int, int]:
+    """Workers, and threads for each."""
+    backend, needed = build.identity.backend, build.working_bytes(model)
+    return size_pool(this_machine(backend), backend, needed, model.size, settings.workers, settings.threads)
+
+
+def _start(settings: Settings, model: Model, build: Build, tuning: Tuning) -> Engine:
+    return Engine(build, model, *pool_size(settings, model, build), bool(settings.flash_attention), tuning)

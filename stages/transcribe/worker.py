@@ -1,6 +1,7 @@
 """The worker's side of the pool. It imports no Prefect, and ends when the process that started it does."""
 
 import os
+import pkgutil
 import signal
 import socket
 import sys
@@ -11,20 +12,25 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import orjson
 
-from ...schemas.attempt import AttemptFile, EngineSpec, Job, TranscribeJob
+from ...schemas.attempt import AttemptFile, Job, TranscribeJob, WorkerSpec
 from ...schemas.chunk import SAMPLES_PER_MS
 from ..audio.samples import levelled, read_samples
-from .engine import Engine, WhisperEngine
+from .recognizer import Clip, Recognizer
 
 
-def main(load_engine: Callable[[EngineSpec], Engine]) -> None:
+def load_recognizer(spec: WorkerSpec) -> Recognizer:
+    return pkgutil.resolve_name(spec.recognizer)(**spec.options)
+
+
+def main(load: Callable[[WorkerSpec], Recognizer]) -> None:
     """Load the model, then fork a worker for each socket received, or serve jobs itself."""
-    spec = EngineSpec.model_validate_json(sys.argv[1])
+    spec = WorkerSpec.model_validate_json(sys.argv[1])
     connection = Connection(int(sys.argv[2]))
     try:
-        engine = load_engine(spec)
+        engine = load(spec)
     except (ImportError, OSError, RuntimeError) as error:
         connection.send_bytes(orjson.dumps({"error": ascii(str(error))}))
         return
@@ -43,7 +49,7 @@ def attempt_bytes(attempt: AttemptFile) -> bytes:
     return orjson.dumps(attempt.model_dump() | {"text": orjson.Fragment(text)})
 
 
-def _fork_on_request(engine: Engine, control: socket.socket) -> None:
+def _fork_on_request(engine: Recognizer, control: socket.socket) -> None:
     # Forking is safe, and shares the weights, because this process has no threads and has run no inference.
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while descriptors := socket.recv_fds(control, 1, 1)[1]:
@@ -57,20 +63,19 @@ def _fork_on_request(engine: Engine, control: socket.socket) -> None:
     os.killpg(0, signal.SIGKILL)
 
 
-def _serve(engine: Engine, connection: Connection) -> None:
+def _serve(engine: Recognizer, connection: Connection) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     connection.send_bytes(orjson.dumps({"pid": os.getpid()}))
     while True:
         try:
-            request = orjson.loads(connection.recv_bytes())
+            batch = orjson.loads(connection.recv_bytes())
         except EOFError:
             return
-        started = time.monotonic()
         try:
-            reply = _transcribe(engine, TranscribeJob(**request)) if "output" in request else _detect(engine, request)
+            reply = {"replies": _work_on(batch, engine), "is_as_new": engine.is_as_new}
         except Exception as error:
             reply = {"error": ascii(error), "errno": getattr(error, "errno", None)}
-        connection.send_bytes(orjson.dumps(reply | {"seconds": time.monotonic() - started}))
+        connection.send_bytes(orjson.dumps(reply))
 
 
 def _exit_with_parent() -> None:
@@ -79,25 +84,32 @@ def _exit_with_parent() -> None:
     os._exit(1)
 
 
-def _transcribe(engine: Engine, job: TranscribeJob) -> dict[str, Any]:
-    samples = levelled(read_samples(job.audio, job.pieces))
-    return_code, segments = engine.transcribe(samples, job.language, job.decoding)
-    attempt = AttemptFile(
-        audio_ms=len(samples) // SAMPLES_PER_MS,
-        language=job.language,
-        decoding=job.decoding,
-        return_code=return_code,
-        segments=segments,
-        text="",
-    )
-    Path(job.output).write_bytes(attempt_bytes(attempt))
-    return {}
+def _work_on(batch: list[dict[str, Any]], engine: Recognizer) -> list[dict[str, Any]]:
+    started = time.monotonic()
+    _transcribe(engine, [TranscribeJob(**job) for job in batch if "output" in job])
+    replies = [{} if "output" in job else {"languages": engine.detect_language(_samples(Job(**job)))} for job in batch]
+    return [reply | {"seconds": (time.monotonic() - started) / len(batch)} for reply in replies]
 
 
-def _detect(engine: Engine, request: dict[str, Any]) -> dict[str, Any]:
-    job = Job(**request)
-    return {"languages": engine.detect_language(levelled(read_samples(job.audio, job.pieces)))}
+def _transcribe(engine: Recognizer, jobs: list[TranscribeJob]) -> None:
+    clips = [Clip(_samples(job), job.language, job.decoding) for job in jobs]
+    for job, clip, (return_code, segments) in zip(jobs, clips, engine.transcribe(clips) if clips else [], strict=True):
+        attempt = AttemptFile(
+            audio_ms=len(clip.samples) // SAMPLES_PER_MS,
+            language=job.language,
+            decoding=job.decoding,
+            return_code=return_code,
+            segments=segments,
+            text="",
+            engine=job.engine,
+            token_limit=job.token_limit,
+        )
+        Path(job.output).write_bytes(attempt_bytes(attempt))
+
+
+def _samples(job: Job) -> np.ndarray:
+    return levelled(read_samples(job.audio, job.pieces))
 
 
 if __name__ == "__main__":
-    main(WhisperEngine)
+    main(load_recognizer)

@@ -15,8 +15,6 @@ from .times import check_times
 from .words import RawWord, read_words
 
 UNDECODABLE = re.compile("[\udc80-\udcff]+")
-# whisper.cpp stops after this many tokens a window, without saying so.
-TOKEN_LIMIT = 220
 
 
 @dataclass(frozen=True)
@@ -87,10 +85,10 @@ def _check_split_characters(attempt: AttemptFile, words: list[RawWord]) -> Itera
 
 
 def _check_token_limit(attempt: AttemptFile, words: list[RawWord]) -> Iterator[Finding]:
-    if words and any(len(segment.tokens) >= TOKEN_LIMIT for segment in attempt.segments):
+    if words and any(len(segment.tokens) >= attempt.token_limit for segment in attempt.segments):
         # Alignment stretches the last words over the audio that was never reached, so the doubt covers them too.
         start_ms = min(words[len(words) * 9 // 10].time.start_ms, attempt.audio_ms)
-        message = f"the engine stopped at its limit of {TOKEN_LIMIT} tokens"
+        message = f"the engine stopped at its limit of {attempt.token_limit} tokens"
         yield Finding(kind=Kind.TOKEN_LIMIT, message=message, where=span(start_ms, attempt.audio_ms))
 
 

@@ -20,7 +20,7 @@ from ..audio.probe import probe
 from ..store.checkpoints import CHECKPOINT_NAME, is_undamaged
 from ..store.files import sha256
 from ..store.records import read_if_sound, refuse_newer
-from ..store.results import CORRECTIONS, RUN, SUMMARY, TRANSCRIPT, ResultFolder
+from ..store.results import COMMITTED, CORRECTIONS, RUN, SUMMARY, TRANSCRIPT, ResultFolder
 from ..text.words import WORD, word_key
 from .check import check_attempt, fix_mojibake
 from .content import find_loops
@@ -99,6 +99,8 @@ def _check_folder(path: Path) -> Verdict:
     faults = [_inconsistent(f"{name} is missing") for name in written if not (path / name).exists()]
     if RUN not in written and not (path / RUN).exists():
         faults.append(_inconsistent(f"{RUN} is missing, so the run did not finish"))
+    if (path / COMMITTED).exists():
+        faults.append(_inconsistent("a change was cut short; `nightscribe retry` or the next change finishes it"))
     edited = filter(ResultFolder(path).is_edited, written)
     return Verdict(
         path, faults, [Finding(kind=Kind.EDITED, message=f"{name} changed after delivery") for name in edited]

@@ -1,1 +1,1 @@
-"""Find, fetch and convert models."""
+"""Fetching and keeping models."""

@@ -1,13 +1,14 @@
-"""Turn what --model names into a ggml file. Once it is there, nothing touches the network."""
+"""Turn what --model names into the file that an engine loads. Once it is there, nothing touches the network."""
 
 import re
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO, Protocol
 
 from ...schemas.errors import UnavailableError, UsageError
-from ...schemas.model import SIZES, ModelRecord, size_named
+from ...schemas.model import SIZES, ModelRecord, Quantization, size_named
 from ...schemas.settings import Settings, full_path
 from ..store.files import UNFINISHED, atomic_file, short_key, write_atomic
 from ..store.identity import Fingerprints, hash_file
@@ -15,7 +16,6 @@ from ..store.locks import file_lock
 from ..store.paths import NOT_HIDDEN
 from ..store.records import read_if_sound, to_json
 from ..text.printing import Say, printable
-from .ggml import Header, read_header
 
 REPOSITORY = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
@@ -25,23 +25,31 @@ class Model:
     name: str
     path: Path
     sha256: str
-    header: Header
+    multilingual: bool
     size: int
+
+
+class WeightsFormat(Protocol):
+    def convert(self, safetensors: Path, target: BinaryIO, quantization: Quantization) -> None: ...
+
+    def is_multilingual(self, path: Path) -> bool:
+        """Raises for a file of another format."""
+        ...
 
 
 @dataclass(frozen=True)
 class Origin:
-    """One of: a ggml file, a folder of safetensors, or a hub repository."""
+    """One of: a file that the engine loads as it is, a folder of safetensors, or a hub repository."""
 
     name: str
     local: Path | None = None
 
     @property
-    def is_ggml(self) -> bool:
+    def is_file(self) -> bool:
         return self.local is not None and self.local.is_file()
 
     def stored_at(self, settings: Settings) -> Path:
-        if self.local and self.is_ggml:
+        if self.local and self.is_file:
             return self.local
         stem = self.name.replace("/", "--")
         if self.local:  # A folder's files may be replaced by newer weights.
@@ -65,36 +73,36 @@ def find_origin(name: str) -> Origin:
     )
 
 
-def get_model(settings: Settings, check_new: Callable[[Model], None], say: Say) -> Model:
+def get_model(settings: Settings, stored_as: WeightsFormat, check_new: Callable[[Model], None], say: Say) -> Model:
     """Downloads and converts it if need be. check_new may raise, and then the new file is not kept."""
     origin = find_origin(settings.model)
     path = origin.stored_at(settings)
-    if not origin.is_ggml and not _record(path):
+    if not origin.is_file and not _record(path):
         with file_lock(path.with_suffix(".lock")):
             if not _record(path):
-                _fetch(origin, settings, check_new, say)
-    return _unless_damaged(origin, path, Fingerprints(settings.home).of(path).sha256)
+                _fetch(origin, settings, stored_as, check_new, say)
+    return _unless_damaged(origin, stored_as, path, Fingerprints(settings.home).of(path).sha256)
 
 
-def verified_model(settings: Settings) -> Model:
+def verified_model(settings: Settings, stored_as: WeightsFormat) -> Model:
     """Never fetches, and reads every byte: a failing disk changes content without changing stamps."""
     origin = find_origin(settings.model)
     path = origin.stored_at(settings)
-    if not origin.is_ggml and not _record(path):
+    if not origin.is_file and not _record(path):
         raise UnavailableError(
             f"{origin.name} is not on this machine yet. Run `nightscribe models fetch {origin.name}`."
         )
-    return _unless_damaged(origin, path, hash_file(path).sha256)
+    return _unless_damaged(origin, stored_as, path, hash_file(path).sha256)
 
 
-def _unless_damaged(origin: Origin, path: Path, sha256: str) -> Model:
-    record = None if origin.is_ggml else _record(path)
+def _unless_damaged(origin: Origin, stored_as: WeightsFormat, path: Path, sha256: str) -> Model:
+    record = None if origin.is_file else _record(path)
     if record and record.sha256 != sha256:
         raise UnavailableError(
             f"The model file {path} is damaged: its hash has changed. "
             f"Run `nightscribe models remove {origin.name}`, and the next run fetches it again."
         )
-    return _describe(origin, path, sha256)
+    return _describe(origin, stored_as, path, sha256)
 
 
 def stored_models(models_dir: Path) -> list[tuple[Path, ModelRecord]]:
@@ -117,14 +125,14 @@ def _record(path: Path) -> ModelRecord | None:
     return read_if_sound(path.with_suffix(".json"), ModelRecord) if path.exists() else None
 
 
-def _describe(origin: Origin, path: Path, sha256: str) -> Model:
-    return Model(origin.name, path, sha256, read_header(path), path.stat().st_size)
+def _describe(origin: Origin, stored_as: WeightsFormat, path: Path, sha256: str) -> Model:
+    return Model(origin.name, path, sha256, stored_as.is_multilingual(path), path.stat().st_size)
 
 
-def _fetch(origin: Origin, settings: Settings, check_new: Callable[[Model], None], say: Say) -> None:
-    # These import slowly, and most runs need neither.
-    from .convert import convert
-    from .download import download
+def _fetch(
+    origin: Origin, settings: Settings, stored_as: WeightsFormat, check_new: Callable[[Model], None], say: Say
+) -> None:
+    from .download import download  # It imports slowly, and most runs don't need it.
 
     path = origin.stored_at(settings)
     path.with_suffix(".json").unlink(missing_ok=True)
@@ -135,9 +143,9 @@ def _fetch(origin: Origin, settings: Settings, check_new: Callable[[Model], None
     converted = scratch / "converted.bin"
     try:
         with atomic_file(converted) as file:
-            convert(folder, file, settings.quantization)
+            stored_as.convert(folder, file, settings.quantization)
         sha256 = hash_file(converted).sha256
-        check_new(_describe(origin, converted, sha256))
+        check_new(_describe(origin, stored_as, converted, sha256))
     except UsageError:
         shutil.rmtree(scratch)
         raise

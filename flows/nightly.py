@@ -1,0 +1,65 @@
+"""The nightly flow: a sweep on the service's schedule, within the work hours."""
+
+import time
+from datetime import UTC, datetime
+from typing import Any
+
+from prefect import flow, runtime
+from prefect.client.schemas.objects import State
+from prefect.states import Cancelled, Failed
+
+from ..schemas.errors import NightscribeError
+from ..schemas.settings import Settings
+from ..schemas.state import NightlyState
+from ..stages.export.digest import write_digest
+from ..stages.inbox.queue import Inbox
+from ..stages.inbox.timetable import why_not_now, zone
+from ..stages.store.files import write_atomic
+from ..stages.store.ledger import Ledger
+from ..stages.store.locks import file_lock, try_acquire
+from ..stages.store.records import read_if_sound, to_json
+from ..stages.text.printing import printable
+from .server.liveness import marked_alive, own_markers
+from .service.run_process import LoggedProgress, service_settings
+from .sweep import sweep, sweep_state
+
+WAIT_SECONDS = 30
+
+
+@flow(name="nightly", flow_run_name=lambda: f"nightly {datetime.now():%Y-%m-%d %H:%M}", persist_result=False)
+def nightly() -> State[Any]:
+    """Process all in the inbox that the ledger does not know, and write a digest."""
+    settings, started = service_settings(), datetime.now(UTC)
+
+    def wait_until_allowed() -> None:
+        while why_not_now(settings):
+            time.sleep(WAIT_SECONDS)
+
+    # After a sleep, the runs of all missed nights start at once. One does the work.
+    lock = file_lock(settings.home / "locks/nightly.lock")
+    if not try_acquire(lock) or last_nightly(settings) >= runtime.flow_run.scheduled_start_time:
+        return Cancelled(name="Skipped", message="Another nightly run covers this night.")
+    with marked_alive(own_markers(settings)):
+        try:
+            backlog = Inbox(settings).look_once_settled()
+            outcomes, digest = sweep(settings, backlog, LoggedProgress(), wait_until_allowed)
+            state = sweep_state(outcomes, backlog.problems)
+        except NightscribeError as error:
+            digest = write_digest(
+                Ledger(settings.output), [str(error)], datetime.now(zone(settings)), LoggedProgress().say
+            )
+            state = Failed(message=printable(error))
+        remember_nightly(settings, started)
+    print(f"Nightly run: {state.message}\nDigest: {digest}", flush=True)
+    return state
+
+
+def last_nightly(settings: Settings) -> datetime:
+    """When the last nightly run that ended had started; before the first, when the service first asked."""
+    state = read_if_sound(settings.home / "nightly.json", NightlyState)
+    return state.started_at if state else remember_nightly(settings, datetime.now(UTC))
+
+
+def remember_nightly(settings: Settings, started: datetime) -> datetime:
+    write_atomic(settings.home / "nightly.json", to_json(NightlyState(started_at=started)))
+    return started

@@ -1,0 +1,1 @@
+"""Hosting Prefect: its server, and our runs and tasks on it."""

@@ -1,0 +1,22 @@
+"""Take a file into the recording flow. One with nothing to do ends before Prefect is even imported."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from ...schemas.state import Outcome
+from ...stages.run.recording import Recording
+from ...stages.run.workbench import Workbench
+
+
+def process(workbench: Workbench, source: Path, connect: Callable[[], bool], force: bool = False) -> Outcome:
+    """connect says whether there is a Prefect server. It is called only if there is work, while the engine loads."""
+    with Recording(workbench, source, force) as recording:
+        try:
+            if outcome := recording.begin():
+                return outcome
+            is_connected = connect()
+            from ..recording import run_recording
+
+            return run_recording(recording, is_connected)
+        except Exception as error:
+            return recording.fail(error)

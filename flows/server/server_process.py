@@ -1,0 +1,104 @@
+"""The server's own process. It stops when its standard input closes, so it never outlives its parent."""
+
+import asyncio
+import gc
+import logging
+import os
+import socket
+import sys
+import threading
+import time
+from pathlib import Path
+
+from ...stages.store.locks import file_lock
+from ...stages.system.logs import log_to_file
+from .busy_database import repeating_when_busy
+
+# Less than the parent waits before it kills us.
+GRACE_SECONDS = 8
+HISTORY_SECONDS, SETTLE_SECONDS = 5, 0.05
+
+
+def main() -> None:
+    listener, log = socket.socket(fileno=int(sys.argv[1])), Path(sys.argv[2])
+    stop_asked = threading.Event()
+    threading.Thread(target=_watch_parent, args=[stop_asked], daemon=True).start()
+    # Importing Prefect makes a million lasting objects; looking through them for garbage takes a third of the time.
+    gc.disable()
+    try:
+        _serve(listener, log, stop_asked)
+    except BaseException:
+        log_to_file(log)
+        logging.exception("The server failed")
+    os._exit(0)
+
+
+def _serve(listener: socket.socket, log: Path, stop_asked: threading.Event) -> None:
+    import uvicorn
+    from prefect.server.api.server import create_app
+    from prefect.settings import get_current_settings
+
+    _migrate()
+    app = create_app(ephemeral=not get_current_settings().server.ui.enabled)
+    # The API's description is served outside the part that asks for the secret.
+    open_pages = ("/docs", "/redoc", "/openapi.json")
+    app.router.routes[:] = [route for route in app.routes if not getattr(route, "path", "").startswith(open_pages)]
+    log_to_file(log, "uvicorn")
+    gc.freeze()
+    gc.enable()
+    config = uvicorn.Config(
+        repeating_when_busy(app),
+        log_config=None,
+        access_log=False,
+        lifespan="on",
+        timeout_keep_alive=60,
+        timeout_graceful_shutdown=2,
+    )
+    server = uvicorn.Server(config)
+
+    def stop_when_asked() -> None:
+        stop_asked.wait()
+        _wait_for_history()
+        server.should_exit = True
+
+    threading.Thread(target=stop_when_asked, daemon=True).start()
+    server.run(sockets=[listener])
+
+
+def _wait_for_history() -> None:
+    """Task runs arrive as events. A stopping server stores those it has taken up, but drops those still queued."""
+    from prefect.server.utilities.messaging.memory import METRICS
+
+    deadline, events = time.monotonic() + HISTORY_SECONDS, METRICS["events"]
+    time.sleep(SETTLE_SECONDS)
+    while events["consumed"] < events["published"] and time.monotonic() < deadline:
+        time.sleep(SETTLE_SECONDS)
+
+
+def _migrate() -> None:
+    """Under a lock, since two first runs at once both time out; and once a version, since checking is slow."""
+    import prefect
+    from prefect.settings import get_current_settings
+
+    settings = get_current_settings()
+    marker = settings.home / "migrated"
+    with file_lock(settings.home / "migrate.lock"):
+        is_local = "sqlite" in str(settings.server.database.connection_url.get_secret_value())  # pyright: ignore
+        is_there = is_local and (settings.home / "prefect.db").exists()
+        if not (is_there and marker.exists() and marker.read_text() == prefect.__version__):
+            from prefect.server.database import provide_database_interface
+
+            marker.unlink(missing_ok=True)
+            asyncio.run(provide_database_interface().create_db())
+            marker.write_text(prefect.__version__ if is_local else "")
+
+
+def _watch_parent(stop_asked: threading.Event) -> None:
+    os.read(0, 1)
+    stop_asked.set()
+    time.sleep(GRACE_SECONDS)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The service: its start-up, the runner and the watcher."""

@@ -1,0 +1,49 @@
+"""A transcript as its readers get it: with the user's corrections, and in every format."""
+
+from dataclasses import dataclass, field
+
+from ...schemas.correction import Correction
+from ...schemas.summary import Summary
+from ...schemas.transcript import Transcript
+from ..corrections import corrected, describe
+from ..store.files import sha256
+from ..store.records import to_json
+from ..store.results import CORRECTIONS, MINUTES, ORIGINAL, SUMMARY, TEXT, TRANSCRIPT, Files
+from .minutes import Minutes
+from .subtitles import to_srt, to_vtt
+from .transcript import to_text
+
+
+@dataclass(frozen=True)
+class Edition:
+    transcript: Transcript
+    sha256: str
+    """Of its file, which the minutes name."""
+    original: Transcript | None = None
+    """The engine's text, where it was corrected."""
+    files: Files = field(default_factory=dict)
+    """Empty for one that is on the disk already."""
+    notes: list[str] = field(default_factory=list)
+
+
+def new_edition(heard: Transcript, corrections: list[Correction]) -> Edition:
+    transcript, counts = corrected(heard, corrections)
+    data = to_json(transcript)
+    files = {
+        TRANSCRIPT: data,
+        TEXT: to_text(transcript).encode(),
+        "transcript.srt": to_srt(transcript).encode(),
+        "transcript.vtt": to_vtt(transcript).encode(),
+        **({ORIGINAL: to_json(heard)} if corrections else {ORIGINAL: None, CORRECTIONS: None}),
+    }
+    unused = [correction for correction, count in zip(corrections, counts, strict=True) if not count]
+    notes = [f"A correction changes nothing in this transcript: {describe(correction)}." for correction in unused]
+    return Edition(transcript, sha256(data), heard if corrections else None, files, notes)
+
+
+def minutes_files(summary: Summary | None, transcript: Transcript, name: str) -> Files:
+    """Without new minutes the old ones go, since they cite another transcript's segments."""
+    return {
+        SUMMARY: summary and to_json(summary),
+        MINUTES: summary and Minutes(summary, transcript).to_markdown(name).encode(),
+    }

@@ -1,0 +1,119 @@
+"""The one step by which a result changes, for `run`, `retry`, `correct`, `speakers` and `summarize`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ...schemas.correction import Correction, Corrections
+from ...schemas.errors import NightscribeError
+from ...schemas.run import Run
+from ...schemas.settings import Settings
+from ...schemas.state import Entry
+from ...schemas.summary import Summary
+from ...schemas.transcript import Transcript
+from ..export.edition import Edition, minutes_files
+from ..export.report import to_report
+from ..store.ledger import Ledger
+from ..store.records import DamagedError, read_record, refuse_newer, to_json
+from ..store.results import (
+    AUDIO,
+    COMMITTED,
+    CORRECTIONS,
+    ORIGINAL,
+    REPORT,
+    RUN,
+    SUMMARY,
+    TRANSCRIPT,
+    Files,
+    ResultFolder,
+)
+from ..system.cures import explain_bug
+from ..text.printing import clock
+
+MOST_GAPS_NAMED = 3
+CUT_SHORT = "A change to its result may have been cut short. `nightscribe retry` brings it up to date."
+
+
+@dataclass(frozen=True)
+class Result:
+    edition: Edition
+    summary: Summary | None
+    run: Run
+    more_files: Files = field(default_factory=dict)
+
+
+def publish(result: Result, folder: ResultFolder, entry: Entry | None, settings: Settings) -> list[str]:
+    """Call it while holding the entry's claim. It returns what the user should be told."""
+    files, notes = _files(result, folder, settings)
+    if entry is None:
+        return notes + folder.replace(files)
+    ledger = Ledger(folder.path.parent)
+    with _announced(ledger, entry, folder):
+        notes += folder.replace(files)
+    ledger.put(entry.model_copy(update=_standing(result.edition.transcript, result.run)))
+    return notes
+
+
+def check_replaceable(folder: ResultFolder) -> None:
+    """Raises for damaged corrections, and for a result from a newer release, which we would write over with less."""
+    for name, model in ((TRANSCRIPT, Transcript), (ORIGINAL, Transcript), (SUMMARY, Summary), (RUN, Run)):
+        refuse_newer(folder.path / name, model)
+    folder.written()
+    read_corrections(folder)
+
+
+def read_corrections(folder: ResultFolder) -> list[Correction]:
+    try:
+        return read_record(folder.path / CORRECTIONS, Corrections).corrections
+    except FileNotFoundError:
+        return []
+    except DamagedError as error:
+        raise NightscribeError(f"{error} Repair it, or delete it to drop the corrections.") from error
+
+
+def _files(result: Result, folder: ResultFolder, settings: Settings) -> tuple[Files, list[str]]:
+    edition, run, report, notes = result.edition, result.run, None, []
+    has_audio = bool(result.more_files.get(AUDIO, folder.has(AUDIO)))
+    try:
+        report = to_report(edition.transcript, result.summary, run, edition.original, AUDIO if has_audio else None)
+    except Exception as error:  # Like the minutes, the report must not cost the transcript.
+        notes.append(f"There is no report. {explain_bug(error, settings.home)}")
+    return {
+        **edition.files,
+        **minutes_files(result.summary, edition.transcript, Path(run.source.path).name),
+        **result.more_files,
+        REPORT: report,
+        RUN: to_json(run.model_copy(update={"notes": run.notes + notes})),
+    }, notes
+
+
+@contextmanager
+def _announced(ledger: Ledger, entry: Entry, folder: ResultFolder) -> Iterator[None]:
+    """The folder and the ledger can't change in one step. So the ledger first says that it may be out of date."""
+    before, written = ledger.get(entry.sha256), folder.written()
+    if before and before.folder:
+        key = before.settings_key if before.settings_key == entry.settings_key else None
+        ledger.put(before.model_copy(update={"needs_only_minutes": True, "reason": CUT_SHORT, "settings_key": key}))
+    try:
+        yield
+    except BaseException:
+        with suppress(OSError):
+            if before and folder.written() == written and not folder.has(COMMITTED):
+                ledger.put(before)
+        raise
+
+
+def _standing(transcript: Transcript, run: Run) -> dict[str, Any]:
+    """What the ledger says of a delivered result. Built-in minutes in place of a model's leave it complete."""
+    gaps, report = transcript.gaps, run.summary
+    problems = [f"Gap {clock(gap.start_ms)}–{clock(gap.end_ms)}: {gap.reason}." for gap in gaps[:MOST_GAPS_NAMED]]
+    problems += [f"{len(gaps) - MOST_GAPS_NAMED} more gaps."] if len(gaps) > MOST_GAPS_NAMED else []
+    problems += [f"The minutes failed ({report.error})."] if report.error else []
+    status = "partial" if problems else "complete"
+    if report.fallback_reason:
+        problems.append(f"The minutes are the built-in ones ({report.fallback_reason}) `nightscribe retry` asks again.")
+    needs_only_minutes = bool(report.error or report.fallback_reason) and not gaps
+    reason = " ".join(problems) or None
+    return {"status": status, "reason": reason, "settings": run.settings, "needs_only_minutes": needs_only_minutes}

@@ -1,0 +1,54 @@
+"""The split stage as a whole: the speech on all tracks of a recording, then its chunks."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from ...schemas.audio import Audio, Channels
+from ...schemas.base import Span, span
+from ...schemas.chunk import Chunk
+from ...schemas.language import split_language
+from ...schemas.settings import Settings
+from ..audio.blend import Levelled, blend
+from .bleed import without_bleed
+from .language import Scores, find_languages
+from .plan import plan_chunks
+from .speech import Activity, find_speech
+from .tracks import distinct_tracks
+
+Detect = Callable[[str, Sequence[list[Span]]], list[Scores]]
+"""The languages of some probes of a track's file."""
+
+
+@dataclass(frozen=True)
+class Speech:
+    activities: list[Activity]
+    """Of the tracks to transcribe."""
+    audible: Levelled
+    """The tracks to listen to."""
+    notes: list[str]
+
+    @property
+    def paths(self) -> dict[int, str]:
+        return {activity.track.number: activity.track.path for activity in self.activities}
+
+
+def find_all_speech(audio: Audio, channels: Channels) -> Speech:
+    activities, notes = distinct_tracks([find_speech(track) for track in audio.tracks])
+    audible = [(activity.track, activity.listening_gain()) for activity in activities]
+    if len(activities) > 1 and channels == "mix":
+        activities = [find_speech(blend(audible))]
+    activities, bled = without_bleed(activities)
+    return Speech(activities, audible or [(audio.tracks[0], 1.0)], notes + bled)
+
+
+def plan_all_chunks(speech: Speech, settings: Settings, detect: Detect | None) -> list[Chunk]:
+    """detect is None for a model that knows only English."""
+    given = split_language(settings.language)[0] if detect else "en"
+    chunks: list[Chunk] = []
+    for activity in speech.activities:
+        languages = [(span(0, activity.track.duration_ms), given or "")]
+        if detect and not given:
+            languages = find_languages(activity, partial(detect, activity.track.path))
+        chunks += plan_chunks(activity, languages, settings.chunk_ms, settings.overlap_ms, len(chunks))
+    return chunks

@@ -1,0 +1,1 @@
+"""whisper.cpp, through pywhispercpp: its weights, its binding and the tuned build."""

@@ -1,0 +1,65 @@
+// Rows of floats: softmax and GELU.
+
+#pragma once
+
+#include "vectors.h"
+
+namespace nightscribe {
+
+static inline float highest(const float * x, int n) {
+    Floats best[4];
+    std::fill(best, best + 4, VECTOR(set1_ps)(-INFINITY));
+    int at = 0;
+    for (; at + 4 * LANES <= n; at += 4 * LANES) {
+        for (int part = 0; part < 4; ++part) best[part] = VECTOR(max_ps)(best[part], load(x + at + LANES * part));
+    }
+    const Floats all = VECTOR(max_ps)(VECTOR(max_ps)(best[0], best[1]), VECTOR(max_ps)(best[2], best[3]));
+    float result = -INFINITY;
+    for (int lane = 0; lane < LANES; ++lane) result = std::max(result, all[lane]);
+    for (; at < n; ++at) result = std::max(result, x[at]);
+    return result;
+}
+
+// e^x to about three parts in a million, and exactly 0 far below zero, where suppressed tokens are.
+static inline Floats exponential(Floats x) {
+    const Floats twos = VECTOR(min_ps)(VECTOR(max_ps)(x * 1.44269504f, VECTOR(set1_ps)(-127)), VECTOR(set1_ps)(126));
+    const Integers whole = VECTOR(cvtps_epi32)(twos);
+    const Floats r = twos - VECTOR(cvtepi32_ps)(whole);
+    const Floats series = ((((r * 0.00133336f + 0.00961813f) * r + 0.05550411f) * r + 0.24022651f) * r + 0.69314718f) * r + 1;
+    return series * (Floats) VECTOR(slli_epi32)(VECTOR(add_epi32)(whole, VECTOR(set1_epi32)(127)), 23);
+}
+
+// y = e^(x - shift). Returns the sum.
+static float exponentials(const float * x, float * y, int n, float shift) {
+    Floats total = {};
+    int at = 0;
+    for (; at + LANES <= n; at += LANES) {
+        const Floats value = exponential(load(x + at) - shift);
+        store(y + at, value);
+        total += value;
+    }
+    float rest = 0;
+    for (; at < n; ++at) rest += y[at] = expf(x[at] - shift);
+    return sum(total) + rest;
+}
+
+static void log_softmax(const float * logits, float * out, int n) {
+    const float top = highest(logits, n), shift = top + logf(exponentials(logits, out, n, top));
+    for (int at = 0; at < n; ++at) out[at] = logits[at] - shift;
+}
+
+static void gelu_rows(ggml_tensor * out, const ggml_tensor * in, int thread, int threads, void *) {
+    const int64_t count = ggml_nelements(in) / LANES;
+    for (int64_t at = count * thread / threads; at < count * (thread + 1) / threads; ++at) {
+        const Floats x = load((const float *) in->data + LANES * at);
+        store((float *) out->data + LANES * at, x / (1 + exponential(x * (-1.59576912f - 0.07135481f * x * x))));
+    }
+}
+
+// ggml looks each value up in a table, one at a time.
+static ggml_tensor * gelu(ggml_context * context, ggml_tensor * x) {
+    if (!ggml_is_contiguous(x) || ggml_nelements(x) % LANES) return ggml_gelu(context, x);
+    return ggml_map_custom1_inplace(context, x, gelu_rows, GGML_N_TASKS_MAX, nullptr);
+}
+
+}  // namespace nightscribe

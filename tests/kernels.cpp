@@ -1,0 +1,83 @@
+// Runs the tuned build's kernels on arrays, for test_kernels.py.
+
+#include "kernels.h"
+#include "likeliest.h"
+
+static ggml_context * context;
+
+static ggml_tensor * holding(void * data, int type, int64_t length, int64_t rows, int64_t matrices = 1) {
+    ggml_set_no_alloc(context, true);
+    ggml_tensor * tensor = ggml_new_tensor_3d(context, (ggml_type) type, length, rows, matrices);
+    ggml_set_no_alloc(context, false);
+    tensor->data = data;
+    return tensor;
+}
+
+// As the decoder sees its cache: each row holds all heads.
+static ggml_tensor * by_heads(void * data, int type, int length, int rows, int heads) {
+    return ggml_permute(context, holding(data, type, length, heads, rows), 0, 2, 1, 3);
+}
+
+static void begin() {
+    if (context) ggml_free(context);
+    context = ggml_init({1 << 30, nullptr, false});
+}
+
+// Returns whether our kernel did the work, and not ggml's.
+static bool compute(ggml_tensor * result, float * out, int threads) {
+    ggml_cgraph * graph = ggml_new_graph(context);
+    ggml_build_forward_expand(graph, result);
+    ggml_graph_compute_with_ctx(context, graph, threads);
+    memcpy(out, result->data, ggml_nbytes(result));
+    return result->op != GGML_OP_MUL_MAT && result->op != GGML_OP_UNARY;
+}
+
+extern "C" {
+
+int lanes() { return nightscribe::LANES; }
+
+int product(void * a, int type, float * b, int length, int rows, int vectors, int heads, int side_by_side, int threads, float * out) {
+    begin();
+    const auto lay = [&](void * data, int of_type, int count) {
+        return side_by_side ? by_heads(data, of_type, length, count, heads) : holding(data, of_type, length, count, heads);
+    };
+    return compute(nightscribe::product(context, lay(a, type, rows), lay(b, GGML_TYPE_F32, vectors)), out, threads);
+}
+
+int convolution(void * kernel, float * x, int inputs, int outputs, int frames, int stride, int threads, float * out) {
+    begin();
+    ggml_tensor * weights = holding(kernel, GGML_TYPE_F16, 3, inputs, outputs);
+    return compute(nightscribe::convolution(context, weights, holding(x, GGML_TYPE_F32, frames, inputs), stride, 1), out, threads);
+}
+
+int attention(float * q, float * k, float * v, int width, int frames, int heads, int threads, float * out) {
+    begin();
+    const auto lay = [&](float * data) { return holding(data, GGML_TYPE_F32, width, frames); };
+    return compute(nightscribe::attention(context, lay(q), lay(k), lay(v), heads), out, threads);
+}
+
+int gelu(float * x, int length, int rows, int threads, float * out) {
+    begin();
+    return compute(nightscribe::gelu(context, ggml_cont(context, holding(x, GGML_TYPE_F32, length, rows))), out, threads);
+}
+
+int median_of_seven(float * x, int heads, int tokens, int frames, float * out) {
+    begin();
+    ggml_tensor * in = holding(x, GGML_TYPE_F32, heads, tokens, frames);
+    return compute(ggml_map_custom1(context, in, nightscribe::median_of_seven, 1, nullptr), out, 2);
+}
+
+int softmax(float * logits, int count, float * out) {
+    nightscribe::log_softmax(logits, out, count);
+    nightscribe::exponentials(out, out + count, count, 0);
+    out[2 * count] = nightscribe::highest(logits, count);
+    return true;
+}
+
+int likeliest(float * scores, int length, int count, float * out) {
+    const auto ids = nightscribe::likeliest(std::vector<float>(scores, scores + length), count);
+    std::copy(ids.begin(), ids.end(), out);
+    return true;
+}
+
+}

@@ -1,0 +1,125 @@
+"""The engine behind its interface: which build runs, batches, and what remembers the engine that made a text."""
+
+import shutil
+import sysconfig
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+from support import SAMPLE, attempts, deliver, faulty_command, read, said
+
+from nightscribe.schemas.errors import Reason
+from nightscribe.schemas.model import Tuning
+from nightscribe.stages.config.load import load_settings
+from nightscribe.stages.store.checkpoints import checkpoint_stem
+from nightscribe.stages.transcribe import attempts as attempts_module
+from nightscribe.stages.transcribe import engine as engine_module
+from nightscribe.stages.transcribe import pool
+from nightscribe.stages.transcribe.canary import run_canary
+from nightscribe.stages.transcribe.engine import Engine
+from nightscribe.stages.transcribe.start import start_engine
+from nightscribe.stages.transcribe.whisper_cpp import provider
+from nightscribe.stages.transcribe.whisper_cpp.build import build_folder, find_build
+from nightscribe.stages.transcribe.whisper_cpp.provider import WhisperCppBuild
+
+
+def from_checkpoints(outcome):
+    return [attempt["from_checkpoint"] for attempt in attempts(outcome.folder)]
+
+
+@pytest.fixture
+def tuned_folder():
+    models = load_settings().models_dir
+    if not find_build(models):
+        pytest.skip("needs `nightscribe tune --build`")
+    return build_folder(models)
+
+
+@pytest.fixture
+def only_the_wheel(tiny, tmp_path, monkeypatch):
+    monkeypatch.setenv("NIGHTSCRIBE_MODELS_DIR", str(tmp_path / "models"))
+    monkeypatch.setenv("NIGHTSCRIBE_MODEL", str(tiny.path))
+
+
+@pytest.fixture
+def with_metal(only_the_wheel, monkeypatch):
+    """A Mac, whose GPU is played by the CPU."""
+
+    def on_the_gpu(spec, *sizes):
+        started = pool.Pool(spec, *sizes)
+        started.backend = "Metal" if spec.options["use_gpu"] else "CPU"
+        return started
+
+    monkeypatch.setenv("NIGHTSCRIBE_BEAM_SIZE", "1")  # Else the backends' defaults alone would tell them apart.
+    monkeypatch.setattr(provider, "wheel_backend", lambda: "Metal")
+    monkeypatch.setattr(engine_module, "Pool", on_the_gpu)
+
+
+@pytest.mark.parametrize("kind", ["wheel", "tuned", "spawned as for a GPU"])
+def test_each_build_transcribes_the_sample(tiny, kind, request):
+    folder = request.getfixturevalue("tuned_folder") if kind == "tuned" else None
+    with Engine(WhisperCppBuild("CUDA" if "GPU" in kind else "CPU", folder), tiny, 1, 2, False, Tuning()) as engine:
+        assert run_canary(engine).is_right
+        assert (engine.identity.build, engine.identity.backend) == ("tuned" if folder else "wheel", "CPU")
+
+
+@pytest.mark.parametrize(
+    "module", [f"_pywhispercpp.{sysconfig.get_config_var('SOABI')}.so", "_pywhispercpp.cpython-39-x86_64-linux-gnu.so"]
+)
+def test_a_build_that_is_broken_or_for_another_python_is_not_called_tuned(only_the_wheel, tiny, module):
+    settings, remarks = load_settings(), []
+    folder = build_folder(settings.models_dir)
+    folder.mkdir(parents=True)
+    (folder / "build.json").write_text('{"backend": "CPU", "has_speedups": false, "cmake_options": []}')
+    (folder / module).write_bytes(b"not a library")
+    with start_engine(settings, tiny, remarks.append) as engine:
+        assert engine.identity.build == "wheel"
+    assert "tune --build" in remarks[0]
+
+
+def test_an_engine_that_takes_batches_gets_them_and_each_chunk_keeps_its_text(tiny, tmp_path, monkeypatch):
+    settings = {"language": "en", "workers": 1, "chunk_seconds": 10}
+    singly = deliver(SAMPLE, output=tmp_path / "singly", home=tmp_path / "singly-home", **settings)
+    abilities = WhisperCppBuild.abilities
+    monkeypatch.setattr(WhisperCppBuild, "abilities", lambda *given: replace(abilities(*given), batch_size=3))
+    monkeypatch.setattr(pool, "WORKER_COMMAND", faulty_command(tmp_path / "plan"))
+    monkeypatch.setattr(pool, "GATHER_SECONDS", 2)
+    assert said(deliver(SAMPLE, **settings).folder) == said(singly.folder)
+    assert max((tmp_path / "plan/batches").read_text().split()) == "3"
+
+
+def test_more_callers_than_workers_each_get_their_answer(tiny):
+    with start_engine(load_settings(workers=1), tiny, print) as engine, ThreadPoolExecutor(3) as threads:
+        assert all(canary.is_right for canary in threads.map(run_canary, [engine] * 3))
+
+
+def test_turning_the_gpu_off_redoes_what_it_made_but_only_when_asked(with_metal, clip):
+    assert read(deliver(clip, language="en").folder, "run")["engine"]["backend"] == "Metal"
+    assert deliver(clip, language="en").reason is Reason.DONE_BEFORE
+    assert deliver(clip, language="en", gpu=False, manual=False).reason is Reason.DONE_BEFORE
+
+    redone = deliver(clip, language="en", gpu=False)
+    assert "It replaces the result that was made with backend Metal." in redone.message
+    assert (read(redone.folder, "run")["engine"]["backend"], from_checkpoints(redone)) == ("CPU", [False])
+    assert deliver(clip, language="en", gpu=False).reason is Reason.DONE_BEFORE
+
+
+def test_a_gpu_that_never_loads_does_not_make_every_run_a_redo(only_the_wheel, clip, monkeypatch):
+    monkeypatch.setattr(provider, "wheel_backend", lambda: "Metal")
+    assert read(deliver(clip, language="en").folder, "run")["engine"]["backend"] == "CPU"
+    assert deliver(clip, language="en").reason is Reason.DONE_BEFORE
+
+
+def test_building_the_tuned_engine_redoes_nothing(tuned_folder, tiny, clip, tmp_path):
+    settings = {"language": "en", "model": str(tiny.path)}
+    assert read(deliver(clip, models_dir=tmp_path / "empty", **settings).folder, "run")["engine"]["build"] == "wheel"
+    assert [deliver(clip, manual=manual, **settings).reason for manual in (False, True)] == [Reason.DONE_BEFORE] * 2
+
+
+@pytest.mark.parametrize("gpu", [True, False])
+def test_a_checkpoint_that_names_no_engine_is_used_unless_the_gpu_is_turned_off(tiny, clip, output, monkeypatch, gpu):
+    with monkeypatch.context() as patch:
+        patch.setattr(attempts_module, "checkpoint_stem", lambda *given: checkpoint_stem(*given[:-1]))
+        deliver(clip, language="en")
+    shutil.rmtree(output)
+    assert from_checkpoints(deliver(clip, language="en", gpu=gpu)) == [gpu]
