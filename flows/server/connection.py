@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
 from typing import Self
 
 from ...schemas.errors import UnavailableError
@@ -77,10 +78,12 @@ def using(settings: Settings, address: Address) -> Iterator[None]:
 
 
 def _import_prefect() -> None:
+    """With all that a first run would import, since the server is still starting now."""
     if "prefect.flow_engine" not in sys.modules and gc.isenabled():
         gc.disable()  # As in the server: there is no garbage to find, and looking takes a third of the time.
         try:
-            import prefect.flow_engine  # noqa: F401
+            for module in ("prefect.flow_engine", "prefect.task_engine", "fastapi.encoders", "..recording"):
+                import_module(module, __package__)
         finally:
             gc.freeze()
             gc.enable()

@@ -135,7 +135,7 @@ def _server_environment(settings: Settings, secret: str, for_service: bool) -> d
         "SERVICES_DB_VACUUM_RETENTION_PERIOD": keep_seconds,
         # Batches halve what a task costs the server.
         "SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "50",
-        "SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
+        "SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1" if for_service else "5",
         # We use no automations, work pools, pauses or concurrency leases.
         **{
             f"SERVICES_{name}_ENABLED": "false"

@@ -1,6 +1,8 @@
 """Find speech with Silero, block by block."""
 
 import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
@@ -70,18 +72,29 @@ class Activity:
 
 def find_speech(track: Track) -> Activity:
     hidden = cell = np.zeros((1, 1, 128), np.float32)
-    context = np.zeros(CONTEXT_SAMPLES, np.float32)
     probabilities, powers = [np.zeros(0, np.float32)], [np.zeros(0, np.float32)]
+    blocks = _blocks(track)
+    # The model must hear the blocks in order and gains nothing from threads, but the next can be read meanwhile.
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, blocks, None)
+        while block := coming.result():
+            coming, (frames, power) = reader.submit(next, blocks, None), block
+            probability, hidden, cell = _silero().run(None, {"input": frames, "h": hidden, "c": cell})
+            probabilities.append(probability.ravel())
+            powers.append(power)
+    return Activity(track, np.concatenate(probabilities), np.concatenate(powers))
+
+
+def _blocks(track: Track) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The frames as the model takes them, and the power of each."""
+    context = np.zeros(CONTEXT_SAMPLES, np.float32)
     for start_ms in range(0, track.duration_ms, BLOCK_MS):
         samples = read_samples(track.path, [span(start_ms, min(start_ms + BLOCK_MS, track.duration_ms))])
         samples = np.pad(samples, (0, -len(samples) % FRAME_SAMPLES))
-        powers.append(samples.reshape(-1, FRAME_SAMPLES).var(axis=1))
+        power = samples.reshape(-1, FRAME_SAMPLES).var(axis=1)
         samples = np.concatenate([context, levelled(samples)])
         context = samples[-CONTEXT_SAMPLES:]
-        frames = sliding_window_view(samples, CONTEXT_SAMPLES + FRAME_SAMPLES)[::FRAME_SAMPLES]
-        probability, hidden, cell = _silero().run(None, {"input": frames.copy(), "h": hidden, "c": cell})
-        probabilities.append(probability.ravel())
-    return Activity(track, np.concatenate(probabilities), np.concatenate(powers))
+        yield sliding_window_view(samples, CONTEXT_SAMPLES + FRAME_SAMPLES)[::FRAME_SAMPLES].copy(), power
 
 
 @cache
