@@ -1,4 +1,5 @@
 """Runs with seeded random faults. Each must end as the undisturbed transcript, an honest partial or a failure.
+The result is then redone or corrected under another fault, and must be the whole old one or the whole new one.
 
 Example: python bench/soak.py --runs 50
 """
@@ -18,12 +19,13 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+from harness import NIGHTSCRIBE
 from processes import processes_of
 
 from nightscribe.stages.transcribe.canary import SAMPLE
 from nightscribe.stages.validate.stored import check_path
 
-FAULTY_WORKER = Path(__file__).parents[1] / "tests/faulty_worker.py"
+TESTS = Path(__file__).parents[1] / "tests"
 WITH_FAULTY_WORKERS = """
 import sys
 from nightscribe.cli.main import main
@@ -31,6 +33,16 @@ from nightscribe.stages.transcribe import pool
 pool.WORKER_COMMAND, pool.STALL_SECONDS = [sys.executable, sys.argv.pop(1), sys.argv.pop(1)], 3
 main()
 """
+WITH_FAULTY_PUBLISHING = """
+import functools, runpy, sys
+from nightscribe.cli.main import main
+from nightscribe.stages.store.results import ResultFolder
+strike_at, step, fault = runpy.run_path(sys.argv.pop(1))["strike_at"], int(sys.argv.pop(1)), sys.argv.pop(1)
+arm, replace = functools.cache(lambda: strike_at(step, fault)), ResultFolder.replace
+ResultFolder.replace = lambda *given: (arm(), replace(*given))[1]
+main()
+"""
+MOST_PUBLISHING_STEPS = 110
 WORKER_FAULTS = ["crash", "killed", "hang", "memory", "code", "cut", "empty", "garbled", "disk"]
 EVENTS = ["none", "kill -9", "kill -9", "ctrl-c", "kill workers", "kill server", "remove input", "damage checkpoint"]
 
@@ -46,7 +58,17 @@ class Soak:
             started = time.monotonic()
             self.start([]).communicate()
         self.seconds = time.monotonic() - started
-        self.undisturbed = self.delivered()
+        self.undisturbed, self.changed = self.delivered(), {}
+        self.folder = next(self.output.glob("*/run.json")).parent
+        self.changes = {
+            "redo": ["run", self.input, "--force", "--model", "tiny", "--language", "en", "--chunk-seconds", "20"],
+            "correction": ["correct", self.folder, "library", "reading room"],
+        }
+        for name, arguments in self.changes.items():
+            self.command([*NIGHTSCRIBE, *arguments]).communicate()
+            self.changed[name] = self.delivered()
+            self.reset()
+            self.start([]).communicate()
 
     def reset(self) -> None:
         for folder in (self.output, self.home / "checkpoints"):
@@ -57,9 +79,12 @@ class Soak:
         shutil.rmtree(self.plan, ignore_errors=True)
         self.plan.mkdir()
         (self.plan / "plan.json").write_text(json.dumps({"faults": faults}))
-        command = [sys.executable, "-P", "-c", WITH_FAULTY_WORKERS, FAULTY_WORKER, self.plan, "run", self.input]
+        program = [sys.executable, "-P", "-c", WITH_FAULTY_WORKERS, TESTS / "faulty_worker.py", self.plan]
+        return self.command([*program, "run", self.input, "--model", "tiny", "--language", "en"])
+
+    def command(self, words: list) -> subprocess.Popen[str]:
         return subprocess.Popen(
-            [*command, "-o", self.output, "--model", "tiny", "--language", "en"],
+            [*words, "-o", self.output],
             env=os.environ | {"NIGHTSCRIBE_HOME": str(self.home)},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
@@ -112,8 +137,39 @@ class Soak:
         if self.delivered() != self.undisturbed:
             wrong.append("the rerun differs from the undisturbed run")
         described = [event, *(f"{fault['kind']} x{fault['times']}" for fault in faults)]
-        print(f"seed {seed}: {', '.join(described)} -> {ending}", *wrong, sep="; ", flush=True)
-        return ending, wrong
+        change, more = self.change(dice)
+        print(f"seed {seed}: {', '.join(described)} -> {ending}", change, *wrong, *more, sep="; ", flush=True)
+        return ending, wrong + more
+
+    def change(self, dice: random.Random) -> tuple[str, list[str]]:
+        """Disturbs a change to the delivered result. Returns what happened, and all that was wrong."""
+        name, fault = dice.choice(list(self.changes)), dice.choice(["kill -9", "ctrl-c", "full disk"])
+        (self.folder / "notes.txt").write_text("my notes")
+        (self.folder / "summary.md").write_text("my minutes")
+        before = self.files()
+        if name == "redo" and fault != "full disk" and dice.random() < 0.5:
+            process, when = self.command([*NIGHTSCRIBE, *self.changes[name]]), "on the way"
+            time.sleep(dice.uniform(0.1, 0.9) * self.seconds)
+            self.disturb(fault, process)
+        else:
+            step = dice.randrange(MOST_PUBLISHING_STEPS)
+            program = [sys.executable, "-P", "-c", WITH_FAULTY_PUBLISHING, TESTS / "interrupting.py", str(step), fault]
+            process, when = self.command([*program, *self.changes[name]]), f"at step {step}"
+        wrong = ["a traceback"] if "Traceback" in process.communicate(timeout=300)[1] else []
+        is_old = self.files() == before
+        if is_old:
+            wrong += ["exit code 0 with the old result"] * (process.returncode == 0)
+            self.command([*NIGHTSCRIBE, *self.changes[name]]).communicate(timeout=300)
+        after = self.files()
+        wrong += [fault.message for verdict in check_path(self.folder) for fault in verdict.faults]
+        if self.delivered() != self.changed[name] or not after.keys() >= before.keys():
+            wrong.append("neither the old result nor the new one")
+        if (after.get("notes.txt"), after.get("summary.edited-1.md")) != (b"my notes", b"my minutes"):
+            wrong.append("a file of the user's is lost")
+        return f"{name}, {fault} {when} -> the {'old' if is_old else 'new'} result", wrong
+
+    def files(self) -> dict[str, bytes]:
+        return {path.name: path.read_bytes() for path in self.folder.glob("[!.]*")}
 
     def judge(self, transcript: dict | None, code: int, faults: list[dict]) -> list[str]:
         if transcript is None:

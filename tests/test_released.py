@@ -18,7 +18,7 @@ from nightscribe.cli.main import app
 from nightscribe.schemas.chunk import Chunk
 from nightscribe.schemas.correction import Corrections
 from nightscribe.schemas.errors import NewerFormatError
-from nightscribe.schemas.model import ModelRecord
+from nightscribe.schemas.model import Identity, ModelRecord
 from nightscribe.schemas.run import Run
 from nightscribe.schemas.settings import Settings
 from nightscribe.schemas.state import DigestState, Entry, Written
@@ -167,7 +167,9 @@ def test_the_checkpoint_is_found_and_read(release, output):
     [attempt] = run.chunks[0].attempts
     chunk = Chunk(index=0, track=0, language="en", pieces=attempt.pieces, speech=[])
     audio_sha256 = (release / "first-chunk-audio.sha256").read_text().strip()
-    stem = checkpoint_stem(chunk, attempt.decoding, run.engine.model_sha256, audio_sha256, flash_attention=False)
+    stored = json.loads(next(release.glob("checkpoints/chunk-0000-*")).read_bytes())
+    engine = Identity(**stored["engine"]) if stored["format_version"] > 1 else None
+    stem = checkpoint_stem(chunk, attempt.decoding, run.engine.model_sha256, audio_sha256, False, engine)
     checked = check_attempt(read_checkpoint(release / "checkpoints", stem))
     first = read(results(output)[0], "transcript.original")["segments"][0]
     assert "".join(word.text for word in checked.words).strip().startswith(first["text"])
