@@ -26,6 +26,7 @@ def init(
     from ..stages.config.load import build_settings, load_settings, settings_file
     from ..stages.config.starter import settings_text, suggest_model
     from ..stages.store.files import check_writable, write_atomic
+    from ..stages.store.home import make_private
     from ..stages.system.machine import usable_cores
     from ..stages.transcribe.start import best_build
     from ..stages.weights.models import find_origin
@@ -43,6 +44,8 @@ def init(
             chosen["model"], why = suggest_model(memory, usable_cores(), backend)
             print(f"Model:    {chosen['model']}, because {why}")
         chosen |= _offer_ollama()
+        if config is None:
+            make_private(settings.home)
         write_atomic(path, settings_text(chosen).encode(), mode=0o600)
     print(f"Settings: {path}{'' if is_new else ' (already there and left as it is; edit it to change anything)'}")
     if not is_new and (unused := [f"--{name}" for name, value in flags.items() if value]):

@@ -6,7 +6,14 @@ from typer import Option
 
 from .options import AsJson, Config, InboxFolder, ModelName, Output
 
-LABELS = {"running": "running", "waiting": "waiting", "failed": "failed", "partial": "partial", "complete": "delivered"}
+LABELS = {
+    "running": "running",
+    "waiting": "waiting",
+    "failed": "failed",
+    "partial": "partial",
+    "missing": "missing",
+    "complete": "delivered",
+}
 MOST_SHOWN = 10
 
 
@@ -44,7 +51,7 @@ def status(
         return
     print(f"Service: {f'running at {service.url}' if service else 'not running (start it with `nightscribe serve`)'}")
     print(f"Next nightly run: {f'{night:%Y-%m-%d %H:%M %Z}' if night else 'off'}")
-    print(", ".join(f"{len(rows)} {label}" for label, rows in groups.items()))
+    print(", ".join(f"{len(rows)} {label}" for label, rows in groups.items() if rows or label != "missing"))
     for label, rows in groups.items():
         shown = rows if show_all or label in ("failed", "partial") else rows[-MOST_SHOWN:]
         for row in shown:

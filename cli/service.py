@@ -71,10 +71,12 @@ def sweep(
     from ..stages.inbox.queue import Inbox
     from ..stages.inbox.scan import scan
     from ..stages.store.files import check_writable
+    from ..stages.store.home import open_home
     from .progress import ConsoleProgress
 
     settings = load_settings(config, inbox=inbox, output=output, model=model, language=language)
     check_writable(settings.output, "output")
+    open_home(settings.home)
     scan(settings)  # A wrong inbox should fail before a server is started.
     with Connection(settings, say) as connection, ConsoleProgress(as_json) as progress:
         connection.start()

@@ -1,7 +1,7 @@
 """The nightly flow: a sweep on the service's schedule, within the work hours."""
 
 import time
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from prefect import flow, runtime
@@ -26,7 +26,11 @@ from .sweep import sweep, sweep_state
 WAIT_SECONDS = 30
 
 
-@flow(name="nightly", flow_run_name=lambda: f"nightly {datetime.now():%Y-%m-%d %H:%M}", persist_result=False)
+def _run_name() -> str:
+    return f"nightly {datetime.now(zone(service_settings())):%Y-%m-%d %H:%M}"
+
+
+@flow(name="nightly", flow_run_name=_run_name, persist_result=False)
 def nightly() -> State[Any]:
     """Process all in the inbox that the ledger does not know, and write a digest."""
     settings, started = service_settings(), datetime.now(UTC)
@@ -57,6 +61,8 @@ def nightly() -> State[Any]:
 def last_nightly(settings: Settings) -> datetime:
     """When the last nightly run that ended had started; before the first, when the service first asked."""
     state = read_if_sound(settings.home / "nightly.json", NightlyState)
+    if state and state.started_at > datetime.now(UTC):  # The clock was ahead, and no night until then would run.
+        return remember_nightly(settings, datetime.now(UTC) - timedelta(days=1))
     return state.started_at if state else remember_nightly(settings, datetime.now(UTC))
 
 

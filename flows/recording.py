@@ -51,7 +51,7 @@ def follow(recording: Recording) -> Outcome:
     if settings.summarizer != "builtin":  # A language model needs the workers' memory.
         workbench.release_engine()
     summary = summarize(edition, recording)
-    work = Work(audio, speech, engine.report(), chunks, heard)
+    work = Work(audio, speech, engine, chunks, heard)
     outcome = deliver(recording, work, edition, summary, mp3 and mp3.result())
     display.show_result(recording, heard)
     return outcome
@@ -78,7 +78,7 @@ def copy_audio(speech: Speech, audio: Audio, folder: Path) -> Path | None:
 
 @Stage
 def plan(speech: Speech, engine: Engine, settings: Settings) -> list[Chunk]:
-    return plan_all_chunks(speech, settings, engine.detect_languages if engine.model.multilingual else None)
+    return plan_all_chunks(speech, settings, engine.language_for(settings.language), engine.detect_languages)
 
 
 @partial(Stage, name_run=display.chunk_name, state_of=display.chunk_state)

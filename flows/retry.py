@@ -7,16 +7,19 @@ from ..schemas.errors import NightscribeError, Reason
 from ..schemas.settings import Settings
 from ..schemas.state import Entry, Outcome
 from ..stages.config.shaping import with_shaping
-from ..stages.inbox.status import is_half_replaced, locate, new_copy, unfinished
+from ..stages.inbox.status import lacking, locate, new_copy, unfinished
 from ..stages.library.delivered import Delivered
 from ..stages.run.progress import Progress
 from ..stages.run.workbench import Workbench
 from ..stages.store.ledger import Ledger
 from ..stages.store.paths import path_from_uri
-from ..stages.store.results import RUN
+from ..stages.store.results import CORRECTIONS, ORIGINAL, RUN, TRANSCRIPT
 from ..stages.system.cures import explain
 from ..stages.text.printing import printable
 from .server.launch import process
+
+# All other files of a result follow from these.
+SOURCES = {TRANSCRIPT, RUN, ORIGINAL, CORRECTIONS}
 
 
 def retry(settings: Settings, model: str | None, progress: Progress, connect: Callable[[], bool]) -> None:
@@ -24,13 +27,12 @@ def retry(settings: Settings, model: str | None, progress: Progress, connect: Ca
     entries = unfinished(ledger)
     if not entries:
         progress.say(f"Nothing to retry in {settings.output}.")
-    for entry in entries:
-        source, folder = printable(path_from_uri(entry.source_uri)), settings.output / (entry.folder or "")
+    for entry, folder in entries:
+        source, names = printable(path_from_uri(entry.source_uri)), lacking(folder) if folder else []
+        needs_no_audio = (entry.needs_only_minutes or entry.status == "complete") and SOURCES.isdisjoint(names)
         try:
-            if entry.needs_only_minutes and (folder / RUN).exists():
-                progress.finish(_redo_minutes(source, folder, settings, progress))
-            elif entry.status == "complete" and not is_half_replaced(entry, ledger):
-                progress.say(f"The result of {source} is no longer there. `nightscribe run` makes it again.")
+            if folder and needs_no_audio:
+                progress.finish(_write_again(source, folder, bool(names), settings, progress))
             elif path := locate(entry, settings) or new_copy(entry, settings):
                 # With those settings, its checkpoints still fit.
                 earlier = with_shaping(settings, entry.settings | ({"model": model} if model else {}))
@@ -41,16 +43,18 @@ def retry(settings: Settings, model: str | None, progress: Progress, connect: Ca
                 progress.say(f"{source} is gone or was replaced, so its result stays partial.")
             else:
                 ledger.forget(entry.sha256)
-                progress.say(f"{source} is gone or was replaced, and was taken off the list.")
+                progress.say(f"{source} is gone or was replaced, and was taken off the list. If it comes back, run it.")
         except (NightscribeError, OSError) as error:
             failure = explain(error)
             progress.finish(Outcome(source=source, status="failed", reason=failure.reason, message=printable(failure)))
 
 
-def _redo_minutes(source: str, folder: Path, settings: Settings, progress: Progress) -> Outcome:
+def _write_again(source: str, folder: Path, all_files: bool, settings: Settings, progress: Progress) -> Outcome:
     with Delivered(folder, settings, progress.say) as result:
-        why, status = result.redo_minutes().fallback_reason, result.published().status
-    message = f"The minutes are still the built-in ones ({why})" if why else "The minutes were written again."
+        summary = result.correct(result.corrections()) if all_files else result.redo_minutes()
+        why, status = summary.fallback_reason, result.published().status
+    done = f"The {'files' if all_files else 'minutes'} were written again."
+    message = f"The minutes are still the built-in ones ({why})" if why else done
     return Outcome(source=source, status=status, reason=Reason.PROCESSED, message=message, folder=folder)
 
 

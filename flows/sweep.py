@@ -73,7 +73,7 @@ def sweep_as_flow(
 ) -> tuple[list[Outcome], Path]:
     return run_as_flow(
         settings,
-        ("sweep", f"sweep {datetime.now():%Y-%m-%d %H:%M}"),
+        ("sweep", f"sweep {datetime.now(zone(settings)):%Y-%m-%d %H:%M}"),
         settings.inbox,
         lambda: sweep(settings, backlog, progress),
         lambda result: sweep_state(result[0], backlog.problems),

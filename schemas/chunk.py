@@ -1,6 +1,8 @@
 """A chunk: the audio for one call of the engine, with its map back to the recording's time."""
 
-from .base import Record, Span, span, total_ms
+from collections.abc import Callable
+
+from .base import Record, Span, clip, span, total_ms
 
 SAMPLE_RATE = 16_000
 SAMPLES_PER_MS = SAMPLE_RATE // 1000
@@ -40,16 +42,41 @@ class Timeline(Record):
         return sum(max(0, min(recording_ms, piece.end_ms) - piece.start_ms) for piece in self.pieces)
 
 
-class Chunk(Timeline):
+class Sounds(Record):
+    """What the detector found."""
+
+    speech: list[Span]
+    """Where it was sure of speech."""
+    faint: list[Span] = []
+    """Hints of speech that stand out from the sound around them, as a lone "No" does and a bar of music does not."""
+    loud: list[Span] = []
+    """Sounds amid talk that could hide words."""
+
+    def mapped(self, change: Callable[[list[Span]], list[Span]]) -> dict[str, list[Span]]:
+        return {name: change(getattr(self, name)) for name in Sounds.model_fields}
+
+    def within(self, pieces: list[Span]) -> dict[str, list[Span]]:
+        return self.mapped(lambda spans: [item for piece in pieces for item in clip(spans, piece)])
+
+
+class Chunk(Timeline, Sounds):
+    """Its sounds are in the recording's time."""
+
     index: int
     track: int
     language: str
-    speech: list[Span]
-    """Where the detector was sure of speech, in the recording's time."""
 
     @property
-    def local_speech(self) -> list[Span]:
-        return [span(self.to_local(item.start_ms), self.to_local(item.end_ms)) for item in self.speech]
+    def local(self) -> Sounds:
+        return Sounds(
+            **self.mapped(
+                lambda spans: [span(self.to_local(item.start_ms), self.to_local(item.end_ms)) for item in spans]
+            )
+        )
+
+    def part(self, local: Span, language: str | None = None) -> "Chunk":
+        pieces = self.to_recording(local)
+        return self.model_copy(update={"pieces": pieces, "language": language or self.language, **self.within(pieces)})
 
 
 FFT_SIZE, HOP = 400, 160

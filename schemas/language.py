@@ -44,6 +44,12 @@ def split_language(normalized: str | None) -> tuple[str | None, Script | None]:
     return code, script if script in ("Hans", "Hant") else None
 
 
+def language_name(code: str) -> str:
+    from babel import Locale
+
+    return Locale("en").languages.get(code, code)
+
+
 def _code_by_name(typed: str, parts: list[str]) -> str:
     names = _names()
     # In "Brazilian Portuguese" the language comes last; in a tag, a short last part is a region.

@@ -12,6 +12,8 @@ from .transcript import Status
 class AttemptReport(Record):
     pieces: list[Span]
     """The audio it heard. Times in findings and repairs count from the start of that audio."""
+    language: str | None = None
+    """None in results of release 0.1.0, where it is the chunk's."""
     decoding: Decoding
     accepted: bool = False
     from_checkpoint: bool

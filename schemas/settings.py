@@ -84,6 +84,8 @@ class Settings(BaseModel):
     """Whether each channel and track is one speaker: auto (judged by their sound), separate or mix."""
     report_audio: bool = True
     """Put a compact copy of the audio beside the report, for its player."""
+    shared_results: bool = False
+    """Results are open to all that the umask allows. Otherwise none is more readable than its recording."""
     max_hours: float = Field(default=24.0, gt=0)
     """Longer recordings are refused."""
 
@@ -111,7 +113,7 @@ class Settings(BaseModel):
     cron: str = "0 2 * * *"
     """When the nightly run starts."""
     timezone: str | None = None
-    """The zone of cron and work_hours, such as Asia/Taipei. Unset: this machine's."""
+    """The zone of meetings' dates, cron and work_hours, such as Asia/Taipei. Unset: this machine's."""
     work_hours: str | None = None
     """The service starts recordings only in these hours, such as 22:00-07:00."""
     only_on_mains: bool = False

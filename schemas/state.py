@@ -42,6 +42,8 @@ class Entry(Record):
     source_uri: str
     status: Literal["waiting", "complete", "partial", "failed", "superseded"] = "waiting"
     updated_at: datetime
+    delivered_at: datetime | None = None
+    """None for a delivery by release 0.1.0."""
     reason: str | None = None
     folder: str | None = None
     settings: dict[str, Any] = {}
@@ -63,10 +65,21 @@ class Mount(Record):
     uri: str
 
 
+class Told(Record):
+    """A delivery or a failure that a digest holds."""
+
+    digest: str
+    at: datetime | None
+    """Only tells it from a later one of the same recording. Clocks go wrong, so it is never compared for order."""
+    is_delivery: bool
+
+
 class DigestState(Record):
     format_version: Literal[1] = 1
-    covers_from: datetime | None
+    covers_from: datetime | None = None
     written_at: datetime
+    told: dict[str, Told] | None = None
+    """By the recording's hash. Release 0.1.0 went by the two times, and has none."""
 
 
 class NightlyState(Record):

@@ -1,8 +1,9 @@
 """transcript.json. Times are the recording's."""
 
+import math
 from typing import Literal
 
-from .base import Record, Span
+from .base import Record, Span, total_ms, union
 from .finding import Kind
 
 Status = Literal["complete", "partial"]
@@ -57,3 +58,8 @@ class Transcript(Record):
     @property
     def spoken(self) -> list[Segment]:
         return [segment for segment in self.segments if segment.duplicate_of is None]
+
+    @property
+    def doubtful_seconds(self) -> int:
+        """Of doubts and doubtful segments, rounded up."""
+        return math.ceil(total_ms(union([*self.doubts, *(each for each in self.spoken if each.is_doubtful)])) / 1000)

@@ -13,7 +13,6 @@ from ..schemas.attempt import Decoding
 from ..schemas.base import Span, span
 from ..schemas.chunk import Chunk
 from ..schemas.errors import BadRecordingError, UnavailableError
-from ..schemas.language import split_language
 from ..schemas.model import Tuning
 from ..schemas.settings import Settings
 from .audio.decode import decode
@@ -121,7 +120,7 @@ def tune(settings: Settings, model: Model, recording: Path | None, say: Say) -> 
             raise BadRecordingError(f"No speech was found in {recording}. Tune on another recording, or on none.")
         defaults = settings.model_copy(update=dict.fromkeys(("workers", "threads", "flash_attention")))
         with start_engine(defaults, model, say, Tuning()) as engine:
-            language = split_language(settings.language)[0] if recording and model.multilingual else "en"
+            language = engine.language_for(settings.language if recording else "en")
             language = language or likeliest(engine.detect_languages(audio, [_probe(chunks)]))
             chunks = [chunk.model_copy(update={"language": language}) for chunk in chunks]
             set_up = SetUp(engine.workers, engine.threads, engine.default_beam_size(language), flash_attention=False)

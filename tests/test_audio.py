@@ -204,5 +204,5 @@ def test_any_legal_name(clip, tmp_path, monkeypatch, name):
     ],
 )
 def test_the_recordings_date(clip, name, tag, start, origin):
-    source = describe_source(Path(name), hash_file(clip), tag)
+    source = describe_source(Path(name), hash_file(clip), tag, None)
     assert (source.recorded_at.startswith(start), source.recorded_at_from) == (True, origin)

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from nightscribe.schemas.audio import Track
 from nightscribe.schemas.base import span, subtract, total_ms, union
 from nightscribe.schemas.chunk import WINDOW_MS, Timeline
+from nightscribe.stages.split.activity import Activity
+from nightscribe.stages.split.frames import FRAME_MS
 from nightscribe.stages.split.language import find_languages
 from nightscribe.stages.split.plan import halves, plan_chunks
-from nightscribe.stages.split.speech import FRAME_MS, Activity
 
 
 def activity(*seconds):

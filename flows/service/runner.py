@@ -23,6 +23,7 @@ from prefect.types.entrypoint import EntrypointType
 from ...schemas.errors import NightscribeError
 from ...schemas.settings import Settings
 from ...stages.inbox.timetable import next_nightly, zone_name
+from ...stages.store.home import check_room
 from ...stages.text.printing import printable
 from ..nightly import last_nightly
 from ..nightly import nightly as nightly_flow
@@ -109,6 +110,7 @@ def _keep_watch(settings: Settings, server: Server, recordings: UUID, stop: thre
                 return
             started = time.thread_time()
             try:
+                check_room(settings.home)
                 if time.monotonic() - sought_dead >= SEEK_DEAD_SECONDS:
                     sought_dead = time.monotonic()
                     crash_dead_runs(settings)

@@ -11,6 +11,7 @@ from ...schemas.settings import Settings
 from ...stages.config.glossary import glossary_prompt
 from ...stages.inbox.scan import scan
 from ...stages.store.files import check_writable
+from ...stages.store.home import open_home
 from ...stages.store.locks import file_lock, try_acquire
 from ...stages.system.logs import log_to_file
 from ...stages.text.printing import Say
@@ -25,7 +26,7 @@ REMOTE_SECONDS = 20
 
 
 def serve(settings: Settings, say: Say, ready: Callable[[Address], None]) -> None:
-    check_writable(settings.home, "home")
+    open_home(settings.home)
     lock = file_lock(service_lock_path(settings.home))
     if not try_acquire(lock, LOCK_SECONDS):
         other = running_service(settings.home)

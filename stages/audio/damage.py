@@ -9,7 +9,7 @@ import av.error
 from ...schemas.base import Span, span, union
 from ...schemas.transcript import Gap
 from .framing import ends_inside_a_frame, share_present, zero_tail_share
-from .probe import Packets, Probe, Stream, opened
+from .probe import LARGEST_FRAME_BYTES, Packets, Probe, Stream, opened
 
 # Headers and codecs' padding differ from the samples by less than this.
 LENGTH_TOLERANCE_MS = 500
@@ -17,7 +17,8 @@ LENGTH_TOLERANCE_MS = 500
 SHORTEST_HOLE_MS = 150
 # Matroska rounds each packet's length down to a millisecond.
 ROUNDING_SHARE = 0.05
-ERROR = re.compile(r"\[(?:error|fatal)\] (.*)")
+# After a change of sample rate ffmpeg faults the timestamps of its own output, which has none.
+ERROR = re.compile(r"\[(?:error|fatal)\] (?!Application provided invalid)(.*)")
 SIGNS_OF_A_CUT = re.compile(r"ended prematurely|partial file|filesize and duration do not match|\[fatal\]")
 GUESSED_LENGTH = "Estimating duration from bitrate"
 LENGTH_READ_AT_THE_END = {"ogg", "mpegts"}
@@ -51,7 +52,8 @@ def find_damage(header: Probe, stream: Stream, packets: Packets, decoded_ms: int
     # A recorder may leave a hole in most timelines, as when it is paused. In FLAC only lost frames can.
     is_damaged = error or (header.format == "flac" and unfilled_ms >= SHORTEST_HOLE_MS)
     holes = damage.missing or (_holes(header, stream) if is_damaged else [])
-    if not holes and packets.length_ms and unfilled_ms > max(LENGTH_TOLERANCE_MS, ROUNDING_SHARE * decoded_ms):
+    has_timeline = packets.length_ms and header.format not in LARGEST_FRAME_BYTES
+    if not holes and has_timeline and unfilled_ms > max(LENGTH_TOLERANCE_MS, ROUNDING_SHARE * decoded_ms):
         damage.notes.append(f"The file's timeline has {unfilled_ms / 1000:.0f} s without sound, kept as silence.")
     damage.gaps = [Gap(**hole.model_dump(), reason=DAMAGED) for hole in union(holes)]
     end_ms = decoded_ms + sum(hole.length_ms for hole in damage.missing)

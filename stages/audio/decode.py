@@ -19,6 +19,7 @@ import numpy as np
 from ...schemas.audio import Audio, Channels, Track
 from ...schemas.chunk import SAMPLE_RATE
 from ...schemas.errors import BadRecordingError, UnavailableError
+from ..store.home import SPARE_DISK_BYTES
 from .channels import ChannelMeter
 from .damage import ERROR, find_damage
 from .mix import mix_to_mono
@@ -27,10 +28,10 @@ from .samples import BYTES_PER_MS, insert_silence, stored_ms, to_stored
 
 BLOCK_SAMPLES = 10 * SAMPLE_RATE
 HOUR_MS = 3_600_000
-# Room for checkpoints and the ledger, so that a failure can still be recorded.
-SPARE_DISK_BYTES = 50_000_000
 # Timestamps may leave a hole, which becomes silence, but may never run backwards, which would drop audio.
-KEEP_TIMELINE = f"asetpts='max(PTS,STARTPTS+NB_CONSUMED_SAMPLES/SR/TB)',aresample={SAMPLE_RATE}:async=1"
+# Where the sample rate has changed within a file they still count in the first one, so there only the samples count.
+COUNTED = "STARTPTS+NB_CONSUMED_SAMPLES/SR/TB"
+KEEP_TIMELINE = f"asetpts='if(eq(SR,{{rate}}),max(PTS,{COUNTED}),{COUNTED})',aresample={SAMPLE_RATE}:async=1"
 
 
 def ffmpeg_program() -> str:
@@ -86,7 +87,8 @@ def _decode_stream(
     """divide gives each target its part of a block. Returns ffmpeg's log, since its exit code says little."""
     reader = ffmpeg.input("SOURCE", f=header.format, dts_delta_threshold=3600, **header.options)
     # AU's header tells how many channels really come out, which the probe may have wrong.
-    writer = reader[str(stream.index)].output("pipe:", f="au", acodec="pcm_f32be", af=KEEP_TIMELINE, map_metadata=-1)
+    timeline = KEEP_TIMELINE.format(rate=stream.sample_rate or "SR")
+    writer = reader[str(stream.index)].output("pipe:", f="au", acodec="pcm_f32be", af=timeline, map_metadata=-1)
     command = writer.compile(cmd=[ffmpeg_program(), "-nostdin", "-loglevel", "repeat+level+warning"])
     # ffmpeg-python can't take a name that isn't UTF-8. "file:" keeps a10:30.wav from being read as a protocol.
     command[command.index("SOURCE")] = f"file:{header.path.absolute()}"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import av
@@ -39,12 +39,14 @@ class Stream:
     index: int
     start_ms: int
     declared_ms: int | None
+    sample_rate: int
 
     def starting_at(self, first_packet_ms: int | None) -> "Stream":
         """ffmpeg looks at a file's first seconds only, and gives a track that starts later the whole file's times."""
         if first_packet_ms is None or self.start_ms or first_packet_ms < LATE_START_MS:
             return self
-        return Stream(self.index, first_packet_ms, self.declared_ms and max(0, self.declared_ms - first_packet_ms))
+        declared_ms = self.declared_ms and max(0, self.declared_ms - first_packet_ms)
+        return replace(self, start_ms=first_packet_ms, declared_ms=declared_ms)
 
 
 @dataclass(frozen=True)
@@ -129,9 +131,8 @@ def count_packets(header: Probe, stop_after_ms: float) -> dict[int, Packets]:
 def _describe(stream: av.stream.Stream, origin_ms: int, whole_ms: int | None) -> Stream:
     tick_ms = float(stream.time_base or 0) * 1000
     start_ms = max(0, round(stream.start_time * tick_ms) - origin_ms) if stream.start_time is not None else 0
-    if stream.duration:
-        return Stream(stream.index, start_ms, round(stream.duration * tick_ms))
-    return Stream(stream.index, start_ms, whole_ms and whole_ms - start_ms)
+    declared_ms = round(stream.duration * tick_ms) if stream.duration else whole_ms and whole_ms - start_ms
+    return Stream(stream.index, start_ms, declared_ms, getattr(stream.codec_context, "sample_rate", 0))
 
 
 def _why_unreadable(head: bytes) -> str:

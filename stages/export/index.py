@@ -8,6 +8,7 @@ from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote
 
+from ..store.access import access_to_all
 from ..store.results import INDEX, REPORT, TEXT, ResultFolder
 from ..text.chinese import folding_table
 from .page import render
@@ -30,4 +31,5 @@ def publish_index(output: Path, meetings: Sequence[sqlite3.Row]) -> list[str]:
         link=link,
         data={"folding": folding_table("".join(f"{row['name']}{row['overview']}" for row in ordered))},
     )
-    return ResultFolder(output).replace({INDEX: page})
+    access = access_to_all((output / os.fsdecode(row["folder"]) for row in ordered), output)
+    return ResultFolder(output, access).replace({INDEX: page})

@@ -8,6 +8,8 @@ from ..text.printing import clock
 from .markdown import escape
 from .wording import reason, wording
 
+LONG_DOUBT_MS, MOST_SHORT_DOUBTS = 4000, 3
+
 
 class Minutes:
     def __init__(self, summary: Summary, transcript: Transcript) -> None:
@@ -21,14 +23,23 @@ class Minutes:
         if not self.transcript.segments and not self.transcript.gaps:
             return f"{blocks[0]}\n\n{words['no_speech']}\n"
         blocks += [f"> {escape(notice)}" for notice in self.notices()]
-        if missing := sorted([*self.transcript.gaps, *self.transcript.doubts], key=lambda gap: gap.start_ms):
-            lines = (f"- {clock(gap.start_ms)}–{clock(gap.end_ms)}: {escape(gap.reason)}" for gap in missing)
-            blocks += [f"## {words['gaps']}", "\n".join(lines)]
+        if missing := self._missing():
+            blocks += [f"## {words['gaps']}", "\n".join(f"- {line}" for line in missing)]
         for section in SECTIONS:
             blocks += [f"## {words[section]}", self.bullets(getattr(summary, section)) or words["none"]]
         if summary.unverified:
             blocks += [f"## {words['unverified']}", words["unverified_help"], self.bullets(summary.unverified)]
         return "\n\n".join(blocks) + "\n"
+
+    def _missing(self) -> list[str]:
+        """Lively talk has dozens of short doubts, which would bury the minutes."""
+        short = [doubt for doubt in self.transcript.doubts if doubt.length_ms < LONG_DOUBT_MS]
+        short = short if len(short) > MOST_SHORT_DOUBTS else []
+        named = [*self.transcript.gaps, *(doubt for doubt in self.transcript.doubts if doubt not in short)]
+        return [
+            f"{clock(gap.start_ms)}–{clock(gap.end_ms)}: {escape(gap.reason)}"
+            for gap in sorted(named, key=lambda gap: gap.start_ms)
+        ] + [self.words["short_doubts"].format(len(short))] * bool(short)
 
     def notices(self) -> list[str]:
         why = self.summary.fallback_reason

@@ -25,6 +25,7 @@ PAGE_WORDS = {
         "点选任意一条，即可查看并播放它所依据的原话。",
         "點選任一條，即可查看並播放它所依據的原話。",
     ),
+    "in_doubt": ("{} s in doubt", "{} 秒存疑", "{} 秒存疑"),
     "to_check": ("To check: {}", "待核对：{} 处", "待核對：{} 處"),
     "next_doubt": ("Go to the next doubtful passage", "跳到下一处待核对的内容", "跳到下一處待核對的內容"),
     "show_raw": ("Show duplicates and raw values", "显示重复内容和原始数据", "顯示重複內容和原始資料"),

@@ -20,6 +20,11 @@ WORDS = {
     "gaps": ("Not covered by these minutes", "本纪要未涵盖", "本紀要未涵蓋"),
     "none": ("None found.", "未发现。", "未發現。"),
     "no_speech": ("No speech was found in this recording.", "录音中没有发现语音。", "錄音中沒有發現語音。"),
+    "short_doubts": (
+        "A few words may be missing in {} short places, which the transcript marks.",
+        "有 {} 处短暂片段可能漏字，已在全文中标出。",
+        "有 {} 處短暫片段可能漏字，已在逐字稿中標出。",
+    ),
     "doubtful": ("check the recording", "请核对录音", "請核對錄音"),
     "owner": ("owner: {}", "负责人：{}", "負責人：{}"),
     "due": ("due: {}", "期限：{}", "期限：{}"),

@@ -10,7 +10,8 @@ from ...schemas.state import Entry
 from ..store.identity import Fingerprints
 from ..store.ledger import Ledger
 from ..store.paths import path_from_uri
-from ..store.results import RUN, TRANSCRIPT, ResultFolder
+from ..store.results import AUDIO, ResultFolder
+from ..store.whereabouts import find_results
 from ..system.cures import explain
 from ..text.printing import printable
 from .scan import Listing, scan
@@ -36,17 +37,10 @@ class Overview:
 def overview(settings: Settings) -> Overview:
     ledger, found = Ledger(settings.output), Overview()
     entries = {entry.sha256: entry for entry in ledger.entries()}
-    for entry in entries.values():
-        if entry.status != "superseded":
-            status = "running" if ledger.is_running(entry) else entry.status
-            folder = settings.output / entry.folder if entry.folder else None
-            source = printable(path_from_uri(entry.source_uri))
-            row = Row(source, status, entry.reason, folder, entry.updated_at)
-            if status == "complete" and is_half_replaced(entry, ledger):
-                row = replace(
-                    row, status="partial", reason=f"Its result has no {RUN}. `nightscribe retry` finishes it."
-                )
-            found.recordings.append(row)
+    results = find_results(ledger.output, entries.values())
+    found.recordings = [
+        _row(entry, ledger, results.get(entry.sha256)) for entry in entries.values() if entry.status != "superseded"
+    ]
     damaged = sorted(path for path in ledger.files() if path.stem not in entries and not ledger.get(path.stem))
     try:
         listing = scan(settings)
@@ -68,27 +62,43 @@ def overview(settings: Settings) -> Overview:
     return found
 
 
-def unfinished(ledger: Ledger) -> list[Entry]:
-    """What `retry` takes: failures, partial results, interrupted runs and minutes that a model failed to write."""
-    wanted = ("failed", "partial", "waiting")
-    return [
-        entry
-        for entry in ledger.entries()
-        if (entry.status in wanted or (entry.needs_only_minutes and entry.folder) or is_half_replaced(entry, ledger))
-        and not ledger.is_running(entry)
-    ]
+def _row(entry: Entry, ledger: Ledger, folder: Path | None) -> Row:
+    row = Row(printable(path_from_uri(entry.source_uri)), entry.status, entry.reason, folder, entry.updated_at)
+    if ledger.is_running(entry):
+        return replace(row, status="running")
+    if entry.folder and not folder:
+        reason = "Its result was deleted, or moved out of the output folder. `nightscribe run` makes it again."
+        return replace(row, status="missing", reason=reason)
+    if folder and (names := lacking(folder)):
+        reason = f"Its result has no {', '.join(names)}. `nightscribe retry` finishes it."
+        return replace(row, status="partial", reason=" ".join(filter(None, [reason, entry.reason])))
+    return row
 
 
-def is_half_replaced(entry: Entry, ledger: Ledger) -> bool:
-    """As release 0.1.0 left a result when its redo was stopped."""
-    folder = ResultFolder(ledger.output / (entry.folder or ""))
-    return bool(entry.folder) and not folder.has(RUN) and folder.has(TRANSCRIPT)
+def unfinished(ledger: Ledger) -> list[tuple[Entry, Path | None]]:
+    """What `retry` takes, each with its result: failures, partial or half-deleted results, and failed minutes."""
+    entries = [entry for entry in ledger.entries() if not ledger.is_running(entry)]
+    results = find_results(ledger.output, entries)
+
+    def is_unfinished(entry: Entry, folder: Path | None) -> bool:
+        if folder is None:  # A result that the user deleted stays deleted.
+            return not entry.folder and entry.status in ("failed", "waiting")
+        return entry.status != "complete" or entry.needs_only_minutes or bool(lacking(folder))
+
+    return [(entry, results.get(entry.sha256)) for entry in entries if is_unfinished(entry, results.get(entry.sha256))]
+
+
+def lacking(folder: Path) -> list[str]:
+    """Without the audio a result is still whole: people delete it for its size."""
+    try:
+        return [name for name in ResultFolder(folder).lacking() if name != AUDIO]
+    except PermissionError:
+        return []
 
 
 def locate(entry: Entry, settings: Settings) -> Path | None:
     """Where that content is now: it may have been renamed in the inbox, replaced or deleted."""
     path = path_from_uri(entry.source_uri)
-    path.parent.stat()  # A folder that is not there may only be unmounted.
 
     def holds_it(other: Path) -> bool:
         return other.is_file() and other.stat().st_size == entry.size and fingerprints.of(other).sha256 == entry.sha256

@@ -14,6 +14,7 @@ from ...schemas.run import Run
 from ...schemas.summary import SECTIONS, Summary
 from ...schemas.transcript import Transcript
 from ..store.files import sha256, short_key
+from ..store.home import make_private
 from ..store.locks import file_lock
 from ..store.records import read_if_sound, read_record
 from ..store.results import INDEX, RUN, SUMMARY, TRANSCRIPT, WRITTEN
@@ -51,6 +52,7 @@ def searchable(text: str) -> str:
 
 def use_catalog(output: Path, home: Path, say: Say, job: Callable[[sqlite3.Connection], Result]) -> Result:
     """Brings the catalog and index.html up to date first. A damaged cache is made anew."""
+    make_private(home)
     path = home / "search" / f"{short_key(os.fsencode(output.resolve()))}.sqlite"
 
     def attempt() -> Result:

@@ -19,6 +19,7 @@ from ..store.locks import try_acquire
 from ..store.paths import is_same
 from ..store.records import read_if_sound, read_record, to_json
 from ..store.results import CORRECTIONS, ORIGINAL, RUN, TRANSCRIPT, Files, ResultFolder
+from ..store.whereabouts import find_results
 from ..text.printing import Say
 from .catalog import refresh_index
 from .minutes import make_minutes, own_memory, read_edition, report_on
@@ -51,11 +52,10 @@ class Delivered:
         self._held.close()
 
     def entry(self) -> Entry | None:
-        """None for a folder that was renamed, moved or sent on, which is on its own."""
+        """None for a copy, or a folder that was moved or sent on, which is on its own."""
         entry = self._ledger.get(self._sha256)
-        return (
-            entry if entry and entry.folder and is_same(self._ledger.output / entry.folder, self.folder.path) else None
-        )
+        folder = find_results(self._ledger.output, [entry]).get(self._sha256) if entry else None
+        return entry if folder and is_same(folder, self.folder.path) else None
 
     def published(self) -> Transcript:
         return read_record(self.folder.path / TRANSCRIPT, Transcript)

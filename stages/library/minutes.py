@@ -10,6 +10,7 @@ from ...schemas.settings import Settings
 from ...schemas.summary import Summary
 from ..export.edition import Edition
 from ..store.files import sha256
+from ..store.home import make_private
 from ..store.locks import take_machine
 from ..summarize.summarize import summarize
 from ..text.printing import Say
@@ -17,6 +18,8 @@ from .read import read_transcript
 
 
 def make_minutes(edition: Edition, settings: Settings, say: Say) -> Summary:
+    if settings.summarizer != "builtin":
+        make_private(settings.home)  # Its replies are kept there.
     return summarize(edition.transcript, settings, say).model_copy(update={"transcript_sha256": edition.sha256})
 
 

@@ -6,20 +6,19 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ...schemas.errors import Reason
-from ...schemas.run import Run, SummaryReport
+from ...schemas.run import SummaryReport
 from ...schemas.state import Outcome
 from ...schemas.summary import Summary
 from ...schemas.transcript import Transcript
-from ..config.shaping import shaping_settings
 from ..export.edition import Edition
 from ..inbox.fragments import retire_fragments
 from ..library.catalog import refresh_index
 from ..library.minutes import report_on
 from ..library.publish import Result, publish
 from ..store.prune import mark_partial
-from ..store.records import read_if_sound
-from ..store.results import AUDIO, MINUTES, REPORT, RUN, SUMMARY, ResultFolder
+from ..store.results import AUDIO, MINUTES, REPORT, SUMMARY, ResultFolder
 from ..text.printing import clock
+from .notes import notes_on
 from .record import Work, describe_run
 from .recording import Recording
 
@@ -36,11 +35,13 @@ def deliver(
     """A report in place of the summary says why there is none."""
     settings, folder, ledger = recording.settings, recording.folder, recording.ledger
     minutes, report = (summary, report_on(summary)) if isinstance(summary, Summary) else (None, summary)
-    notes = _what_it_replaces(recording, work) + edition.notes
+    notes = notes_on(recording, work, edition.transcript) + edition.notes
     notes += ["ffmpeg could not write MP3, so the report has no player."] * (settings.report_audio and not mp3)
     run = describe_run(recording, work, edition.transcript, report, notes)
     delivered = {"folder": folder.path.name, "settings_key": recording.settings_key, "unfinished_tries": 0}
-    entry = recording.entry().model_copy(update=delivered | {"updated_at": datetime.now(UTC)})
+    entry = recording.entry().model_copy(
+        update=delivered | dict.fromkeys(("updated_at", "delivered_at"), datetime.now(UTC))
+    )
     mark_partial(recording.checkpoints, bool(edition.transcript.gaps))
     notes = run.notes + publish(Result(edition, minutes, run, {AUDIO: mp3}), folder, entry, settings)
     entry = recording.entry()
@@ -51,18 +52,13 @@ def deliver(
     return recording.end(entry.status, Reason.PROCESSED, message, folder.path)
 
 
-def _what_it_replaces(recording: Recording, work: Work) -> list[str]:
-    if not (old := read_if_sound(recording.folder.path / RUN, Run)):
-        return []
-    before = old.settings | {"engine": old.engine.name, "backend": old.engine.backend}
-    now = shaping_settings(recording.settings) | {"engine": work.engine.name, "backend": work.engine.backend}
-    changed = [f"{name} {'unset' if was is None else was}" for name, was in before.items() if now.get(name) != was]
-    return [f"It replaces the result that was made with {', '.join(changed)}."] if changed else []
-
-
 def _found(transcript: Transcript) -> str:
     if not (transcript.segments or transcript.gaps or transcript.doubts):
         return "No speech was found in this recording."
     found = f"{len(transcript.spoken)} segments from {clock(transcript.duration_ms)} of audio"
-    doubtful = len(transcript.doubts) + sum(segment.is_doubtful for segment in transcript.spoken)
-    return f"{found}, {doubtful} marked as doubtful." if doubtful else f"{found}."
+    places = len(transcript.doubts) + sum(segment.is_doubtful for segment in transcript.spoken)
+    return (
+        f"{found}, {transcript.doubtful_seconds} s in doubt in {places} place{'s' * (places > 1)}."
+        if places
+        else f"{found}."
+    )

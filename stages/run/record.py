@@ -9,13 +9,14 @@ from importlib.metadata import version
 from ...schemas.audio import Audio
 from ...schemas.base import subtract, total_ms, union
 from ...schemas.chunk import Chunk
-from ...schemas.run import EngineReport, Run, Seconds, SummaryReport
+from ...schemas.run import Run, Seconds, SummaryReport
 from ...schemas.settings import Settings
 from ...schemas.transcript import Transcript
 from ..audio.decode import ffmpeg_program
 from ..config.shaping import shaping_settings
 from ..split.split import Speech
 from ..store.dates import describe_source
+from ..transcribe.engine import Engine
 from ..transcribe.result import ChunkResult
 from ..transcribe.start import provider
 from .recording import Recording
@@ -27,7 +28,7 @@ class Work:
 
     audio: Audio
     speech: Speech
-    engine: EngineReport
+    engine: Engine
     chunks: list[Chunk]
     heard: list[ChunkResult]
 
@@ -40,10 +41,12 @@ def describe_run(
     stage_seconds = recording.workbench.take_start_seconds() | meter.stage_seconds | {"inference": inference}
     return Run(
         status=transcript.status,
-        source=describe_source(recording.source, recording.fingerprint, work.audio.creation_tag),
+        source=describe_source(
+            recording.source, recording.fingerprint, work.audio.creation_tag, recording.settings.timezone
+        ),
         settings=shaping_settings(recording.settings),
         versions=versions(recording.settings),
-        engine=work.engine,
+        engine=work.engine.report(),
         seconds=account(transcript, work.chunks),
         stage_seconds={name: round(seconds, 2) for name, seconds in stage_seconds.items()},
         usage=meter.usage(transcript.duration_ms),

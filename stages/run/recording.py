@@ -13,7 +13,9 @@ from ..audio.probe import probe
 from ..config.shaping import settings_key, shaping_settings
 from ..inbox.fragments import block_samples
 from ..library.publish import check_replaceable
+from ..store.access import EVERYONE, access_like
 from ..store.files import check_writable
+from ..store.home import open_home
 from ..store.identity import Fingerprints
 from ..store.ledger import CLAIM_SECONDS, Ledger
 from ..store.locks import try_acquire
@@ -80,7 +82,7 @@ class Recording:
 
     def _begin(self) -> Outcome | None:
         check_writable(self.settings.output, "output")
-        check_writable(self.settings.home, "home")
+        open_home(self.settings.home)
         if outcome := self._earlier_outcome():
             return outcome
         defect = _defect(self.source)
@@ -94,7 +96,10 @@ class Recording:
         if defect:
             raise defect
 
-        self.folder = ResultFolder(self.ledger.output / (entry.folder or folder_name(self.source, entry.sha256)))
+        access = EVERYONE if self.settings.shared_results else access_like(self.source, self.ledger.output)
+        self.folder = ResultFolder(
+            self.ledger.output / (entry.folder or folder_name(self.source, entry.sha256)), access
+        )
         check_replaceable(self.folder)  # What would fail the delivery should stop the run before its work.
         if self.folder.has(COMMITTED):
             self.folder.finish()

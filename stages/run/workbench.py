@@ -53,7 +53,7 @@ class Workbench:
             lock = take_machine(self.settings.home, self.manual, lambda: self._say_once(WAITING))
             self._turn = ExitStack()
             self._turn.callback(lock.release)
-            self._turn.enter_context(keep_awake())
+            self._turn.enter_context(keep_awake(self._say_once))
             prune_daily(self.settings.home, self.settings.keep_days)
 
     def load_engine(self) -> Future[Engine]:

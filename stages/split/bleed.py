@@ -1,14 +1,9 @@
 """Silence a track where it only picks up another track's speaker."""
 
-from dataclasses import replace
-from pathlib import Path
-
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from ...schemas.base import span
-from ..audio.samples import read_samples, to_stored
-from .speech import BLOCK_MS, FRAME_MS, FRAME_SAMPLES, POSSIBLE_SPEECH, SURE_SPEECH, Activity
+from .activity import POSSIBLE_SPEECH, SURE_SPEECH, Activity
+from .frames import FRAME_MS, around
 
 # A voice that is nearly as loud on both tracks has no home. Merging marks its second copy.
 LOUDER_POWER_RATIO = 3
@@ -51,17 +46,9 @@ def _bleed(activity: Activity, others: list[Activity]) -> np.ndarray:
 
 
 def _widened(values: np.ndarray) -> np.ndarray:
-    return sliding_window_view(np.pad(values, REACH_FRAMES), 2 * REACH_FRAMES + 1).max(axis=1)
+    return around(values, REACH_FRAMES)
 
 
 def _silenced(activity: Activity, is_bleed: np.ndarray) -> Activity:
-    track, gain = activity.track, (~is_bleed).astype(np.float32)
-    path = Path(track.path).with_suffix(".own")
-    with path.open("wb") as file:
-        for start_ms in range(0, track.duration_ms, BLOCK_MS):
-            samples = read_samples(track.path, [span(start_ms, start_ms + BLOCK_MS)])
-            # Each change fades over a frame, since a click can be heard as a word.
-            places = start_ms / FRAME_MS + np.arange(len(samples)) / FRAME_SAMPLES - 0.5
-            file.write(to_stored(samples * np.interp(places, np.arange(len(gain)), gain)))
-    changed = track.model_copy(update={"path": str(path)})
-    return replace(activity, track=changed, probability=activity.probability * gain, power=activity.power * gain)
+    gain = (~is_bleed).astype(np.float32)
+    return Activity(activity.amplified(gain, ".own"), activity.probability * gain, activity.power * gain)

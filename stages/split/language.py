@@ -1,12 +1,12 @@
 """Decide which language is spoken where, from short probes of speech all over a track."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import groupby, pairwise
 
 from ...schemas.base import Span, span
 from ...schemas.chunk import Timeline
-from .speech import Activity
+from .activity import Activity
 
 Scores = dict[str, float]
 Detect = Callable[[Sequence[list[Span]]], list[Scores]]
@@ -22,9 +22,15 @@ MIN_CONFIRMATIONS = 2
 # Shorter probes place a change more exactly. The cut then moves to a pause.
 BOUNDARY_PROBE_MS = 3000
 BOUNDARY_PRECISION_MS = 1500
+# The user's own languages, those that Whisper knows well, and the rest.
+USUAL_ODDS, RARE_ODDS = 15, 0.01
+WELL_KNOWN = "ar ca cs da de el es fi fr hi hu id it ja ko nl no pl pt ro ru sv th tr uk vi"
+ODDS = dict.fromkeys(WELL_KNOWN.split(), 1) | {"en": 3, "zh": 2}
 
 
-def find_languages(activity: Activity, detect: Detect) -> list[tuple[Span, str]]:
+def find_languages(
+    activity: Activity, detect: Detect, usual: Callable[[], Collection[str]] = set
+) -> list[tuple[Span, str]]:
     """Parts that cover the track, each with its language. Empty where nothing is worth transcribing."""
     speech = Timeline(pieces=activity.sure_speech() or activity.worth_transcribing())
     if not speech.pieces:
@@ -38,6 +44,9 @@ def find_languages(activity: Activity, detect: Detect) -> list[tuple[Span, str]]
     count = max(round(length / PROBE_EVERY_MS), min(MIN_PROBES, length // PROBE_MS), 1)
     centres = [(2 * index + 1) * length // (2 * count) for index in range(count)]
     scores = probe(centres)
+    is_unsure = max(max(score.values()) for score in scores) < SURE_LANGUAGE
+    if length < PROBE_MS or (length < MIN_PROBES * PROBE_MS and is_unsure):
+        return [(span(0, activity.track.duration_ms), _likeliest_for_user(scores, usual()))]
     main = likeliest(scores)
 
     def confirmed(centre: int, language: str) -> bool:
@@ -70,6 +79,15 @@ def likeliest(scores: list[Scores]) -> str:
     for score in scores:
         totals.update(score)
     return totals.most_common(1)[0][0]
+
+
+def _likeliest_for_user(scores: list[Scores], usual: Collection[str]) -> str:
+    """On a few words Whisper's guess is little better than chance, so it counts what is likely beforehand."""
+
+    def odds(language: str) -> float:
+        return USUAL_ODDS if language in usual else ODDS.get(language, RARE_ODDS)
+
+    return likeliest([{language: value * odds(language) for language, value in score.items()} for score in scores])
 
 
 def _nearest_pause(speech: Timeline, local_ms: int) -> int:

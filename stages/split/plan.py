@@ -4,7 +4,8 @@ import numpy as np
 
 from ...schemas.base import Span, clip, span, subtract
 from ...schemas.chunk import FULL_CHUNK_MS, Chunk, Timeline
-from .speech import FRAME_MS, POSSIBLE_SPEECH, Activity
+from .activity import POSSIBLE_SPEECH, Activity
+from .frames import FRAME_MS
 
 # Long enough to hold a pause between phrases; searching further back would waste the window.
 CUT_SEARCH_MS = 6000
@@ -19,7 +20,7 @@ def plan_chunks(
     activity: Activity, languages: list[tuple[Span, str]], chunk_ms: int | None, overlap_ms: int, first_index: int = 0
 ) -> list[Chunk]:
     """languages covers the track; no chunk crosses from one of its parts to the next."""
-    kept, speech = activity.worth_transcribing(), activity.sure_speech()
+    kept, sounds = activity.worth_transcribing(), activity.sounds()
     chunks: list[Chunk] = []
     for part, language in languages:
         if chunk_ms is None:
@@ -33,7 +34,7 @@ def plan_chunks(
                     track=activity.track.number,
                     language=language,
                     pieces=pieces,
-                    speech=_speech_in(speech, pieces),
+                    **sounds.within(pieces),
                 )
             )
     return chunks
@@ -42,16 +43,11 @@ def plan_chunks(
 def halves(chunk: Chunk, overlap_ms: int) -> list[Chunk]:
     """Cut in the longest pause of the middle third; where there is none, in the middle with an overlap."""
     length = chunk.length_ms
-    pauses = subtract([span(length // 3, 2 * length // 3)], chunk.local_speech)
+    pauses = subtract([span(length // 3, 2 * length // 3)], chunk.local.speech)
     pause = max(pauses, key=lambda item: item.length_ms, default=None)
     cut = (pause.start_ms + pause.end_ms) // 2 if pause else length // 2
     reach = 0 if pause and pause.length_ms >= QUIET_FRAMES * FRAME_MS else min(overlap_ms // 2, length // 4)
-    both = [chunk.to_recording(span(0, cut + reach)), chunk.to_recording(span(cut - reach, length))]
-    return [chunk.model_copy(update={"pieces": half, "speech": _speech_in(chunk.speech, half)}) for half in both]
-
-
-def _speech_in(speech: list[Span], pieces: list[Span]) -> list[Span]:
-    return [item for piece in pieces for item in clip(speech, piece)]
+    return [chunk.part(span(0, cut + reach)), chunk.part(span(cut - reach, length))]
 
 
 def _fixed_windows(part: Span, chunk_ms: int, overlap_ms: int) -> list[list[Span]]:

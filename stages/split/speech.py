@@ -1,9 +1,9 @@
-"""Find speech with Silero, block by block."""
+"""Find speech with Silero: block by block, and then once more in what passed for pauses."""
 
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,64 +13,26 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ...schemas.audio import Track
-from ...schemas.base import Span, clip, span, union
-from ...schemas.chunk import SAMPLES_PER_MS
+from ...schemas.base import span
 from ..audio.samples import MAX_GAIN_DB, levelled, read_samples
+from ..system.machine import usable_cores
+from .activity import POSSIBLE_SPEECH, SURE_SPEECH, Activity
+from .frames import BLOCK_MS, FRAME_MS, FRAME_SAMPLES, NO_POWER, around, room_noise, runs, smoothed, to_span, with_gain
 
-# Both are fixed by Silero's model.
-FRAME_MS = 32
-FRAME_SAMPLES = FRAME_MS * SAMPLES_PER_MS
+# Fixed by Silero's model.
 CONTEXT_SAMPLES = 64
-BLOCK_MS = 500 * FRAME_MS
-
-# Silero's usual 0.5 with 0.4 s of padding loses about one meeting word in 25, so audio is kept on a hint of speech.
-POSSIBLE_SPEECH = 0.15
-PADDING_MS = 750
-# Dropping a shorter pause saves little, and adds a seam.
-SHORTEST_DROPPED_MS = 1000
-# The checks hold the engine to this speech, so it takes Silero's usual threshold, and no clicks.
-SURE_SPEECH = 0.5
-SURE_BRIDGE_MS = 200
-MIN_SURE_MS = 190
-# A quarter of a second hides the delay between two tracks.
-SMOOTHING_FRAMES = 8
-# -23 dBFS, as in broadcasting.
-LISTENING_LEVEL = 0.07
-
-
-@dataclass(frozen=True)
-class Activity:
-    """One track, frame by frame."""
-
-    track: Track
-    probability: np.ndarray
-    power: np.ndarray
-
-    def above(self, threshold: float) -> list[Span]:
-        edges = np.flatnonzero(np.diff(self.probability >= threshold, prepend=False, append=False)) * FRAME_MS
-        return self._within_track([span(int(start), int(end)) for start, end in edges.reshape(-1, 2)])
-
-    def sure_speech(self) -> list[Span]:
-        return [item for item in union(self.above(SURE_SPEECH), SURE_BRIDGE_MS) if item.length_ms >= MIN_SURE_MS]
-
-    def worth_transcribing(self) -> list[Span]:
-        padded = [span(item.start_ms - PADDING_MS, item.end_ms + PADDING_MS) for item in self.above(POSSIBLE_SPEECH)]
-        return self._within_track(union(padded, SHORTEST_DROPPED_MS))
-
-    def envelope(self, frames: int) -> np.ndarray:
-        """Smoothed power, cut or padded to compare with another track's."""
-        power = np.pad(self.power[:frames], (SMOOTHING_FRAMES // 2, frames + SMOOTHING_FRAMES))
-        return np.convolve(power.astype(np.float64), np.ones(SMOOTHING_FRAMES), "valid")[:frames]
-
-    def listening_gain(self) -> float:
-        speech = self.power[self.probability >= SURE_SPEECH]
-        return min(LISTENING_LEVEL / float(np.sqrt(speech.mean())), 10 ** (MAX_GAIN_DB / 20)) if speech.any() else 1.0
-
-    def _within_track(self, spans: list[Span]) -> list[Span]:
-        return clip(spans, span(0, self.track.duration_ms))
+# The second look is at sound that stands 6 dB over the room, with a lead on both sides.
+SOUND_TIMES_ROOM, LEAD_FRAMES = 4, 8
+# It brings the peak of each 0.4 s to -20 dBFS, but keeps the room 20 dB under that.
+PEAK_REACH, PEAK_LEVEL, PEAK_TIMES_ROOM = 6, 0.1, 100
+SPEECH_EDGE_FRAMES = 2
 
 
 def find_speech(track: Track) -> Activity:
+    return _second_look(_first_look(track))
+
+
+def _first_look(track: Track) -> Activity:
     hidden = cell = np.zeros((1, 1, 128), np.float32)
     probabilities, powers = [np.zeros(0, np.float32)], [np.zeros(0, np.float32)]
     blocks = _blocks(track)
@@ -94,7 +56,41 @@ def _blocks(track: Track) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         power = samples.reshape(-1, FRAME_SAMPLES).var(axis=1)
         samples = np.concatenate([context, levelled(samples)])
         context = samples[-CONTEXT_SAMPLES:]
-        yield sliding_window_view(samples, CONTEXT_SAMPLES + FRAME_SAMPLES)[::FRAME_SAMPLES].copy(), power
+        yield _frames(samples), power
+
+
+def _second_look(first: Activity) -> Activity:
+    """After a loud voice Silero takes a quiet one for background. So each sound is levelled, and heard on its own."""
+    room, is_speech = room_noise(first.power), around(first.probability >= SURE_SPEECH, SPEECH_EDGE_FRAMES)
+    is_open = around(~is_speech & (smoothed(first.power) > SOUND_TIMES_ROOM * room), LEAD_FRAMES) & ~is_speech
+    peak = np.maximum(around(first.power + NO_POWER, PEAK_REACH), PEAK_TIMES_ROOM * room)
+    gain, probability = np.minimum(PEAK_LEVEL / np.sqrt(peak), 10 ** (MAX_GAIN_DB / 20)), first.probability.copy()
+
+    def look(frames: slice) -> None:
+        samples = read_samples(first.track.path, [to_span(frames)])
+        samples = with_gain(samples - samples.mean(), gain[frames])
+        state = np.zeros((1, 1, 128), np.float32)
+        given = _frames(np.pad(samples, (CONTEXT_SAMPLES, -len(samples) % FRAME_SAMPLES)))
+        heard = _silero().run(None, {"input": given, "h": state, "c": state})[0].ravel()
+        # Levelled noise gives many hints, so here they count only beside sure speech.
+        for part in runs(heard >= POSSIBLE_SPEECH):
+            if heard[part].max() >= SURE_SPEECH:
+                probability[frames][part] = np.maximum(probability[frames][part], heard[part])
+
+    step = BLOCK_MS // FRAME_MS
+    stretches = [
+        slice(start, min(start + step, sound.stop))
+        for sound in runs(is_open, LEAD_FRAMES)
+        for start in range(sound.start, sound.stop, step)
+    ]
+    with ThreadPoolExecutor(usable_cores()) as threads:
+        list(threads.map(look, stretches))
+    return replace(first, probability=probability)
+
+
+def _frames(samples: np.ndarray) -> np.ndarray:
+    """The samples start with the first frame's context."""
+    return sliding_window_view(samples, CONTEXT_SAMPLES + FRAME_SAMPLES)[::FRAME_SAMPLES].copy()
 
 
 @cache

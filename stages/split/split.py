@@ -7,13 +7,15 @@ from functools import partial
 from ...schemas.audio import Audio, Channels
 from ...schemas.base import Span, span
 from ...schemas.chunk import Chunk
-from ...schemas.language import split_language
 from ...schemas.settings import Settings
 from ..audio.blend import Levelled, blend
+from ..store.languages import usual_languages
+from .activity import Activity
 from .bleed import without_bleed
 from .language import Scores, find_languages
+from .level import with_level_voices
 from .plan import plan_chunks
-from .speech import Activity, find_speech
+from .speech import find_speech
 from .tracks import distinct_tracks
 
 Detect = Callable[[str, Sequence[list[Span]]], list[Scores]]
@@ -39,16 +41,20 @@ def find_all_speech(audio: Audio, channels: Channels) -> Speech:
     if len(activities) > 1 and channels == "mix":
         activities = [find_speech(blend(audible))]
     activities, bled = without_bleed(activities)
+    activities = [with_level_voices(activity) for activity in activities]
+    if len(audible) == 1:  # Whoever checks a doubt must hear the quiet voice too.
+        audible = [(activity.track, activity.listening_gain()) for activity in activities]
     return Speech(activities, audible or [(audio.tracks[0], 1.0)], notes + bled)
 
 
-def plan_all_chunks(speech: Speech, settings: Settings, detect: Detect | None) -> list[Chunk]:
-    """detect is None for a model that knows only English."""
-    given = split_language(settings.language)[0] if detect else "en"
+def plan_all_chunks(speech: Speech, settings: Settings, given: str | None, detect: Detect) -> list[Chunk]:
+    """With no language given, it is detected."""
     chunks: list[Chunk] = []
     for activity in speech.activities:
         languages = [(span(0, activity.track.duration_ms), given or "")]
-        if detect and not given:
-            languages = find_languages(activity, partial(detect, activity.track.path))
+        if not given:
+            languages = find_languages(
+                activity, partial(detect, activity.track.path), partial(usual_languages, settings.output)
+            )
         chunks += plan_chunks(activity, languages, settings.chunk_ms, settings.overlap_ms, len(chunks))
     return chunks

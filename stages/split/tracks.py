@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .speech import FRAME_MS, SURE_SPEECH, Activity
+from .activity import SURE_SPEECH, Activity
+from .frames import FRAME_MS
 
 # High, since a track that is wrongly left out loses speech.
 SAME_SHAPE_CORRELATION = 0.95

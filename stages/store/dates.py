@@ -2,8 +2,9 @@
 
 import re
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from ...schemas.run import Source
 from ...schemas.state import Fingerprint
@@ -15,35 +16,50 @@ DATE_IN_NAME = re.compile(
     r"(?<!\d)((?:19|20)\d\d)[-_.年]?(\d\d)[-_.月]?(\d\d)日?"
     r"(?:(?:[-_ T]| at )?(\d\d)[-_.:h]?(\d\d)(?:[-_.:m]?(\d\d))?)?(?!\d)"
 )
+# Dictaphones write YYMMDD, then the time or a counter. A counter starts with 00, and few meetings do.
+SHORT_DATE_IN_NAME = re.compile(r"(?<!\d)(\d\d)(\d\d)(\d\d)[-_ ](?:(?!00)(\d\d)(\d\d)(\d\d)?|\d{2,4})(?!\d)")
 
 
-def describe_source(path: Path, fingerprint: Fingerprint, creation_tag: str | None) -> Source:
+def describe_source(path: Path, fingerprint: Fingerprint, creation_tag: str | None, zone_name: str | None) -> Source:
+    """With no zone, it is this machine's."""
+    zone = ZoneInfo(zone_name) if zone_name else None
     if moment := _from_tag(creation_tag):
         origin = "container tag"
     elif moment := _from_name(path.stem):
         origin = "file name"
     else:
-        moment, origin = datetime.fromtimestamp(fingerprint.signature.mtime_ns // 10**9), "modification time"
+        moment, origin = datetime.fromtimestamp(fingerprint.signature.mtime_ns // 10**9, zone), "modification time"
+    moment = moment if moment.tzinfo else moment.replace(tzinfo=zone)
     return Source(
         path=printable(path),
         sha256=fingerprint.sha256,
         size=fingerprint.signature.size,
-        recorded_at=moment.astimezone().isoformat(timespec="seconds"),
+        recorded_at=moment.astimezone(zone).isoformat(timespec="seconds"),
         recorded_at_from=origin,
     )
 
 
 def _from_tag(tag: str | None) -> datetime | None:
     with suppress(ValueError, OverflowError):
-        moment = datetime.fromisoformat(tag or "").astimezone()
-        return moment if moment.year >= EARLIEST_YEAR else None
+        moment = datetime.fromisoformat(tag or "")
+        return moment if moment.astimezone().year >= EARLIEST_YEAR else None
 
 
 def _from_name(name: str) -> datetime | None:
     for match in DATE_IN_NAME.finditer(name):
-        year, month, day, hour, minute, second = (int(part or 0) for part in match.groups())
-        with suppress(ValueError):
-            return datetime(year, month, day, hour, minute, second)
-        with suppress(ValueError):
-            return datetime(year, month, day)
+        if moment := _moment(match, century=0):
+            return moment
+    for match in SHORT_DATE_IN_NAME.finditer(name):
+        # Six digits may be any number, and most of those would lie in the future.
+        if (moment := _moment(match, century=2000)) and moment < datetime.now() + timedelta(days=2):
+            return moment
+    return None
+
+
+def _moment(match: re.Match[str], century: int) -> datetime | None:
+    year, month, day, hour, minute, second = (int(part or 0) for part in match.groups())
+    with suppress(ValueError):
+        return datetime(century + year, month, day, hour, minute, second)
+    with suppress(ValueError):
+        return datetime(century + year, month, day)
     return None

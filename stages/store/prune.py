@@ -46,7 +46,7 @@ def mark_partial(checkpoints: Path, is_partial: bool) -> None:
 def prune_daily(home: Path, keep_days: float) -> None:
     """Call it only while holding this machine's turn."""
     stamp = home / "pruned"
-    if stamp.exists() and _age_days(stamp) < min(1, keep_days):
+    if stamp.exists() and 0 <= _age_days(stamp) < min(1, keep_days):
         return
     stamp.touch()
     for folder in _named(home / "checkpoints", "[0-9a-f]{64}"):

@@ -12,6 +12,7 @@ from itertools import count
 from pathlib import Path
 
 from ...schemas.state import Written
+from .access import EVERYONE, OWNER, restrict
 from .files import atomic_file, write_atomic
 from .locks import file_lock, try_acquire
 from .paths import NOT_HIDDEN
@@ -42,8 +43,9 @@ def folder_name(source: Path, source_sha256: str) -> str:
 
 
 class ResultFolder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, access: int = EVERYONE) -> None:
+        """New files are no more open than access, the folder and the umask allow."""
+        self.path, self.access = path, access
         self._is_locked = False
         self._notes: list[str] = []
 
@@ -51,8 +53,11 @@ class ResultFolder:
         return (self.path / name).exists()
 
     def is_whole(self) -> bool:
-        names = self.written().sha256
-        return RUN in names and all((self.path / name).is_file() for name in names) and not self.has(COMMITTED)
+        return RUN in self.written().sha256 and not self.lacking() and not self.has(COMMITTED)
+
+    def lacking(self) -> list[str]:
+        """The files of a delivered result that are not there."""
+        return sorted(name for name in {TRANSCRIPT, RUN, *self.written().sha256} if not (self.path / name).is_file())
 
     def written(self) -> Written:
         return read_if_sound(self.path / WRITTEN, Written) or Written()
@@ -95,6 +100,8 @@ class ResultFolder:
             # Other folders, such as one that `summarize` is told to write to, may hold anything and any amount of it.
             is_result = TRANSCRIPT in files or RUN in files
             real = self.path.resolve()
+            if is_result:
+                restrict(real, self.access)
             try:
                 self._stage(files)
                 with behind_stand_in(real, unlinked=STAGED) if is_result else nullcontext(real) as place:
@@ -109,13 +116,14 @@ class ResultFolder:
     def _stage(self, files: Files) -> None:
         """All that needs room on the disk happens here, before anything has changed."""
         staged, hashes = self.path / STAGED, dict(self.written().sha256)
+        mode = (self.path.stat().st_mode & self.access | OWNER) & 0o666
         for name, content in files.items():
             if content is None:
                 hashes.pop(name, None)
                 write_atomic(staged / f"{name}{REMOVAL}", b"")
             else:
                 hashes[name] = _sha256(content)
-                with _opened(content) as source, atomic_file(staged / name) as file:
+                with _opened(content) as source, atomic_file(staged / name, mode) as file:
                     shutil.copyfileobj(source, file)
         write_atomic(staged / WRITTEN, to_json(Written(sha256=hashes)))
 

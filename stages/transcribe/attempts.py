@@ -45,7 +45,7 @@ class Attempts:
         )
         for each in [stem, format_1_stem] if self.trusts_format_1 else [stem]:
             if data := read_checkpoint(self.folder, each):
-                return Attempt(chunk, decoding, check_attempt(data, chunk.local_speech), 0.0, from_checkpoint=True)
+                return Attempt(chunk, decoding, check_attempt(data, chunk.local), 0.0, from_checkpoint=True)
 
         output = self.folder / f"{stem}.unchecked"
         output.unlink(missing_ok=True)
@@ -58,7 +58,7 @@ class Attempts:
             failure = Checked(None, [], [Finding(kind=Kind.ENGINE_FAILED, message=str(error))])
             return Attempt(chunk, decoding, failure, time.monotonic() - started, from_checkpoint=False)
         data = output.read_bytes()
-        attempt = Attempt(chunk, decoding, check_attempt(data, chunk.local_speech), seconds, from_checkpoint=False)
+        attempt = Attempt(chunk, decoding, check_attempt(data, chunk.local), seconds, from_checkpoint=False)
         if attempt.usable:
             keep_as_checkpoint(output, data)
         return attempt

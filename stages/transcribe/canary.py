@@ -1,6 +1,9 @@
 """Transcribe the bundled sample: a wrong version or a bad conversion can run without error and write nonsense."""
 
 import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -8,7 +11,7 @@ from statistics import fmean
 
 from ...schemas.attempt import Decoding
 from ...schemas.base import span
-from ...schemas.chunk import Chunk
+from ...schemas.chunk import WINDOW_MS, Chunk
 from ..audio.decode import decode
 from ..text.words import word_key
 from ..validate.check import Checked
@@ -23,6 +26,11 @@ OPENING_LINES, OPENING_MS = 4, 27_000
 GOOD_AGREEMENT = 0.75
 # Random or scrambled weights spread their guesses over the whole vocabulary.
 NONSENSE_CONFIDENCE = 0.25
+# Nobody says 25 tokens a second.
+SHORTEST_TOKEN_MS = 40
+
+_asking = threading.Lock()
+_writes_timestamps: dict[str, bool] = {}
 
 
 @dataclass(frozen=True)
@@ -43,23 +51,50 @@ class Canary:
 
     def is_plausible_for(self, model: Model) -> bool:
         """A fine-tune for another language may translate or garble English, but it does so with some confidence."""
-        is_original = model.name.startswith("openai/whisper-")
-        return self.is_right or (not is_original and not self.is_deaf and self.confidence >= NONSENSE_CONFIDENCE)
+        return self.is_right or (
+            not _is_original(model) and not self.is_deaf and self.confidence >= NONSENSE_CONFIDENCE
+        )
 
     def __str__(self) -> str:
         agreement = f"{self.agreement:.0%} of the sample's words are right"
         return agreement if self.is_right else f"{agreement}; the engine wrote {self.text[:80]!r}"
 
 
-def run_canary(engine: Engine) -> Canary:
-    script = " ".join(SAMPLE.with_suffix(".txt").read_text().splitlines()[:OPENING_LINES]).split()
+def writes_timestamps(engine: Engine) -> bool:
+    """Some fine-tunes were trained without timestamp tokens. Asked for them, they stamp half a minute as a moment."""
+    with _asking:
+        if engine.model.sha256 not in _writes_timestamps:
+            _writes_timestamps[engine.model.sha256] = _is_original(engine.model) or _stamps_the_opening(engine)
+        return _writes_timestamps[engine.model.sha256]
+
+
+def _stamps_the_opening(engine: Engine) -> bool:
+    with _sample(engine) as hear:
+        checked = hear(0, timestamp_tokens=True)
+    segments = checked.attempt.segments if checked.attempt else []
+    is_squeezed = any(len(each.tokens) * SHORTEST_TOKEN_MS > each.end_ms - each.start_ms for each in segments)
+    return bool(segments) and not is_squeezed and OPENING_MS // 2 <= segments[-1].end_ms < WINDOW_MS
+
+
+def _is_original(model: Model) -> bool:
+    return model.name.startswith("openai/whisper-")
+
+
+@contextmanager
+def _sample(engine: Engine) -> Iterator[Callable[..., Checked]]:
     with tempfile.TemporaryDirectory() as folder:
         attempts = Attempts(engine, decode(SAMPLE, Path(folder), max_hours=1).tracks[0].path, Path(folder))
 
-        def hear(start_ms: int) -> Checked:
+        def hear(start_ms: int, timestamp_tokens: bool = not engine.abilities.aligns_words) -> Checked:
             chunk = Chunk(index=0, track=0, language="en", pieces=[span(start_ms, start_ms + OPENING_MS)], speech=[])
-            return attempts.make(chunk, Decoding(timestamp_tokens=not engine.abilities.aligns_words)).checked
+            return attempts.make(chunk, Decoding(timestamp_tokens=timestamp_tokens)).checked
 
+        yield hear
+
+
+def run_canary(engine: Engine) -> Canary:
+    script = " ".join(SAMPLE.with_suffix(".txt").read_text().splitlines()[:OPENING_LINES]).split()
+    with _sample(engine) as hear:
         opening = hear(0)
         heard = [word.text for word in opening.words]
         agreement = SequenceMatcher(None, [*map(word_key, script)], [*map(word_key, heard)], autojunk=False).ratio()

@@ -9,6 +9,7 @@ from typing import Self
 from ...schemas.attempt import Decoding, Job, TranscribeJob
 from ...schemas.base import Span
 from ...schemas.chunk import WINDOW_MS, Chunk
+from ...schemas.language import CHINESE, split_language
 from ...schemas.model import Tuning
 from ...schemas.run import EngineReport
 from ..split.language import Scores
@@ -32,7 +33,7 @@ class Engine:
     ) -> None:
         self.build, self.model, self._tuning = build, model, tuning
         self.workers, self.threads, self.flash_attention = workers, threads, flash_attention
-        self.abilities = build.abilities(flash_attention)
+        self.abilities = build.abilities(model, flash_attention)
         self._pool = Pool(build.worker(model, threads, flash_attention), workers, self.abilities.batch_size)
         # A GPU that did not load leaves the work to the CPU.
         self.identity = build.identity.model_copy(update={"backend": self._pool.backend})
@@ -50,6 +51,17 @@ class Engine:
     @property
     def chunks_at_once(self) -> int:
         return self.workers * self.abilities.batch_size
+
+    def language_for(self, setting: str | None) -> str | None:
+        """The nearest that the model has. None where it is to be detected."""
+        asked = split_language(setting)[0] if self.model.multilingual else "en"
+        return "zh" if asked in CHINESE - self.abilities.languages else asked
+
+    def fitted(self, prompt: str) -> str:
+        """Its first terms, as many as the engine takes."""
+        while not self.build.prompt_fits(self.model, prompt):
+            prompt = f"{head}." if (head := prompt.rpartition(", ")[0]) else ""
+        return prompt
 
     def default_beam_size(self, language: str) -> int:
         return self._tuning.beam_sizes.get(language) or self.build.default_beam_size(self.identity.backend, language)
@@ -78,7 +90,8 @@ class Engine:
 
         def scores(pieces: list[Span], asked: Future[Reply], tries: int = DETECTION_TRIES) -> Scores:
             try:
-                return asked.result()["languages"]
+                heard = asked.result()["languages"]
+                return {language: heard[language] for language in heard if language in self.abilities.languages}
             except WorkerError as error:
                 if tries > 1:
                     return scores(pieces, ask(pieces), tries - 1)

@@ -16,6 +16,8 @@ class Abilities:
     aligns_words: bool
     """Otherwise word times are estimated from timestamp tokens."""
     token_limit: int
+    languages: frozenset[str]
+    """Those that the model has a token for."""
     batch_size: int
     """The most chunks that a worker takes at once."""
 
@@ -31,7 +33,11 @@ class Build(Protocol):
         """What to try when it misbehaves."""
         ...
 
-    def abilities(self, flash_attention: bool) -> Abilities: ...
+    def abilities(self, model: Model, flash_attention: bool) -> Abilities: ...
+
+    def prompt_fits(self, model: Model, prompt: str) -> bool:
+        """Otherwise the engine drops its start, without saying so."""
+        ...
 
     def default_beam_size(self, backend: Backend, language: str) -> int: ...
 

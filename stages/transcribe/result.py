@@ -2,17 +2,22 @@
 
 from dataclasses import dataclass
 
+from ...schemas.base import union
 from ...schemas.chunk import Chunk
 from ...schemas.finding import Repair
 from ...schemas.run import AttemptReport, ChunkReport
 from ...schemas.transcript import RETRIED, Gap, Word
 from ..validate.repair import repair
 from .ladder import Climb
+from .placing import placed
+
+# A longer pause that was left out is no part of a doubt.
+DOUBT_BRIDGE_MS = 3000
 
 
 @dataclass(frozen=True)
 class Heard:
-    """The words of a chunk, or of half of one."""
+    """The words of a chunk, or of a part of one."""
 
     chunk: Chunk
     words: list[Word]
@@ -39,13 +44,13 @@ def conclude(climb: Climb) -> ChunkResult:
         repairs[id(attempt)] = repaired.repairs
         is_usual = attempt.decoding == climb.attempts[0].decoding and chunk == climb.chunk
         words = [
-            word.model_copy(update=dict(chunk.place(word), flags=word.flags + ([] if is_usual else [RETRIED])))
-            for word in repaired.words
+            word if is_usual else word.model_copy(update={"flags": [*word.flags, RETRIED]})
+            for word in placed(repaired.words, chunk)
         ]
         heard.append(Heard(chunk, words))
         for doubt in repaired.doubts:
-            parts = chunk.to_recording(doubt) or [chunk.place(doubt)]
-            doubts.append(Gap(start_ms=parts[0].start_ms, end_ms=parts[-1].end_ms, reason=doubt.reason))
+            parts = union(chunk.to_recording(doubt) or [chunk.place(doubt)], DOUBT_BRIDGE_MS)
+            doubts += [Gap(**part.model_dump(), reason=doubt.reason) for part in parts]
     report = ChunkReport(
         **climb.chunk.extent.model_dump(),
         index=climb.chunk.index,
@@ -54,6 +59,7 @@ def conclude(climb: Climb) -> ChunkResult:
         attempts=[
             AttemptReport(
                 pieces=attempt.chunk.pieces,
+                language=attempt.chunk.language,
                 decoding=attempt.decoding,
                 accepted=id(attempt) in repairs,
                 from_checkpoint=attempt.from_checkpoint,

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import ftfy
 
 from ...schemas.attempt import AttemptFile
-from ...schemas.base import Span, span
+from ...schemas.chunk import Sounds
 from ...schemas.finding import Finding, Kind, Weight
 from . import content
+from .coverage import check_coverage, check_token_limit
 from .parse import parse_attempt
 from .times import check_times
 from .words import RawWord, read_words
@@ -28,12 +29,12 @@ class Checked:
         return max((finding.weight for finding in self.findings), default=Weight.REPAIR)
 
 
-def check_attempt(data: bytes, speech: list[Span] | None = None) -> Checked:
-    """speech is where the detector was sure of it, in the chunk's time; None if that is not known."""
+def check_attempt(data: bytes, sounds: Sounds | None = None) -> Checked:
+    """sounds are in the chunk's time; None if they are not known."""
     attempt, findings = parse_attempt(data)
     if attempt is None:
         return Checked(None, [], findings)
-    words = read_words(attempt)
+    words, speech = read_words(attempt), sounds and sounds.speech
     findings = [
         *_check_bytes(words, findings),
         *_check_split_characters(attempt, words),
@@ -41,8 +42,8 @@ def check_attempt(data: bytes, speech: list[Span] | None = None) -> Checked:
         *content.check_loops(words),
         *content.check_tags(words, speech),
         *content.check_prompt_echo(words, attempt.decoding.prompt, speech),
-        *content.check_support(words, speech),
-        *_check_token_limit(attempt, words),
+        *content.check_support(words, speech, sounds.faint if sounds else []),
+        *check_token_limit(attempt, words),
     ]
     not_spoken = {
         index
@@ -50,7 +51,7 @@ def check_attempt(data: bytes, speech: list[Span] | None = None) -> Checked:
         if finding.kind in (Kind.NOT_SPEECH, Kind.LOOP, Kind.PROMPT_ECHO) and finding.words
         for index in range(*finding.words)
     }
-    findings += content.check_coverage([word for i, word in enumerate(words) if i not in not_spoken], speech or [])
+    findings += check_coverage([word for i, word in enumerate(words) if i not in not_spoken], sounds) if sounds else []
     return Checked(attempt, words, findings)
 
 
@@ -82,14 +83,6 @@ def _check_split_characters(attempt: AttemptFile, words: list[RawWord]) -> Itera
                 message = f"{word.text.strip()!r} was split between segments {number - 1} and {number}"
                 yield content.about(Kind.SPLIT_CHARACTER, message, words, index, index + 1)
         offset += len(segment.data)
-
-
-def _check_token_limit(attempt: AttemptFile, words: list[RawWord]) -> Iterator[Finding]:
-    if words and any(len(segment.tokens) >= attempt.token_limit for segment in attempt.segments):
-        # Alignment stretches the last words over the audio that was never reached, so the doubt covers them too.
-        start_ms = min(words[len(words) * 9 // 10].time.start_ms, attempt.audio_ms)
-        message = f"the engine stopped at its limit of {attempt.token_limit} tokens"
-        yield Finding(kind=Kind.TOKEN_LIMIT, message=message, where=span(start_ms, attempt.audio_ms))
 
 
 def _with_words(finding: Finding, words: list[RawWord], concerned: range) -> Finding:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from statistics import fmean
 
-from ...schemas.base import Span, clip, span, subtract, total_ms, union
+from ...schemas.base import Span, clip, span
 from ...schemas.finding import Finding, Kind
 from ..text.words import WORD, ends_sentence, word_key
 from .words import RawWord
@@ -18,9 +18,6 @@ LOW_CONFIDENCE = 0.45
 SENTENCE_PAUSE_MS = 1500
 # Nearly all aligned words lie this close to their real time.
 ALIGNMENT_SLACK_MS = 500
-# Less may be a laugh, or fillers that Whisper leaves out by habit.
-LONG_SPEECH_MS = 4000
-UNHEARD_BRIDGE_MS = 1500
 # Two terms may well be said in the glossary's order.
 MIN_ECHO_TERMS = 3
 # Brackets may hold real speech. Round ones count only when they stand alone, and no long ones where someone speaks.
@@ -104,13 +101,13 @@ def check_prompt_echo(words: Sequence[RawWord], prompt: str, speech: list[Span] 
         yield about(Kind.PROMPT_ECHO, f"{quote(words[start:stop])} repeats the glossary", words, start, stop)
 
 
-def check_support(words: Sequence[RawWord], speech: list[Span] | None) -> Iterator[Finding]:
-    """The detector alone never removes text: that takes the engine's doubt too."""
+def check_support(words: Sequence[RawWord], speech: list[Span] | None, faint: list[Span]) -> Iterator[Finding]:
+    """Text goes only if the engine doubts it and the detector heard nothing like a word: a lone "No" must stay."""
     for start, stop in _sentences(words):
         sentence = words[start:stop]
         confidence = fmean(word.probability for word in sentence)
         heard = _is_heard(sentence, speech)
-        if not heard and confidence < LOW_CONFIDENCE:
+        if not heard and confidence < LOW_CONFIDENCE and not _is_heard(sentence, faint):
             kind, reason = Kind.NOT_SPEECH, f"no speech detected, and confidence is {confidence:.2f}"
         elif not heard:
             kind, reason = Kind.LITTLE_SPEECH, "the detector heard little speech here"
@@ -119,15 +116,6 @@ def check_support(words: Sequence[RawWord], speech: list[Span] | None) -> Iterat
         else:
             continue
         yield about(kind, f"{quote(sentence)}: {reason}", words, start, stop)
-
-
-def check_coverage(words: Sequence[RawWord], speech: list[Span]) -> Iterator[Finding]:
-    unheard = subtract(speech, [_with_slack(word.time) for word in words])
-    for stretch in union(unheard, UNHEARD_BRIDGE_MS):
-        speech_ms = total_ms(clip(unheard, stretch))
-        if speech_ms >= LONG_SPEECH_MS or (not words and speech_ms >= LONG_SPEECH_MS // 2):
-            message = f"{speech_ms / 1000:.1f} s of speech have no text"
-            yield Finding(kind=Kind.SPEECH_WITHOUT_TEXT, message=message, where=stretch)
 
 
 def _is_heard(words: Sequence[RawWord], speech: list[Span] | None) -> bool:

@@ -12,6 +12,7 @@ from .words import RawWord, raw_bytes
 SHORTEST_WORD_MS = 120
 DOUBTS = {
     Kind.SPEECH_WITHOUT_TEXT: "speech was heard, but no words were recognised",
+    Kind.SOUND_WITHOUT_TEXT: "a few words may be missing",
     Kind.TOKEN_LIMIT: "the engine stopped early, so words may be missing",
     Kind.LOOP: "the engine repeated itself, so words may be missing",
     Kind.PROMPT_ECHO: "the engine recited the glossary, so words may be missing",

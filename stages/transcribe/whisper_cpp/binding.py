@@ -1,12 +1,14 @@
 """whisper.cpp through pywhispercpp's low-level binding: its Model class hides bad bytes and return codes."""
 
 import importlib
+import math
 import os
 import re
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +27,7 @@ ENCODER_FRAME_MS = 20
 MIN_AUDIO_MS = 1000
 # A shorter rest holds no word, and the engine would invent some for it.
 MIN_TAIL_MS = 300
+MOST_PASSES = 3
 # Reserved, and touched only as needed. The default overflows on large models' many alignment heads.
 ALIGNMENT_MEMORY = 512 * 2**20
 SIZES_BY_LAYERS = {(4, 4): "TINY", (6, 6): "BASE", (12, 12): "SMALL", (24, 24): "MEDIUM", (32, 32): "LARGE_V2"}
@@ -66,7 +69,11 @@ class WhisperCppRecognizer:
         options = self._options(decoding)
         options.language = language
         options.duration_ms = audio_ms = self._load(samples)
-        options.set_encoder_begin_callback(lambda *_: audio_ms - self._transcribed_ms() >= MIN_TAIL_MS)
+        # A model that stamps a whole window as half a second would have it encoded sixty times.
+        windows, most = count(), MOST_PASSES * math.ceil(audio_ms / WINDOW_MS) + 1
+        options.set_encoder_begin_callback(
+            lambda *_: next(windows) < most and audio_ms - self._transcribed_ms() >= MIN_TAIL_MS
+        )
         code = self._native.whisper_full(self._context, options, samples, 0)
         return code, [self._segment(index) for index in range(self._native.whisper_full_n_segments(self._context))]
 

@@ -19,9 +19,9 @@ from ...weights.models import Model
 from ..provider import Abilities, Build
 from ..sizing import can_fork
 from .build import SOURCE, build_folder, find_build, make_build, why_no_build
-from .ggml import read_header
+from .ggml import count_tokens, read_header, read_vocabulary
 
-TOKEN_LIMIT = 220
+TOKEN_LIMIT, PROMPT_TOKENS = 220, 223
 # In the one published test on Metal, greedy decoding was slower than this.
 METAL_BEAM_SIZE = 5
 # Chinese has many words that sound alike, and only what follows tells them apart. English gains nothing.
@@ -44,8 +44,14 @@ class WhisperCppBuild:
         rebuild = ["Run `nightscribe tune --build --force`."] * bool(self.folder)
         return " ".join(rebuild + ["To use the CPU, set gpu = false."] * (self.backend != "CPU"))
 
-    def abilities(self, flash_attention: bool) -> Abilities:
-        return Abilities(aligns_words=not flash_attention, token_limit=TOKEN_LIMIT, batch_size=1)
+    def abilities(self, model: Model, flash_attention: bool) -> Abilities:
+        languages = read_header(model.path).languages
+        return Abilities(aligns_words=not flash_attention, token_limit=TOKEN_LIMIT, languages=languages, batch_size=1)
+
+    def prompt_fits(self, model: Model, prompt: str) -> bool:
+        return (
+            len(prompt.encode()) <= PROMPT_TOKENS or count_tokens(prompt, read_vocabulary(model.path)) <= PROMPT_TOKENS
+        )
 
     def default_beam_size(self, backend: Backend, language: str) -> int:
         if backend == "Metal":

@@ -1,0 +1,50 @@
+"""The home folder holds meetings' audio and text, so it is its owner's alone."""
+
+import shutil
+import stat
+from pathlib import Path
+
+from ...schemas.errors import UnavailableError
+from .access import EVERYONE, OWNER, restrict
+from .files import check_writable
+from .paths import NOT_HIDDEN
+
+FOLDERS = {"audio", "checkpoints", "fingerprints", "locks", "logs", "mounts", "prefect", "replies", "runs", "search"}
+FILES = {"nightly.json", "pruned", "secret", "service.json", "settings.toml"}
+# Room for Prefect's database, checkpoints and the ledger, so that a failure can still be recorded.
+SPARE_DISK_BYTES = 50_000_000
+
+
+def open_home(home: Path) -> None:
+    """For the commands that transcribe."""
+    check_writable(home, "home")
+    make_private(home)
+    check_room(home)
+
+
+def make_private(home: Path) -> None:
+    """Where it also holds other things, such as a shared inbox, or is another user's, only our folders are closed."""
+    home.mkdir(OWNER, parents=True, exist_ok=True)
+    if (
+        _is_open(home)
+        and {path.name for path in home.glob(NOT_HIDDEN)} <= FOLDERS | FILES
+        and not home.stat().st_mode & stat.S_ISVTX
+    ):
+        restrict(home, OWNER)
+    if _is_open(home):
+        for name in FOLDERS:
+            (home / name).mkdir(OWNER, exist_ok=True)
+            restrict(home / name, OWNER)
+
+
+def _is_open(folder: Path) -> bool:
+    return bool(folder.stat().st_mode & EVERYONE & ~OWNER)
+
+
+def check_room(home: Path) -> None:
+    """Before Prefect meets a full disk, of which it says only "500 Internal Server Error"."""
+    if (free := shutil.disk_usage(home).free) < SPARE_DISK_BYTES:
+        raise UnavailableError(
+            f"The disk of the home folder {home} is full ({free // 10**6} MB are left). "
+            "Free some space, or set NIGHTSCRIBE_HOME to another disk."
+        )

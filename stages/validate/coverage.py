@@ -1,0 +1,70 @@
+"""Checks for words that are not there: sound with no text over it, and text that the engine cut short."""
+
+from collections.abc import Iterator, Sequence
+
+from ...schemas.attempt import AttemptFile
+from ...schemas.base import Span, clip, span, subtract, total_ms, union
+from ...schemas.chunk import WINDOW_MS, Sounds
+from ...schemas.finding import Finding, Kind
+from .content import ALIGNMENT_SLACK_MS
+from .words import RawWord
+
+# So much speech with no text is worth a retry. Less may be fillers, which Whisper leaves out by habit.
+LONG_SPEECH_MS = 4000
+UNHEARD_BRIDGE_MS = 1500
+# This much, beyond the reach of any word, has room for four words and gets a doubt.
+DOUBT_MS, WORD_REACH_MS = 600, 300
+# With a pause this long on both sides, a sound of any length may be an answer.
+APART_MS = 400
+# A beam that reaches the limit is dropped, so one that stopped early wins, with no sign of it but its pace.
+NEAR_LIMIT_SHARE = 0.88
+
+
+def check_coverage(words: Sequence[RawWord], sounds: Sounds) -> Iterator[Finding]:
+    lost: list[Span] = []
+    for stretch, speech_ms in _without_text(sounds.speech, words, ALIGNMENT_SLACK_MS):
+        if speech_ms >= LONG_SPEECH_MS or (not words and speech_ms >= LONG_SPEECH_MS // 2):
+            lost.append(stretch)
+            message = f"{speech_ms / 1000:.1f} s of speech have no text"
+            yield Finding(kind=Kind.SPEECH_WITHOUT_TEXT, message=message, where=stretch)
+    voiced = union([*sounds.speech, *sounds.faint], APART_MS)
+    audible = union([*sounds.speech, *sounds.faint, *sounds.loud])
+    doubtful = [stretch for stretch, length_ms in _without_text(audible, words, WORD_REACH_MS) if length_ms >= DOUBT_MS]
+    # A hint alone, in a chunk with no sign of talk, is no reason for a doubt.
+    if words or sounds.speech:
+        doubtful += [item for item in voiced if not clip(_widened(words, ALIGNMENT_SLACK_MS), item)]
+        for stretch in union(doubtful):
+            for part in subtract([stretch], lost):
+                if part.length_ms >= min(DOUBT_MS, stretch.length_ms):
+                    message = f"{part.length_ms / 1000:.1f} s of what may be speech have no text"
+                    yield Finding(kind=Kind.SOUND_WITHOUT_TEXT, message=message, where=part)
+
+
+def check_token_limit(attempt: AttemptFile, words: Sequence[RawWord]) -> Iterator[Finding]:
+    if words and (problem := _limit_problem(attempt)):
+        # Alignment stretches the last words over the audio that was never reached, so the doubt covers them too.
+        start_ms = min(words[len(words) * 9 // 10].time.start_ms, attempt.audio_ms)
+        message = f"the engine {problem} its limit of {attempt.token_limit} tokens"
+        yield Finding(kind=Kind.TOKEN_LIMIT, message=message, where=span(start_ms, attempt.audio_ms))
+
+
+def _limit_problem(attempt: AttemptFile) -> str | None:
+    """The limit is for one window, and counts the two timestamp tokens of each segment."""
+    counts = [len(segment.tokens) + 2 * attempt.decoding.timestamp_tokens for segment in attempt.segments]
+    used = sum(counts) if attempt.audio_ms <= WINDOW_MS else max(counts)
+    if used >= attempt.token_limit:
+        return "stopped at"
+    times = [token.end_ms for segment in attempt.segments for token in segment.tokens if token.end_ms is not None]
+    pace = 2 * sum(time <= attempt.audio_ms // 2 for time in times) if attempt.audio_ms <= WINDOW_MS else 0
+    is_near = used >= NEAR_LIMIT_SHARE * attempt.token_limit or pace >= attempt.token_limit
+    return "may have stopped short of" if is_near and attempt.decoding.is_search else None
+
+
+def _without_text(sound: list[Span], words: Sequence[RawWord], reach_ms: int) -> list[tuple[Span, int]]:
+    """Each stretch, and how much sound it holds."""
+    unheard = subtract(sound, _widened(words, reach_ms))
+    return [(stretch, total_ms(clip(unheard, stretch))) for stretch in union(unheard, UNHEARD_BRIDGE_MS)]
+
+
+def _widened(words: Sequence[RawWord], reach_ms: int) -> list[Span]:
+    return [span(word.time.start_ms - reach_ms, word.time.end_ms + reach_ms) for word in words]
