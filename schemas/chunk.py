@@ -51,6 +51,8 @@ class Sounds(Record):
     """Hints of speech that stand out from the sound around them, as a lone "No" does and a bar of music does not."""
     loud: list[Span] = []
     """Sounds amid talk that could hide words."""
+    distant: list[Span] = []
+    """Voices so far under the others that they may be in another room."""
 
     def mapped(self, change: Callable[[list[Span]], list[Span]]) -> dict[str, list[Span]]:
         return {name: change(getattr(self, name)) for name in Sounds.model_fields}

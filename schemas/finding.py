@@ -24,6 +24,7 @@ class Kind(StrEnum):
     LITTLE_SPEECH = "little_speech"
     SPEECH_WITHOUT_TEXT = "speech_without_text"
     SOUND_WITHOUT_TEXT = "sound_without_text"
+    UNINTELLIGIBLE = "unintelligible"
     PROMPT_ECHO = "prompt_echo"
     INVALID_UTF8 = "invalid_utf8"
     LOOP = "loop"
@@ -41,7 +42,14 @@ WEIGHTS = {
     kind: weight
     for weight, kinds in {
         Weight.REPAIR: [Kind.SPLIT_CHARACTER, Kind.OVERRUN, Kind.MOJIBAKE, Kind.NOT_SPEECH],
-        Weight.FLAG: [Kind.LOW_CONFIDENCE, Kind.LITTLE_SPEECH, Kind.SOUND_WITHOUT_TEXT, Kind.GAP, Kind.EDITED],
+        Weight.FLAG: [
+            Kind.LOW_CONFIDENCE,
+            Kind.LITTLE_SPEECH,
+            Kind.SOUND_WITHOUT_TEXT,
+            Kind.UNINTELLIGIBLE,
+            Kind.GAP,
+            Kind.EDITED,
+        ],
         Weight.RETRY_ONCE: [Kind.SPEECH_WITHOUT_TEXT],
         Weight.RETRY: [Kind.PROMPT_ECHO, Kind.INVALID_UTF8, Kind.LOOP, Kind.TOKEN_LIMIT, Kind.IMPOSSIBLE_TIME],
         Weight.UNUSABLE: [Kind.INVALID_JSON, Kind.INVALID_SCHEMA, Kind.DAMAGED_FILE, Kind.ENGINE_FAILED],

@@ -20,6 +20,7 @@ ROUNDING_SHARE = 0.05
 # After a change of sample rate ffmpeg faults the timestamps of its own output, which has none.
 ERROR = re.compile(r"\[(?:error|fatal)\] (?!Application provided invalid)(.*)")
 SIGNS_OF_A_CUT = re.compile(r"ended prematurely|partial file|filesize and duration do not match|\[fatal\]")
+CHAIN_BROKEN = re.compile("failed to create or replace stream|Channel change is not supported")
 GUESSED_LENGTH = "Estimating duration from bitrate"
 LENGTH_READ_AT_THE_END = {"ogg", "mpegts"}
 NEVER_ENDING_IN_ZEROS = {"aac", "ac3", "amr", "mpegts", "ogg"}
@@ -58,7 +59,10 @@ def find_damage(header: Probe, stream: Stream, packets: Packets, decoded_ms: int
     damage.gaps = [Gap(**hole.model_dump(), reason=DAMAGED) for hole in union(holes)]
     end_ms = decoded_ms + sum(hole.length_ms for hole in damage.missing)
     if declared_end_ms is None:
-        if is_cut and end_ms:
+        if CHAIN_BROKEN.search(log) and unfilled_ms < LENGTH_TOLERANCE_MS:
+            reason = "the file goes on in another format, which ffmpeg can't follow; export it again"
+            damage.gaps.append(Gap(start_ms=max(0, end_ms - SHORTEST_HOLE_MS), end_ms=end_ms, reason=reason))
+        elif is_cut and end_ms:
             reason = f"{CUT_SHORT}, and does not say how much is missing"
             damage.gaps.append(Gap(start_ms=max(0, end_ms - SHORTEST_HOLE_MS), end_ms=end_ms, reason=reason))
     elif declared_end_ms - end_ms > LENGTH_TOLERANCE_MS:

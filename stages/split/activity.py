@@ -1,6 +1,6 @@
 """What the detector made of one track, and what follows from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -10,23 +10,26 @@ from ...schemas.audio import Track
 from ...schemas.base import Span, clip, span, union
 from ...schemas.chunk import Sounds
 from ..audio.samples import MAX_GAIN_DB, read_samples, read_stored, to_stored
-from .frames import BLOCK_MS, FRAME_MS, around, room_noise, runs, smoothed, to_span, with_gain
+from .frames import BLOCK_MS, FRAME_MS, NO_POWER, around, room_noise, runs, smoothed, to_span, with_gain
 
 # Silero's usual 0.5 with 0.4 s of padding loses about one meeting word in 25, so audio is kept on a hint of speech.
 POSSIBLE_SPEECH = 0.15
-PADDING_MS = 500
+# A brief sound gets less than a phrase, whose soft start and end the detector misses.
+LEAST_PADDING_MS, PADDING_MS = 300, 750
 # Dropping a shorter pause saves little, and adds a seam.
-SHORTEST_DROPPED_MS = 500
+SHORTEST_DROPPED_MS = 1000
 # The checks hold the engine to this speech, so it takes Silero's usual threshold, and no clicks.
 SURE_SPEECH = 0.5
 SURE_BRIDGE_MS = 200
 MIN_SURE_MS = 190
 # A lone word has 10 dB more power than most of the second or two around it.
-STANDING_OUT, BESIDE_FRAMES = 10, 1500 // FRAME_MS
-# Silero is deaf to words under laughter or clatter. So amid talk, a sound within 6 dB of it is kept too.
+STANDING_OUT, BESIDE_FRAMES, WORD_LIKE = 10, 1500 // FRAME_MS, 0.25
+# Silero is deaf to words under laughter or clatter. So amid talk, a sound with half its power is kept too.
 AMID_TALK_FRAMES = 10_000 // FRAME_MS
-LOUD_SHARE_OF_SPEECH, LOUD_TIMES_ROOM, SHORTEST_LOUD_FRAMES = 0.25, 30, 8
+LOUD_SHARE_OF_SPEECH, LOUD_TIMES_ROOM, SHORTEST_LOUD_FRAMES = 0.5, 30, 8
 LOUD_PADDING_MS = 200
+# Of those, one that is far louder may hide words, and a brief one may be a word.
+HIDING_TIMES_SPEECH, LONE_WORD_MS = 2.5, 600
 # A quarter of a second hides the delay between two tracks.
 SMOOTHING_FRAMES = 8
 # -23 dBFS, as in broadcasting.
@@ -40,6 +43,7 @@ class Activity:
     track: Track
     probability: np.ndarray
     power: np.ndarray
+    distant: list[Span] = field(default_factory=list)
 
     def above(self, threshold: float) -> list[Span]:
         return self._within_track([to_span(frames) for frames in runs(self.probability >= threshold)])
@@ -48,17 +52,30 @@ class Activity:
         return [item for item in union(self.above(SURE_SPEECH), SURE_BRIDGE_MS) if item.length_ms >= MIN_SURE_MS]
 
     def worth_transcribing(self) -> list[Span]:
-        kept = ((self.above(POSSIBLE_SPEECH), PADDING_MS), (self._loud_amid_talk, LOUD_PADDING_MS))
-        padded = [span(item.start_ms - padding, item.end_ms + padding) for spans, padding in kept for item in spans]
+        kept = [(item, min(LEAST_PADDING_MS + item.length_ms // 2, PADDING_MS)) for item in self.above(POSSIBLE_SPEECH)]
+        kept += [(to_span(frames), LOUD_PADDING_MS) for frames, _ in self._loud_amid_talk]
+        padded = [span(item.start_ms - padding, item.end_ms + padding) for item, padding in kept]
         return self._within_track(union(padded, SHORTEST_DROPPED_MS))
 
     def sounds(self) -> Sounds:
         level, faint = smoothed(self.power), []
         for frames in runs(self.probability >= POSSIBLE_SPEECH):
             beside = level[max(0, frames.start - BESIDE_FRAMES) : frames.stop + BESIDE_FRAMES]
-            if level[frames].max() > STANDING_OUT * np.percentile(beside, 30):
+            if self.probability[frames].max() >= WORD_LIKE and level[frames].max() > STANDING_OUT * np.percentile(
+                beside, 30
+            ):
                 faint.append(to_span(frames))
-        return Sounds(speech=self.sure_speech(), faint=self._within_track(faint), loud=self._loud_amid_talk)
+        loud = [
+            to_span(frames)
+            for frames, peak in self._loud_amid_talk
+            if peak >= HIDING_TIMES_SPEECH or to_span(frames).length_ms <= LONE_WORD_MS
+        ]
+        return Sounds(
+            speech=self.sure_speech(),
+            faint=self._within_track(faint),
+            loud=self._within_track(loud),
+            distant=self.distant,
+        )
 
     def envelope(self, frames: int) -> np.ndarray:
         """Smoothed power, cut or padded to compare with another track's."""
@@ -85,17 +102,17 @@ class Activity:
         return self.track.model_copy(update={"path": str(path)})
 
     @cached_property
-    def _loud_amid_talk(self) -> list[Span]:
+    def _loud_amid_talk(self) -> list[tuple[slice, float]]:
+        """Each sound, and how many times its peak has the power of the talk."""
         is_speech = np.zeros(len(self.power), bool)
         for item in self.sure_speech():
             is_speech[item.start_ms // FRAME_MS : item.end_ms // FRAME_MS] = True
         if not is_speech.any():
             return []
-        least = np.maximum(
-            LOUD_SHARE_OF_SPEECH * np.median(self.power[is_speech]), LOUD_TIMES_ROOM * room_noise(self.power)
-        )
-        is_loud = (smoothed(self.power) > least) & around(is_speech, AMID_TALK_FRAMES)
-        return [to_span(frames) for frames in runs(is_loud, SHORTEST_LOUD_FRAMES)]
+        level, talk = smoothed(self.power), float(np.median(self.power[is_speech])) + NO_POWER
+        is_loud = level > np.maximum(LOUD_SHARE_OF_SPEECH * talk, LOUD_TIMES_ROOM * room_noise(self.power))
+        is_loud &= around(is_speech, AMID_TALK_FRAMES)
+        return [(frames, level[frames].max() / talk) for frames in runs(is_loud, SHORTEST_LOUD_FRAMES)]
 
     def _within_track(self, spans: list[Span]) -> list[Span]:
         return clip(spans, span(0, self.track.duration_ms))

@@ -12,7 +12,7 @@ from .ladder import Climb
 from .placing import placed
 
 # A longer pause that was left out is no part of a doubt.
-DOUBT_BRIDGE_MS = 3000
+DOUBT_BRIDGE_MS = 1500
 
 
 @dataclass(frozen=True)

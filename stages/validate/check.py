@@ -43,6 +43,7 @@ def check_attempt(data: bytes, sounds: Sounds | None = None) -> Checked:
         *content.check_tags(words, speech),
         *content.check_prompt_echo(words, attempt.decoding.prompt, speech),
         *content.check_support(words, speech, sounds.faint if sounds else []),
+        *content.check_distant(words, sounds.distant if sounds else []),
         *check_token_limit(attempt, words),
     ]
     not_spoken = {
@@ -51,7 +52,9 @@ def check_attempt(data: bytes, sounds: Sounds | None = None) -> Checked:
         if finding.kind in (Kind.NOT_SPEECH, Kind.LOOP, Kind.PROMPT_ECHO) and finding.words
         for index in range(*finding.words)
     }
-    findings += check_coverage([word for i, word in enumerate(words) if i not in not_spoken], sounds) if sounds else []
+    if sounds:
+        spoken = [word for index, word in enumerate(words) if index not in not_spoken]
+        findings += check_coverage(spoken, sounds, attempt.text)
     return Checked(attempt, words, findings)
 
 

@@ -15,6 +15,8 @@ LOOP_SHAPES = ((4, 12), (3, 24))
 LONGEST_LOOP_UNIT = 40
 # Of a sentence's mean: below it, the engine finds its own words less likely than not.
 LOW_CONFIDENCE = 0.45
+# Fewer words may be an answer, which is kept however unsure.
+MURMUR_CONFIDENCE, FEWEST_MURMURED_WORDS = 0.62, 8
 SENTENCE_PAUSE_MS = 1500
 # Nearly all aligned words lie this close to their real time.
 ALIGNMENT_SLACK_MS = 500
@@ -116,6 +118,17 @@ def check_support(words: Sequence[RawWord], speech: list[Span] | None, faint: li
         else:
             continue
         yield about(kind, f"{quote(sentence)}: {reason}", words, start, stop)
+
+
+def check_distant(words: Sequence[RawWord], distant: list[Span]) -> Iterator[Finding]:
+    """Whisper turns a murmur from the corridor into fluent sentences, of which it is only half sure."""
+    for voice in distant:
+        inside = [index for index, word in enumerate(words) if _with_slack(word.time).overlap_ms(voice)]
+        if len(inside) >= FEWEST_MURMURED_WORDS:
+            start, stop = inside[0], inside[-1] + 1
+            if (confidence := fmean(word.probability for word in words[start:stop])) < MURMUR_CONFIDENCE:
+                message = f"{quote(words[start:stop])}: the voice is distant, and confidence is {confidence:.2f}"
+                yield about(Kind.UNINTELLIGIBLE, message, words, start, stop)
 
 
 def _is_heard(words: Sequence[RawWord], speech: list[Span] | None) -> bool:

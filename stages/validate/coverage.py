@@ -1,5 +1,6 @@
 """Checks for words that are not there: sound with no text over it, and text that the engine cut short."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from ...schemas.attempt import AttemptFile
@@ -15,29 +16,32 @@ UNHEARD_BRIDGE_MS = 1500
 # This much, beyond the reach of any word, has room for four words and gets a doubt.
 DOUBT_MS, WORD_REACH_MS = 600, 300
 # With a pause this long on both sides, a sound of any length may be an answer.
-APART_MS = 400
+APART_MS = 600
+# Music has sounds like words. With no word written, the engine's tag for it settles the matter.
+MUSIC = re.compile("m[uú][sz]i|музык|音[乐樂楽]|음악|[♪♫🎵🎶]", re.IGNORECASE)
 # A beam that reaches the limit is dropped, so one that stopped early wins, with no sign of it but its pace.
 NEAR_LIMIT_SHARE = 0.88
 
 
-def check_coverage(words: Sequence[RawWord], sounds: Sounds) -> Iterator[Finding]:
+def check_coverage(words: Sequence[RawWord], sounds: Sounds, written: str) -> Iterator[Finding]:
+    """words are those taken for speech, and written is all the engine's text."""
+    is_talk = bool(words or (sounds.speech and not MUSIC.search(written)))
     lost: list[Span] = []
-    for stretch, speech_ms in _without_text(sounds.speech, words, ALIGNMENT_SLACK_MS):
+    for stretch, speech_ms in _without_text(sounds.speech, words, ALIGNMENT_SLACK_MS, UNHEARD_BRIDGE_MS):
         if speech_ms >= LONG_SPEECH_MS or (not words and speech_ms >= LONG_SPEECH_MS // 2):
             lost.append(stretch)
             message = f"{speech_ms / 1000:.1f} s of speech have no text"
             yield Finding(kind=Kind.SPEECH_WITHOUT_TEXT, message=message, where=stretch)
-    voiced = union([*sounds.speech, *sounds.faint], APART_MS)
-    audible = union([*sounds.speech, *sounds.faint, *sounds.loud])
-    doubtful = [stretch for stretch, length_ms in _without_text(audible, words, WORD_REACH_MS) if length_ms >= DOUBT_MS]
-    # A hint alone, in a chunk with no sign of talk, is no reason for a doubt.
-    if words or sounds.speech:
-        doubtful += [item for item in voiced if not clip(_widened(words, ALIGNMENT_SLACK_MS), item)]
-        for stretch in union(doubtful):
-            for part in subtract([stretch], lost):
-                if part.length_ms >= min(DOUBT_MS, stretch.length_ms):
-                    message = f"{part.length_ms / 1000:.1f} s of what may be speech have no text"
-                    yield Finding(kind=Kind.SOUND_WITHOUT_TEXT, message=message, where=part)
+    audible = union([*sounds.speech, *sounds.loud])
+    unheard = _without_text(audible, words, WORD_REACH_MS, APART_MS)
+    doubtful = [stretch for stretch, length_ms in unheard if length_ms >= DOUBT_MS]
+    said = _widened(words, ALIGNMENT_SLACK_MS)
+    doubtful += [item for item in union([*audible, *sounds.faint], APART_MS) if not clip(said, item)]
+    for stretch in union(doubtful if is_talk else []):
+        for part in subtract([stretch], lost):
+            if part.length_ms >= min(DOUBT_MS, stretch.length_ms):
+                message = f"{part.length_ms / 1000:.1f} s of what may be speech have no text"
+                yield Finding(kind=Kind.SOUND_WITHOUT_TEXT, message=message, where=part)
 
 
 def check_token_limit(attempt: AttemptFile, words: Sequence[RawWord]) -> Iterator[Finding]:
@@ -60,10 +64,10 @@ def _limit_problem(attempt: AttemptFile) -> str | None:
     return "may have stopped short of" if is_near and attempt.decoding.is_search else None
 
 
-def _without_text(sound: list[Span], words: Sequence[RawWord], reach_ms: int) -> list[tuple[Span, int]]:
+def _without_text(sound: list[Span], words: Sequence[RawWord], reach_ms: int, bridge_ms: int) -> list[tuple[Span, int]]:
     """Each stretch, and how much sound it holds."""
     unheard = subtract(sound, _widened(words, reach_ms))
-    return [(stretch, total_ms(clip(unheard, stretch))) for stretch in union(unheard, UNHEARD_BRIDGE_MS)]
+    return [(stretch, total_ms(clip(unheard, stretch))) for stretch in union(unheard, bridge_ms)]
 
 
 def _widened(words: Sequence[RawWord], reach_ms: int) -> list[Span]:

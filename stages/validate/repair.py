@@ -13,6 +13,7 @@ SHORTEST_WORD_MS = 120
 DOUBTS = {
     Kind.SPEECH_WITHOUT_TEXT: "speech was heard, but no words were recognised",
     Kind.SOUND_WITHOUT_TEXT: "a few words may be missing",
+    Kind.UNINTELLIGIBLE: "a distant voice could not be made out",
     Kind.TOKEN_LIMIT: "the engine stopped early, so words may be missing",
     Kind.LOOP: "the engine repeated itself, so words may be missing",
     Kind.PROMPT_ECHO: "the engine recited the glossary, so words may be missing",
@@ -74,7 +75,7 @@ def repair(checked: Checked, audio_ms: int) -> Repaired:
 def _was_not_said(finding: Finding, word_count: int) -> bool:
     if finding.kind is Kind.LOOP and finding.where:
         return finding.where.length_ms < SHORTEST_WORD_MS * word_count
-    return finding.kind in (Kind.NOT_SPEECH, Kind.PROMPT_ECHO)
+    return finding.kind in (Kind.NOT_SPEECH, Kind.PROMPT_ECHO, Kind.UNINTELLIGIBLE)
 
 
 def _sound_time(word: RawWord, before: list[Word], impossible: bool, audio_ms: int) -> Span:
