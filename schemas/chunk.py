@@ -1,7 +1,5 @@
 """A chunk: the audio for one call of the engine, with its map back to the recording's time."""
 
-from collections.abc import Callable
-
 from .base import Record, Span, clip, span, total_ms
 
 SAMPLE_RATE = 16_000
@@ -54,11 +52,17 @@ class Sounds(Record):
     distant: list[Span] = []
     """Voices so far under the others that they may be in another room."""
 
-    def mapped(self, change: Callable[[list[Span]], list[Span]]) -> dict[str, list[Span]]:
-        return {name: change(getattr(self, name)) for name in Sounds.model_fields}
-
     def within(self, pieces: list[Span]) -> dict[str, list[Span]]:
-        return self.mapped(lambda spans: [item for piece in pieces for item in clip(spans, piece)])
+        return {
+            name: [item for piece in pieces for item in clip(getattr(self, name), piece)]
+            for name in Sounds.model_fields
+        }
+
+
+class LocalSounds(Sounds):
+    """In a chunk's own time."""
+
+    pieces: list[Span] = []
 
 
 class Chunk(Timeline, Sounds):
@@ -69,12 +73,11 @@ class Chunk(Timeline, Sounds):
     language: str
 
     @property
-    def local(self) -> Sounds:
-        return Sounds(
-            **self.mapped(
-                lambda spans: [span(self.to_local(item.start_ms), self.to_local(item.end_ms)) for item in spans]
-            )
-        )
+    def local(self) -> LocalSounds:
+        def to_local(spans: list[Span]) -> list[Span]:
+            return [span(self.to_local(item.start_ms), self.to_local(item.end_ms)) for item in spans]
+
+        return LocalSounds(**{name: to_local(getattr(self, name)) for name in LocalSounds.model_fields})
 
     def part(self, local: Span, language: str | None = None) -> "Chunk":
         pieces = self.to_recording(local)

@@ -200,9 +200,31 @@ def test_any_legal_name(clip, tmp_path, monkeypatch, name):
     [
         ("2020-01-02.wav", "2025-06-15T12:00:00.000000Z", "2025-06-1", "container tag"),
         ("GMT20240305-143000_Recording.wav", "1970-01-01T00:00:00Z", "2024-03-05T14:30:00", "file name"),
+        ("260302_0900.mp3", None, "2026-03-02T09:00:00", "file name"),
+        ("250302-143005.WAV", None, "2025-03-02T14:30:05", "file name"),
+        ("250302_0012.MP3", None, "2025-03-02T00:00:00", "file name"),
+        ("order 891201_1030.wav", None, "20", "modification time"),
         ("budget 2024-13-45.wav", None, "20", "modification time"),
     ],
 )
 def test_the_recordings_date(clip, name, tag, start, origin):
     source = describe_source(Path(name), hash_file(clip), tag, None)
     assert (source.recorded_at.startswith(start), source.recorded_at_from) == (True, origin)
+
+
+@pytest.mark.parametrize(
+    ("name", "tag", "moment"),
+    [("a.m4a", "2025-06-15T20:00:00Z", "2025-06-16T04:00:00"), ("2025-06-15 0900.wav", None, "2025-06-15T09:00:00")],
+)
+def test_dates_are_in_the_configured_zone(clip, name, tag, moment):
+    assert describe_source(Path(name), hash_file(clip), tag, "Asia/Taipei").recorded_at == f"{moment}+08:00"
+
+
+@pytest.mark.parametrize("suffix", ["aac", "mp3"])
+@pytest.mark.parametrize("rates", [(16_000, 48_000), (44_100, 22_050)])
+def test_a_sample_rate_that_changes_keeps_the_timeline(clip, tmp_path, suffix, rates):
+    bare = ["-write_xing", 0, "-id3v2_version", 0] if suffix == "mp3" else []
+    parts = [ffmpeg("-i", clip, "-ar", rate, *bare, tmp_path / f"{rate}.{suffix}").read_bytes() for rate in rates]
+    (joined := tmp_path / f"joined.{suffix}").write_bytes(b"".join(parts))
+    audio = decode(joined, tmp_path / "audio", 24)
+    assert (audio.duration_ms, audio.gaps, audio.notes) == (pytest.approx(15_200, abs=300), [], [])

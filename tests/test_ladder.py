@@ -1,7 +1,8 @@
+import pytest
 from support import attempt_file, segment, spaced
 
 from nightscribe.schemas.base import span
-from nightscribe.schemas.chunk import Chunk
+from nightscribe.schemas.chunk import Chunk, LocalSounds
 from nightscribe.stages.transcribe.attempts import Attempt
 from nightscribe.stages.transcribe.ladder import Ladder, climb
 from nightscribe.stages.transcribe.result import conclude
@@ -13,14 +14,22 @@ BAD_BYTE = attempt_file(segment([" All", b" \xff", " well."]))
 EMPTY, CUT = attempt_file(), GOOD[:30]
 
 
-def run(*files, speech=(), cap_seconds=100):
+def run(*files, speech=(), cap_seconds=100, **ladder):
     remaining = list(files)
 
     def make(chunk, decoding):
-        return Attempt(chunk, decoding, check_attempt(remaining.pop(0), list(speech) or None), 1.0, False)
+        return Attempt(
+            chunk, decoding, check_attempt(remaining.pop(0), LocalSounds(speech=speech) if speech else None), 1.0, False
+        )
 
-    chunk = Chunk(index=4, track=0, language="en", pieces=[span(50_000, 60_000)], speech=[])
-    result = conclude(climb(Ladder(make, 1, 2, 1000, "", cap_seconds), chunk))
+    chunk = Chunk(
+        index=4,
+        track=0,
+        language="en",
+        pieces=[span(50_000, 60_000)],
+        speech=[span(50_000, 60_000)] if "detect" in ladder else [],
+    )
+    result = conclude(climb(Ladder(make, lambda _: 1, 2, 1000, "", cap_seconds, **ladder), chunk))
     assert remaining == []
     return result
 
@@ -72,3 +81,30 @@ def test_only_the_half_that_keeps_failing_is_a_gap():
 
 def test_retries_stop_at_the_time_cap():
     assert len(run(LOOP, LOOP, cap_seconds=2).report.attempts) == 2
+
+
+def test_text_that_was_cut_at_the_limit_is_halved_at_once_and_again_if_need_be():
+    full = attempt_file(segment([f" w{number}" for number in range(220)], step_ms=20))
+    assert accepted(run(full, full, GOOD, GOOD, GOOD)) == [2, 3, 4]
+
+
+def test_retries_differ_without_timestamp_tokens_too():
+    attempts = run(LOOP, LOOP, GOOD, writes_timestamps=lambda: False).report.attempts
+    assert len({attempt.decoding for attempt in attempts}) == 3
+    assert not any(attempt.decoding.timestamp_tokens for attempt in attempts)
+
+
+@pytest.mark.parametrize(("probability", "language"), [(0.9, "cy"), (0.3, "en")])
+def test_another_language_counts_only_if_the_engine_is_surer_of_that_text(probability, language):
+    def words(probability):
+        return attempt_file(segment([f" w{number}" for number in range(25)], probability=probability))
+
+    result = run(words(0.3), words(probability), detect=lambda probes: [{"cy": 0.9, "en": 0.1} for _ in probes])
+    assert [heard.chunk.language for heard in result.heard] == [language]
+
+
+def test_a_sound_chunk_costs_no_probe():
+    words = attempt_file(segment([f" w{number}" for number in range(25)]))
+    probes = []
+    run(words, detect=lambda asked: probes.extend(asked) or [])
+    assert probes == []

@@ -92,3 +92,16 @@ def test_a_change_of_language_is_placed_in_its_pause():
 
 def test_a_few_foreign_words_change_nothing():
     assert [language for _, language in find_languages(activity(300), detector(span(146_000, 154_000)))] == ["de"]
+
+
+@pytest.mark.parametrize(
+    ("seconds", "scores", "usual", "language"),
+    [
+        (2, {"haw": 0.6, "en": 0.2}, [], "en"),
+        (2, {"he": 0.5, "en": 0.1, "zh": 0.05}, ["zh"], "zh"),
+        (2, {"he": 0.5, "en": 0.1}, ["he"], "he"),
+        (10, {"he": 0.95, "en": 0.02}, ["en"], "he"),
+    ],
+)
+def test_a_clip_too_short_to_tell_gets_a_likely_language(seconds, scores, usual, language):
+    assert find_languages(activity(seconds), lambda probes: [scores for _ in probes], lambda: usual)[0][1] == language

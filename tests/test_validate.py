@@ -1,14 +1,21 @@
+from itertools import pairwise
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import attempt_file, segment, spaced
 
 from nightscribe.schemas.base import span
+from nightscribe.schemas.chunk import LocalSounds
 from nightscribe.schemas.finding import Kind, Weight
-from nightscribe.stages.validate.check import check_attempt
+from nightscribe.stages.validate import check
 from nightscribe.stages.validate.repair import repair
 
 HELLO = segment(spaced("Hello there, everyone."))
+
+
+def check_attempt(data, speech=None, **sounds):
+    return check.check_attempt(data, None if speech is None else LocalSounds(speech=speech, **sounds))
 
 
 def kinds(checked):
@@ -152,6 +159,61 @@ def test_tags_are_not_speech(written, kept):
 def test_text_goes_only_when_detector_and_engine_both_doubt_it(speech, probability, kind, kept):
     checked = check_attempt(attempt_file(segment([" Thanks."], probability=probability)), speech)
     assert (kinds(checked), text_of(checked)) == ([kind], kept)
+
+
+def test_a_lone_answer_is_kept_however_unsure_the_engine_is():
+    checked = check_attempt(attempt_file(segment([" No."], probability=0.1)), [], faint=[span(100, 200)])
+    assert (kinds(checked), text_of(checked)) == ([Kind.LITTLE_SPEECH], " No.")
+
+
+@pytest.mark.parametrize(
+    ("sounds", "doubts"),
+    [
+        ({"speech": [span(0, 2400)]}, [(1500, 2400)]),
+        ({"speech": [span(0, 1800)]}, []),
+        ({"speech": [span(0, 1200)], "faint": [span(5000, 5100)]}, [(5000, 5100)]),
+        ({"speech": [span(0, 1200)], "loud": [span(4000, 6000)]}, [(4000, 6000)]),
+        ({"speech": [span(0, 1200), span(1400, 1600)], "pieces": [span(0, 1300), span(1300, 1700)]}, [(1400, 1600)]),
+    ],
+    ids=["four words' room", "a word's soft end", "an answer", "laughter", "an answer across a dropped pause"],
+)
+def test_short_sound_without_text_is_a_doubt_and_costs_no_retry(sounds, doubts):
+    checked = check_attempt(attempt_file(HELLO), **sounds)
+    assert [(doubt.start_ms, doubt.end_ms) for doubt in repair(checked, 10_000).doubts] == doubts
+    assert checked.weight <= Weight.FLAG
+
+
+@pytest.mark.parametrize(("written", "doubts"), [("[Music]", 0), ("[BLANK_AUDIO]", 1)])
+def test_only_the_engines_word_for_music_settles_a_false_alarm(written, doubts):
+    checked = check_attempt(attempt_file(segment(spaced(written))), [span(3000, 3400)])
+    assert len(repair(checked, 10_000).doubts) == doubts
+
+
+@pytest.mark.parametrize(("probability", "count", "is_kept"), [(0.55, 10, False), (0.8, 10, True), (0.55, 2, True)])
+def test_a_guess_at_a_distant_murmur_becomes_a_doubt(probability, count, is_kept):
+    data, voice = attempt_file(segment([f" w{n}" for n in range(count)], probability=probability)), span(0, 400 * count)
+    repaired = repair(check_attempt(data, [voice], distant=[voice]), 10_000)
+    assert (bool(repaired.words), bool(repaired.doubts)) == (is_kept, not is_kept)
+
+
+@pytest.mark.parametrize(
+    ("counts", "step_ms", "decoding", "is_cut"),
+    [
+        ([219], 130, {"timestamp_tokens": True}, True),
+        ([52, 52, 52, 56], 130, {"timestamp_tokens": True}, True),
+        ([219], 130, {}, False),
+        ([200], 145, {"beam_size": 2}, True),
+        ([130], 110, {"beam_size": 2}, True),
+        ([150], 195, {"beam_size": 2}, False),
+    ],
+)
+def test_the_token_limit_counts_timestamps_and_beams_that_gave_up(counts, step_ms, decoding, is_cut):
+    starts = [sum(counts[:index]) for index in range(len(counts) + 1)]
+    segments = [
+        segment([f" w{n}" for n in range(first, stop)], first * step_ms, stop * step_ms, step_ms)
+        for first, stop in pairwise(starts)
+    ]
+    assert (Kind.TOKEN_LIMIT in kinds(check_attempt(attempt_file(*segments, audio_ms=29_900, **decoding)))) == is_cut
 
 
 def test_long_speech_without_text_becomes_a_doubt():

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import groupby, pairwise
 
 from ...schemas.base import Span, span
-from ...schemas.chunk import Timeline
+from ...schemas.chunk import WINDOW_MS, Timeline
 from .activity import Activity
 
 Scores = dict[str, float]
@@ -22,10 +22,15 @@ MIN_CONFIRMATIONS = 2
 # Shorter probes place a change more exactly. The cut then moves to a pause.
 BOUNDARY_PROBE_MS = 3000
 BOUNDARY_PRECISION_MS = 1500
-# The user's own languages, those that Whisper knows well, and the rest.
+# The user's own languages, then the others by how much of them Whisper has heard.
 USUAL_ODDS, RARE_ODDS = 15, 0.01
-WELL_KNOWN = "ar ca cs da de el es fi fr hi hu id it ja ko nl no pl pt ro ru sv th tr uk vi"
-ODDS = dict.fromkeys(WELL_KNOWN.split(), 1) | {"en": 3, "zh": 2}
+ODDS = {
+    **dict.fromkeys(
+        ("ca", "cs", "da", "el", "fi", "hu", "id", "nl", "no", "pl", "ro", "sv", "th", "tr", "uk", "vi"), 0.3
+    ),
+    **dict.fromkeys(("ar", "de", "es", "fr", "hi", "it", "ja", "ko", "pt", "ru"), 1),
+    **{"en": 3, "zh": 2},
+}
 
 
 def find_languages(
@@ -43,7 +48,9 @@ def find_languages(
     length = speech.length_ms
     count = max(round(length / PROBE_EVERY_MS), min(MIN_PROBES, length // PROBE_MS), 1)
     centres = [(2 * index + 1) * length // (2 * count) for index in range(count)]
-    scores = probe(centres)
+    # A few words are told better with the sound around them than cut out and joined.
+    kept = Timeline(pieces=activity.worth_transcribing())
+    scores = probe(centres) if length >= PROBE_MS else detect([kept.to_recording(span(0, WINDOW_MS))])
     is_unsure = max(max(score.values()) for score in scores) < SURE_LANGUAGE
     if length < PROBE_MS or (length < MIN_PROBES * PROBE_MS and is_unsure):
         return [(span(0, activity.track.duration_ms), _likeliest_for_user(scores, usual()))]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from ...schemas.base import Span, clip, span, total_ms
+from ...schemas.base import Span, clip, span, total_ms, union
 from ...schemas.chunk import Chunk
 from ...schemas.transcript import Word
 from ..text.words import ends_sentence, is_unspaced
@@ -58,3 +58,10 @@ def _move(words: list[Word], indexes: list[int], time: Span) -> None:
     for step, index in enumerate(indexes):
         start_ms, end_ms = (time.start_ms + time.length_ms * each // len(indexes) for each in (step, step + 1))
         words[index] = words[index].model_copy(update={"start_ms": start_ms, "end_ms": end_ms})
+
+
+def left_bare(before: Sequence[Word], after: Sequence[Word], chunk: Chunk) -> list[Span]:
+    """The sounds of pieces whose only words have moved. Each may be an answer that the engine passed over."""
+    held = [chunk.place(word) for word in before]
+    emptied = [piece for piece in chunk.pieces if clip(held, piece) and not clip(after, piece)]
+    return union(item for piece in emptied for item in clip([*chunk.speech, *chunk.faint, *chunk.loud], piece))

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from ...schemas.base import union
 from ...schemas.chunk import Chunk
-from ...schemas.finding import Repair
+from ...schemas.finding import Kind, Repair
 from ...schemas.run import AttemptReport, ChunkReport
 from ...schemas.transcript import RETRIED, Gap, Word
-from ..validate.repair import repair
+from ..validate.repair import DOUBTS, repair
 from .ladder import Climb
-from .placing import placed
+from .placing import left_bare, placed
 
 # A longer pause that was left out is no part of a doubt.
 DOUBT_BRIDGE_MS = 1500
@@ -48,6 +48,8 @@ def conclude(climb: Climb) -> ChunkResult:
             for word in placed(repaired.words, chunk)
         ]
         heard.append(Heard(chunk, words))
+        bare = left_bare(repaired.words, words, chunk)
+        doubts += [Gap(**sound.model_dump(), reason=DOUBTS[Kind.SOUND_WITHOUT_TEXT]) for sound in bare]
         for doubt in repaired.doubts:
             parts = union(chunk.to_recording(doubt) or [chunk.place(doubt)], DOUBT_BRIDGE_MS)
             doubts += [Gap(**part.model_dump(), reason=doubt.reason) for part in parts]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import ftfy
 
 from ...schemas.attempt import AttemptFile
-from ...schemas.chunk import Sounds
+from ...schemas.chunk import LocalSounds
 from ...schemas.finding import Finding, Kind, Weight
 from . import content
 from .coverage import check_coverage, check_token_limit
@@ -29,8 +29,8 @@ class Checked:
         return max((finding.weight for finding in self.findings), default=Weight.REPAIR)
 
 
-def check_attempt(data: bytes, sounds: Sounds | None = None) -> Checked:
-    """sounds are in the chunk's time; None if they are not known."""
+def check_attempt(data: bytes, sounds: LocalSounds | None = None) -> Checked:
+    """sounds is None where the detector's findings are not known."""
     attempt, findings = parse_attempt(data)
     if attempt is None:
         return Checked(None, [], findings)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ...schemas.attempt import AttemptFile
 from ...schemas.base import Span, clip, span, subtract, total_ms, union
-from ...schemas.chunk import WINDOW_MS, Sounds
+from ...schemas.chunk import WINDOW_MS, LocalSounds
 from ...schemas.finding import Finding, Kind
 from .content import ALIGNMENT_SLACK_MS
 from .words import RawWord
@@ -23,7 +23,7 @@ MUSIC = re.compile("m[uú][sz]i|музык|音[乐樂楽]|음악|[♪♫🎵🎶
 NEAR_LIMIT_SHARE = 0.88
 
 
-def check_coverage(words: Sequence[RawWord], sounds: Sounds, written: str) -> Iterator[Finding]:
+def check_coverage(words: Sequence[RawWord], sounds: LocalSounds, written: str) -> Iterator[Finding]:
     """words are those taken for speech, and written is all the engine's text."""
     is_talk = bool(words or (sounds.speech and not MUSIC.search(written)))
     lost: list[Span] = []
@@ -37,6 +37,10 @@ def check_coverage(words: Sequence[RawWord], sounds: Sounds, written: str) -> It
     doubtful = [stretch for stretch, length_ms in unheard if length_ms >= DOUBT_MS]
     said = _widened(words, ALIGNMENT_SLACK_MS)
     doubtful += [item for item in union([*audible, *sounds.faint], APART_MS) if not clip(said, item)]
+    # Pieces are far apart in the recording, so a word in one says nothing for the sound in the next.
+    for piece in sounds.pieces:
+        if not any(2 * word.time.overlap_ms(piece) > word.time.length_ms for word in words):
+            doubtful += clip([*audible, *sounds.faint], piece)
     for stretch in union(doubtful if is_talk else []):
         for part in subtract([stretch], lost):
             if part.length_ms >= min(DOUBT_MS, stretch.length_ms):
