@@ -34,6 +34,9 @@ def retry(settings: Settings, model: str | None, progress: Progress, connect: Ca
             if folder and needs_no_audio:
                 progress.finish(_write_again(source, folder, bool(names), settings, progress))
             elif path := locate(entry, settings) or new_copy(entry, settings):
+                if folder and folder != ledger.output / (entry.folder or ""):  # It holds the user's corrections.
+                    with ledger.claim(entry.sha256):
+                        ledger.update(entry.sha256, folder=str(folder.relative_to(ledger.output)))
                 # With those settings, its checkpoints still fit.
                 earlier = with_shaping(settings, entry.settings | ({"model": model} if model else {}))
                 with Workbench(earlier, progress) as workbench:

@@ -1,5 +1,7 @@
 """A chunk: the audio for one call of the engine, with its map back to the recording's time."""
 
+from bisect import bisect_left
+
 from .base import Record, Span, clip, span, total_ms
 
 SAMPLE_RATE = 16_000
@@ -53,8 +55,13 @@ class Sounds(Record):
     """Voices so far under the others that they may be in another room."""
 
     def within(self, pieces: list[Span]) -> dict[str, list[Span]]:
+        def inside(spans: list[Span], piece: Span) -> list[Span]:
+            """They are in order, and a day of talk has tens of thousands."""
+            first = bisect_left(spans, piece.start_ms, key=lambda item: item.end_ms)
+            return clip(spans[first : bisect_left(spans, piece.end_ms, key=lambda item: item.start_ms)], piece)
+
         return {
-            name: [item for piece in pieces for item in clip(getattr(self, name), piece)]
+            name: [item for piece in pieces for item in inside(getattr(self, name), piece)]
             for name in Sounds.model_fields
         }
 

@@ -203,6 +203,7 @@ def test_any_legal_name(clip, tmp_path, monkeypatch, name):
         ("260302_0900.mp3", None, "2026-03-02T09:00:00", "file name"),
         ("250302-143005.WAV", None, "2025-03-02T14:30:05", "file name"),
         ("250302_0012.MP3", None, "2025-03-02T00:00:00", "file name"),
+        ("020326_0900.wav", None, "20", "modification time"),
         ("order 891201_1030.wav", None, "20", "modification time"),
         ("budget 2024-13-45.wav", None, "20", "modification time"),
     ],

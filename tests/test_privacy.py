@@ -70,4 +70,9 @@ def test_minutes_of_a_private_transcript_are_private(tmp_path):
 def test_a_home_that_holds_other_things_stays_open_and_our_folders_are_closed(home):
     (home / "shared inbox").mkdir(parents=True)
     make_private(home)
-    assert [mode(home / name) for name in (".", "shared inbox", "checkpoints", "audio")] == [0o755, 0o755, OWNER, OWNER]
+    assert [mode(home / name) for name in (".", "shared inbox", "checkpoints", "replies")] == [
+        0o755,
+        0o755,
+        OWNER,
+        OWNER,
+    ]

@@ -117,3 +117,13 @@ def test_a_refused_inhibitor_is_asked_for_less_or_reported(tmp_path, monkeypatch
     with keep_awake(remarks.append):
         assert record.read_text() == held
     assert ["Access denied" in remark for remark in remarks] == ([] if held else [True])
+
+
+def test_run_and_retry_go_to_a_result_that_was_moved(tiny, clip, output, prefect_home):
+    (output / "2026").mkdir(parents=True)
+    folder = deliver(clip, language="en").folder.rename(output / "2026/Monday")
+    again = deliver(clip, language="en")
+    assert (again.skipped, again.folder) == (True, folder)
+    (folder / "transcript.json").unlink()
+    assert nightscribe("retry").returncode == 0
+    assert (standing(), [*output.glob("clip-*")]) == ([("complete", folder)], [])

@@ -196,6 +196,12 @@ def test_a_guess_at_a_distant_murmur_becomes_a_doubt(probability, count, is_kept
     assert (bool(repaired.words), bool(repaired.doubts)) == (is_kept, not is_kept)
 
 
+def test_the_near_speakers_words_beside_a_murmur_stay():
+    near, far = segment(spaced("We will not sign."), probability=0.99), [f" w{number}" for number in range(10)]
+    data = attempt_file(near, segment(far, 1600, probability=0.45), segment([" No."], 5600, probability=0.99))
+    assert text_of(check_attempt(data, [span(0, 6000)], distant=[span(1500, 6100)])) == " We will not sign. No."
+
+
 @pytest.mark.parametrize(
     ("counts", "step_ms", "decoding", "is_cut"),
     [

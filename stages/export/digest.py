@@ -51,6 +51,8 @@ def _assign(entries: list[Entry], last: DigestState | None, output: Path, today:
 
     def first_digest(entry: Entry) -> str:
         """One may hold it though the record does not say so: that of release 0.1.0, or one that was cut short."""
+        if entry.delivered_at and last and last.told is None:  # Delivered, or redone, since the upgrade.
+            return today
         link = f"]({_link(entry.folder)}/".encode() if entry.folder else None
         if holder := next((name for name, text in digests().items() if link and link in text), None):
             return holder

@@ -61,7 +61,7 @@ def _retire(ledger: Ledger, entry: Entry, reason: str) -> None:
     if entry.folder and (ledger.output / entry.folder).exists():
         attic = ledger.output / HIDDEN_FOLDER / "superseded"
         attic.mkdir(exist_ok=True)
-        (ledger.output / entry.folder).rename(attic / f"{entry.folder}-{entry.updated_at:%Y%m%d%H%M%S}")
+        (ledger.output / entry.folder).rename(attic / f"{Path(entry.folder).name}-{entry.updated_at:%Y%m%d%H%M%S}")
     ledger.update(entry.sha256, status="superseded", reason=reason, folder=None)
 
 

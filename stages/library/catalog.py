@@ -122,7 +122,7 @@ def _list(database: sqlite3.Connection, output: Path, say: Say) -> None:
     try:
         for note in publish_index(output, database.execute("SELECT * FROM meetings").fetchall()):
             say(note)
-    except OSError as error:  # An output folder that can only be read can still be searched.
+    except (UnavailableError, OSError) as error:  # An output folder that can only be read can still be searched.
         say(f"{INDEX} was not updated: {explain(error)}")
         return
     with database:

@@ -14,7 +14,7 @@ from ...schemas.summary import Summary
 from ...schemas.transcript import Transcript
 from ..corrections import corrected
 from ..export.edition import Edition, new_edition
-from ..store.ledger import CLAIM_SECONDS, Ledger
+from ..store.ledger import CLAIM_SECONDS, ledger_of
 from ..store.locks import try_acquire
 from ..store.paths import is_same
 from ..store.records import read_if_sound, read_record, to_json
@@ -35,7 +35,7 @@ class Delivered:
             raise NightscribeError(f"{path} has no {RUN}, so its run has not finished. Wait for it, or run it again.")
         check_replaceable(self.folder)
         self._sha256 = read_record(self.folder.path / RUN, Run).source.sha256
-        self._ledger, self._held = Ledger(self.folder.path.parent), ExitStack()
+        self._ledger, self._held = ledger_of(self.folder.path), ExitStack()
 
     def __enter__(self) -> Self:
         with ExitStack() as held:
@@ -52,7 +52,7 @@ class Delivered:
         self._held.close()
 
     def entry(self) -> Entry | None:
-        """None for a copy, or a folder that was moved or sent on, which is on its own."""
+        """None for a copy, or a folder that was moved away or sent on, which is on its own."""
         entry = self._ledger.get(self._sha256)
         folder = find_results(self._ledger.output, [entry]).get(self._sha256) if entry else None
         return entry if folder and is_same(folder, self.folder.path) else None

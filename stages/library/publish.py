@@ -15,7 +15,7 @@ from ...schemas.summary import Summary
 from ...schemas.transcript import Transcript
 from ..export.edition import Edition, minutes_files
 from ..export.report import to_report
-from ..store.ledger import Ledger
+from ..store.ledger import Ledger, ledger_of
 from ..store.records import DamagedError, read_record, refuse_newer, to_json
 from ..store.results import (
     AUDIO,
@@ -49,7 +49,7 @@ def publish(result: Result, folder: ResultFolder, entry: Entry | None, settings:
     files, notes = _files(result, folder, settings)
     if entry is None:
         return notes + folder.replace(files)
-    ledger = Ledger(folder.path.parent)
+    ledger = ledger_of(folder.path)
     with _announced(ledger, entry, folder):
         notes += folder.replace(files)
     ledger.put(entry.model_copy(update=_standing(result.edition.transcript, result.run)))

@@ -38,7 +38,11 @@ def deliver(
     notes = notes_on(recording, work, edition.transcript) + edition.notes
     notes += ["ffmpeg could not write MP3, so the report has no player."] * (settings.report_audio and not mp3)
     run = describe_run(recording, work, edition.transcript, report, notes)
-    delivered = {"folder": folder.path.name, "settings_key": recording.settings_key, "unfinished_tries": 0}
+    delivered = {
+        "folder": str(folder.path.relative_to(ledger.output)),
+        "settings_key": recording.settings_key,
+        "unfinished_tries": 0,
+    }
     entry = recording.entry().model_copy(
         update=delivered | dict.fromkeys(("updated_at", "delivered_at"), datetime.now(UTC))
     )

@@ -22,6 +22,7 @@ from ..store.locks import try_acquire
 from ..store.prune import new_audio_folder, open_checkpoints
 from ..store.records import read_if_sound
 from ..store.results import COMMITTED, RUN, ResultFolder, folder_name
+from ..store.whereabouts import find_results
 from ..system.cures import explain, explain_bug
 from ..system.usage import Meter
 from ..text.printing import printable
@@ -164,7 +165,7 @@ class Recording:
         entry = self.ledger.get(self.fingerprint.sha256)
         if entry is None or entry.status == "waiting" or self.force:
             return None
-        folder = self.ledger.output / entry.folder if entry.folder else None
+        folder = find_results(self.ledger.output, [entry]).get(entry.sha256)
         if self.workbench.manual and not (folder and self._would_be_the_same(entry, ResultFolder(folder))):
             return None
         status = "failed" if entry.status == "superseded" else entry.status

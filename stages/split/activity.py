@@ -14,8 +14,7 @@ from .frames import BLOCK_MS, FRAME_MS, NO_POWER, around, room_noise, runs, smoo
 
 # Silero's usual 0.5 with 0.4 s of padding loses about one meeting word in 25, so audio is kept on a hint of speech.
 POSSIBLE_SPEECH = 0.15
-# A brief sound gets less than a phrase, whose soft start and end the detector misses.
-LEAST_PADDING_MS, PADDING_MS = 300, 750
+PADDING_MS = 750
 # Dropping a shorter pause saves little, and adds a seam.
 SHORTEST_DROPPED_MS = 1000
 # The checks hold the engine to this speech, so it takes Silero's usual threshold, and no clicks.
@@ -52,7 +51,7 @@ class Activity:
         return [item for item in union(self.above(SURE_SPEECH), SURE_BRIDGE_MS) if item.length_ms >= MIN_SURE_MS]
 
     def worth_transcribing(self) -> list[Span]:
-        kept = [(item, min(LEAST_PADDING_MS + item.length_ms // 2, PADDING_MS)) for item in self.above(POSSIBLE_SPEECH)]
+        kept = [(item, PADDING_MS) for item in self.above(POSSIBLE_SPEECH)]
         kept += [(to_span(frames), LOUD_PADDING_MS) for frames, _ in self._loud_amid_talk]
         padded = [span(item.start_ms - padding, item.end_ms + padding) for item, padding in kept]
         return self._within_track(union(padded, SHORTEST_DROPPED_MS))

@@ -12,12 +12,13 @@ from ..text.printing import printable
 
 # Devices without a clock write 1904, 1970 or 1980.
 EARLIEST_YEAR = 1995
+EARLIEST_SHORT_DATE = datetime(2015, 1, 1)
 DATE_IN_NAME = re.compile(
     r"(?<!\d)((?:19|20)\d\d)[-_.年]?(\d\d)[-_.月]?(\d\d)日?"
     r"(?:(?:[-_ T]| at )?(\d\d)[-_.:h]?(\d\d)(?:[-_.:m]?(\d\d))?)?(?!\d)"
 )
 # Dictaphones write YYMMDD, then the time or a counter. A counter starts with 00, and few meetings do.
-SHORT_DATE_IN_NAME = re.compile(r"(?<!\d)(\d\d)(\d\d)(\d\d)[-_ ](?:(?!00)(\d\d)(\d\d)(\d\d)?|\d{2,4})(?!\d)")
+SHORT_DATE_IN_NAME = re.compile(r"(?<!\d)(\d\d)(\d\d)(\d\d)[-_ ](?:(?!00)(\d\d)(\d\d)(\d\d)?|\d{3,4})(?!\d)")
 
 
 def describe_source(path: Path, fingerprint: Fingerprint, creation_tag: str | None, zone_name: str | None) -> Source:
@@ -50,8 +51,10 @@ def _from_name(name: str) -> datetime | None:
         if moment := _moment(match, century=0):
             return moment
     for match in SHORT_DATE_IN_NAME.finditer(name):
-        # Six digits may be any number, and most of those would lie in the future.
-        if (moment := _moment(match, century=2000)) and moment < datetime.now() + timedelta(days=2):
+        # Six digits may be any number, and most of those would lie long ago or in the future.
+        if (moment := _moment(match, century=2000)) and EARLIEST_SHORT_DATE < moment < datetime.now() + timedelta(
+            days=2
+        ):
             return moment
     return None
 

@@ -32,7 +32,7 @@ def make_private(home: Path) -> None:
     ):
         restrict(home, OWNER)
     if _is_open(home):
-        for name in FOLDERS:
+        for name in FOLDERS - {"audio"}:  # That one may be the user's, and what we decode into it is closed anyway.
             (home / name).mkdir(OWNER, exist_ok=True)
             restrict(home / name, OWNER)
 

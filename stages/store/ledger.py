@@ -16,6 +16,7 @@ from .records import read_if_sound, to_json
 HIDDEN_FOLDER = ".nightscribe"
 # Others hold a claim for an instant when they ask whether it is held.
 CLAIM_SECONDS = 2
+DEEPEST_RESULT = 3
 
 
 class Ledger:
@@ -71,3 +72,9 @@ class Ledger:
 
     def _claim_place(self, sha256: str) -> Path:
         return self.folder.with_name("claims") / f"{sha256}.lock"
+
+
+def ledger_of(result: Path) -> Ledger:
+    """People sort results into subfolders of the output folder."""
+    above = [Ledger(folder) for folder in result.parents[:DEEPEST_RESULT]]
+    return next((ledger for ledger in above if ledger.folder.exists()), above[0])

@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...schemas.state import Fingerprint
+from .access import OWNER
 from .identity import Fingerprints
 from .paths import path_from_uri
 from .records import read_if_sound
@@ -26,7 +27,9 @@ def new_audio_folder(home: Path) -> Path:
     """Only the run whose turn it is decodes, so any earlier one was left by a run that was stopped."""
     for folder in _named(home / "audio", "decoded-[0-9a-f]{8}"):
         shutil.rmtree(folder, ignore_errors=True)
-    return home / "audio" / f"decoded-{secrets.token_hex(4)}"
+    folder = home / "audio" / f"decoded-{secrets.token_hex(4)}"
+    folder.mkdir(OWNER, parents=True)
+    return folder
 
 
 def open_checkpoints(folder: Path, afresh: bool) -> None:

@@ -11,6 +11,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from itertools import count
 from pathlib import Path
 
+from ...schemas.errors import UnavailableError
 from ...schemas.state import Written
 from .access import EVERYONE, OWNER, restrict
 from .files import atomic_file, write_atomic
@@ -118,6 +119,11 @@ class ResultFolder:
         staged, hashes = self.path / STAGED, dict(self.written().sha256)
         mode = (self.path.stat().st_mode & self.access | OWNER) & 0o666
         for name, content in files.items():
+            if self.has(name) and not os.access(self.path / name, os.R_OK):
+                raise UnavailableError(
+                    f"{self.path / name} is another user's, and private. Where users share a folder, each must set "
+                    "shared_results = true; its owner can then delete this file or open it up."
+                )
             if content is None:
                 hashes.pop(name, None)
                 write_atomic(staged / f"{name}{REMOVAL}", b"")

@@ -7,6 +7,7 @@ from pathlib import Path
 from ...schemas.errors import NightscribeError
 from ...schemas.run import Run
 from ...schemas.state import Entry
+from .ledger import DEEPEST_RESULT
 from .paths import NOT_HIDDEN
 from .records import read_record
 from .results import RUN, ResultFolder
@@ -18,7 +19,11 @@ def find_results(output: Path, entries: Iterable[Entry]) -> dict[str, Path]:
     found = {sha256: folder for sha256, folder in named.items() if _holds_any(folder)}
     if len(found) < len(named):
         known = set(found.values())
-        for path in (path for depth in (1, 2, 3) for path in sorted(output.glob(f"{NOT_HIDDEN}/" * depth + RUN))):
+        for path in (
+            path
+            for depth in range(1, DEEPEST_RESULT + 1)
+            for path in sorted(output.glob(f"{NOT_HIDDEN}/" * depth + RUN))
+        ):
             if path.parent not in known:
                 with suppress(NightscribeError, OSError):
                     found.setdefault(read_record(path, Run).source.sha256, path.parent)

@@ -21,6 +21,7 @@ LEAST_SPEECH_MS = 2500
 # So that a name or a term changes nothing.
 FEWEST_PROBES = 2
 SHORTEST_PART_MS = 1000
+# A probe at a passage's edge is unsure of both languages.
 ANY_SIGN = 0.1
 WITHOUT_TEXT = (Kind.SPEECH_WITHOUT_TEXT, Kind.SOUND_WITHOUT_TEXT)
 LEFT_OUT = (Kind.NOT_SPEECH, Kind.LOOP, Kind.PROMPT_ECHO)
@@ -41,8 +42,11 @@ def find_passage(chunk: Chunk, checked: Checked, detect: Detect) -> list[Chunk]:
     speech, last_ms = chunk.local.speech, max(chunk.length_ms - PROBE_MS, 0)
     windows = [span(start, start + PROBE_MS) for start in [*range(0, last_ms, STEP_MS), last_ms]]
     windows = [window for window in windows if total_ms(clip(speech, window)) >= LEAST_SPEECH_MS]
-    suspects = _suspects(chunk, checked, windows)
-    asked = dict(zip(suspects, detect([chunk.to_recording(window) for window in suspects]), strict=True))
+
+    def ask(places: list[Span]) -> dict[Span, Scores]:
+        return dict(zip(places, detect([chunk.to_recording(place) for place in places]), strict=True))
+
+    asked = ask(_suspects(chunk, checked, windows))
     signs = [
         (scores[language], language, window)
         for window, scores in asked.items()
@@ -51,7 +55,8 @@ def find_passage(chunk: Chunk, checked: Checked, detect: Detect) -> list[Chunk]:
     score, other, found = max(signs, key=lambda sign: sign[0], default=(0, "", None))
     if found is None or score < SURE_LANGUAGE:
         return []
-    heard = [asked.get(window) or detect([chunk.to_recording(window)])[0] for window in windows]
+    asked |= ask([window for window in windows if window not in asked])
+    heard = [asked[window] for window in windows]
     marks = "".join("x" if each[other] > max(each[chunk.language], ANY_SIGN) else " " for each in heard)
     # One probe amid a passage may be misheard.
     passages = (each.span() for each in re.finditer("x( ?x)*", marks) if each.end() > windows.index(found))

@@ -16,7 +16,9 @@ LONGEST_LOOP_UNIT = 40
 # Of a sentence's mean: below it, the engine finds its own words less likely than not.
 LOW_CONFIDENCE = 0.45
 # Fewer words may be an answer, which is kept however unsure.
-MURMUR_CONFIDENCE, FEWEST_MURMURED_WORDS = 0.62, 8
+MURMUR_CONFIDENCE, FEWEST_MURMURED_WORDS = 0.7, 8
+# Such a word at either end may be a near speaker's.
+SURE_WORD = 0.9
 SENTENCE_PAUSE_MS = 1500
 # Nearly all aligned words lie this close to their real time.
 ALIGNMENT_SLACK_MS = 500
@@ -123,7 +125,11 @@ def check_support(words: Sequence[RawWord], speech: list[Span] | None, faint: li
 def check_distant(words: Sequence[RawWord], distant: list[Span]) -> Iterator[Finding]:
     """Whisper turns a murmur from the corridor into fluent sentences, of which it is only half sure."""
     for voice in distant:
-        inside = [index for index, word in enumerate(words) if _with_slack(word.time).overlap_ms(voice)]
+        inside = [
+            index
+            for index, word in enumerate(words)
+            if voice.start_ms <= word.time.end_ms <= voice.end_ms and word.probability < SURE_WORD
+        ]
         if len(inside) >= FEWEST_MURMURED_WORDS:
             start, stop = inside[0], inside[-1] + 1
             if (confidence := fmean(word.probability for word in words[start:stop])) < MURMUR_CONFIDENCE:

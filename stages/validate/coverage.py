@@ -25,7 +25,7 @@ NEAR_LIMIT_SHARE = 0.88
 
 def check_coverage(words: Sequence[RawWord], sounds: LocalSounds, written: str) -> Iterator[Finding]:
     """words are those taken for speech, and written is all the engine's text."""
-    is_talk = bool(words or (sounds.speech and not MUSIC.search(written)))
+    is_talk = bool(words or ((sounds.speech or sounds.loud) and not MUSIC.search(written)))
     lost: list[Span] = []
     for stretch, speech_ms in _without_text(sounds.speech, words, ALIGNMENT_SLACK_MS, UNHEARD_BRIDGE_MS):
         if speech_ms >= LONG_SPEECH_MS or (not words and speech_ms >= LONG_SPEECH_MS // 2):
