@@ -45,13 +45,14 @@ def status(
         settings = service.settings.model_copy(update=asked)
     found, night = overview(settings), next_nightly(settings, datetime.now(UTC))
     groups = {label: [row for row in found.recordings if row.status == state] for state, label in LABELS.items()}
+    groups = {label: rows for label, rows in groups.items() if rows or label != "missing"}
     if as_json:
-        counts = {state: len(groups[label]) for state, label in LABELS.items()}
+        counts = {state: len(groups[label]) for state, label in LABELS.items() if label in groups}
         print_json({"service": service and service.url, "next_nightly": night, "counts": counts} | asdict(found))
         return
     print(f"Service: {f'running at {service.url}' if service else 'not running (start it with `nightscribe serve`)'}")
     print(f"Next nightly run: {f'{night:%Y-%m-%d %H:%M %Z}' if night else 'off'}")
-    print(", ".join(f"{len(rows)} {label}" for label, rows in groups.items() if rows or label != "missing"))
+    print(", ".join(f"{len(rows)} {label}" for label, rows in groups.items()))
     for label, rows in groups.items():
         shown = rows if show_all or label in ("failed", "partial") else rows[-MOST_SHOWN:]
         for row in shown:

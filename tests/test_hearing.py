@@ -45,6 +45,7 @@ def test_a_pause_is_not_raised_beside_a_loud_voice(clip, tmp_path):
     assert np.array_equal(read_samples(levelled.track.path, pause), read_samples(track.path, pause))
 
 
+@pytest.mark.slow
 def test_a_real_quiet_speaker(cases):
     counts = score(
         json.loads((cases / "quiet-40db.ref.json").read_bytes()),
@@ -63,11 +64,13 @@ def test_each_short_answer_is_text_or_a_doubt_and_the_seconds_in_doubt_are_told(
     assert f"Complete · {int(seconds)} s in doubt" in (outcome.folder / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_fast_mandarin_keeps_the_sentence_at_the_windows_end(cases, tmp_path):
     opening = ffmpeg("-i", cases / "fast-mandarin.flac", "-t", 29.8, tmp_path / "fast.flac")
     assert "经常性" in said(deliver(opening, model="base", language="zh-CN").folder)
 
 
+@pytest.mark.slow
 def test_a_passage_in_another_language_is_written_in_it(cases, tmp_path):
     part = ffmpeg("-ss", 20, "-t", 42, "-i", cases / "en-de-en.flac", tmp_path / "part.flac")
     outcome = deliver(part, model="base", language="en")

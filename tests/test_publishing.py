@@ -63,10 +63,10 @@ def folder(output):
     ("change", "fault", "can_swap"),
     [
         *[("correct", fault, True) for fault in FAULTS],
-        ("redo", "kill -9", True),
-        ("undo", "kill -9", True),
         ("undo", "kill -9", False),
-        ("redo", "full disk", False),
+        pytest.param("redo", "kill -9", True, marks=pytest.mark.slow),
+        pytest.param("undo", "kill -9", True, marks=pytest.mark.slow),
+        pytest.param("redo", "full disk", False, marks=pytest.mark.slow),
     ],
 )
 def test_whatever_step_is_stopped_the_result_is_whole(folder, output, tmp_path, monkeypatch, change, fault, can_swap):

@@ -119,6 +119,7 @@ def test_a_refused_inhibitor_is_asked_for_less_or_reported(tmp_path, monkeypatch
     assert ["Access denied" in remark for remark in remarks] == ([] if held else [True])
 
 
+@pytest.mark.slow
 def test_run_and_retry_go_to_a_result_that_was_moved(tiny, clip, output, prefect_home):
     (output / "2026").mkdir(parents=True)
     folder = deliver(clip, language="en").folder.rename(output / "2026/Monday")

@@ -13,6 +13,8 @@ from nightscribe.schemas.summary import Summary
 from nightscribe.schemas.transcript import Transcript
 
 MODELS = {"transcript": Transcript, "summary": Summary, "run": Run, "corrections": Corrections}
+# Results of release 0.1.0 lack these.
+ADDED_SINCE_FORMAT_1 = {"EngineReport": ["name"], "AttemptReport": ["language"]}
 
 
 class AsWritten(GenerateJsonSchema):
@@ -25,7 +27,9 @@ class AsWritten(GenerateJsonSchema):
         return False
 
     def model_schema(self, schema: Any) -> dict[str, Any]:
-        return {key: value for key, value in super().model_schema(schema).items() if key != "additionalProperties"}
+        found = {key: value for key, value in super().model_schema(schema).items() if key != "additionalProperties"}
+        added = ADDED_SINCE_FORMAT_1.get(schema["cls"].__name__, ())
+        return found | {"required": [name for name in found["required"] if name not in added]}
 
 
 def schema_text(model: type[BaseModel]) -> str:

@@ -23,7 +23,7 @@ from ..store.home import SPARE_DISK_BYTES
 from .channels import ChannelMeter
 from .damage import ERROR, find_damage
 from .mix import mix_to_mono
-from .probe import Probe, Stream, count_packets, probe
+from .probe import LARGEST_FRAME_BYTES, Probe, Stream, count_packets, probe
 from .samples import BYTES_PER_MS, insert_silence, stored_ms, to_stored
 
 BLOCK_SAMPLES = 10 * SAMPLE_RATE
@@ -87,7 +87,8 @@ def _decode_stream(
     """divide gives each target its part of a block. Returns ffmpeg's log, since its exit code says little."""
     reader = ffmpeg.input("SOURCE", f=header.format, dts_delta_threshold=3600, **header.options)
     # AU's header tells how many channels really come out, which the probe may have wrong.
-    timeline = KEEP_TIMELINE.format(rate=stream.sample_rate or "SR")
+    # A bare stream of frames has no timestamps but ffmpeg's guesses, so no rate's are trusted.
+    timeline = KEEP_TIMELINE.format(rate=0 if header.format in LARGEST_FRAME_BYTES else stream.sample_rate or "SR")
     writer = reader[str(stream.index)].output("pipe:", f="au", acodec="pcm_f32be", af=timeline, map_metadata=-1)
     command = writer.compile(cmd=[ffmpeg_program(), "-nostdin", "-loglevel", "repeat+level+warning"])
     # ffmpeg-python can't take a name that isn't UTF-8. "file:" keeps a10:30.wav from being read as a protocol.
