@@ -44,8 +44,11 @@ def status(
         asked = {name: getattr(settings, name) for name, flag in (("inbox", inbox), ("output", output)) if flag}
         settings = service.settings.model_copy(update=asked)
     found, night = overview(settings), next_nightly(settings, datetime.now(UTC))
-    groups = {label: [row for row in found.recordings if row.status == state] for state, label in LABELS.items()}
-    groups = {label: rows for label, rows in groups.items() if rows or label != "missing"}
+    groups = {
+        label: rows
+        for state, label in LABELS.items()
+        if (rows := [row for row in found.recordings if row.status == state]) or state != "missing"
+    }
     if as_json:
         counts = {state: len(groups[label]) for state, label in LABELS.items() if label in groups}
         print_json({"service": service and service.url, "next_nightly": night, "counts": counts} | asdict(found))

@@ -33,8 +33,8 @@ def retry(settings: Settings, model: str | None, progress: Progress, connect: Ca
         try:
             if folder and needs_no_audio:
                 progress.finish(_write_again(source, folder, bool(names), settings, progress))
-            elif path := locate(entry, settings) or new_copy(entry, settings):
-                if folder and folder != ledger.output / (entry.folder or ""):  # It holds the user's corrections.
+            elif path := (same := locate(entry, settings)) or new_copy(entry, settings):
+                if same and folder and folder != ledger.output / (entry.folder or ""):  # It holds the corrections.
                     with ledger.claim(entry.sha256):
                         ledger.update(entry.sha256, folder=str(folder.relative_to(ledger.output)))
                 # With those settings, its checkpoints still fit.

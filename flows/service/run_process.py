@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -28,6 +29,7 @@ class LoggedProgress(Progress):
         print(f"{Path(outcome.source).name}: {outcome.status}. {outcome.message}", flush=True)  # The service shows it.
 
 
+@cache
 def service_settings() -> Settings:
     threading.Thread(target=_exit_with_service, args=[int(os.environ[PID_VARIABLE])], daemon=True).start()
     return Settings.model_validate_json(os.environ[SETTINGS_VARIABLE])

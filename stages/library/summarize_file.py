@@ -7,7 +7,7 @@ from ...schemas.run import Run
 from ...schemas.settings import Settings
 from ...schemas.summary import Summary
 from ..export.edition import minutes_files
-from ..store.access import EVERYONE, access_like
+from ..store.access import access_for_result
 from ..store.files import check_writable
 from ..store.paths import is_same
 from ..store.records import read_if_sound, refuse_newer
@@ -41,7 +41,7 @@ def _summarize_loose(path: Path, folder: Path, settings: Settings, say: Say) -> 
     with own_memory(settings):
         summary = make_minutes(edition, settings, say)
     folder.mkdir(parents=True, exist_ok=True)
-    access = EVERYONE if settings.shared_results else access_like(path, folder)
+    access = access_for_result(path, folder, settings)
     for note in ResultFolder(folder, access).replace(minutes_files(summary, edition.transcript, _meeting_name(path))):
         say(note)
     return summary

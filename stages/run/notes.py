@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from ...schemas.language import CHINESE, language_name, split_language
+from ...schemas.language import language_name, split_language
 from ...schemas.run import Run
 from ...schemas.transcript import Transcript
 from ..config.shaping import shaping_settings
@@ -32,7 +32,7 @@ def _replaced(recording: Recording, work: Work) -> list[str]:
 def _languages(recording: Recording, work: Work, transcript: Transcript) -> list[str]:
     setting, notes = recording.settings.language, []
     asked, used = split_language(setting)[0], work.engine.language_for(setting)
-    if asked in CHINESE and used != asked:
+    if asked == "yue" and used == "zh":
         model = work.engine.model.name
         notes.append(f"{model} has no Cantonese, so it was transcribed as Chinese. large-v3 and its turbo have it.")
     passages = [

@@ -13,7 +13,7 @@ from ..audio.probe import probe
 from ..config.shaping import settings_key, shaping_settings
 from ..inbox.fragments import block_samples
 from ..library.publish import check_replaceable
-from ..store.access import EVERYONE, access_like
+from ..store.access import access_for_result
 from ..store.files import check_writable
 from ..store.home import open_home
 from ..store.identity import Fingerprints
@@ -97,7 +97,7 @@ class Recording:
         if defect:
             raise defect
 
-        access = EVERYONE if self.settings.shared_results else access_like(self.source, self.ledger.output)
+        access = access_for_result(self.source, self.ledger.output, self.settings)
         self.folder = ResultFolder(
             self.ledger.output / (entry.folder or folder_name(self.source, entry.sha256)), access
         )

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from ...schemas.settings import Settings
+
 OWNER, GROUP, EVERYONE = 0o700, 0o770, 0o777
 
 
@@ -23,6 +25,10 @@ def access_like(source: Path, place: Path) -> int:
         if status.st_mode & needed != needed:
             access &= GROUP if status.st_mode & needed & GROUP and status.st_gid == group else OWNER
     return access
+
+
+def access_for_result(source: Path, place: Path, settings: Settings) -> int:
+    return EVERYONE if settings.shared_results else access_like(source, place)
 
 
 def access_to_all(folders: Iterable[Path], place: Path) -> int:

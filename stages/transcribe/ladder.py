@@ -12,10 +12,11 @@ from ...schemas.base import span
 from ...schemas.chunk import WINDOW_MS, Chunk
 from ...schemas.finding import Kind, Weight
 from ...schemas.settings import Settings
+from ..split.language import Detect
 from ..split.plan import halves
 from .attempts import Attempt, Attempts
 from .canary import writes_timestamps
-from .passage import Detect, find_passage, trust
+from .passage import find_passage, trust
 from .pool import WorkerError
 
 FIRST_RUNG_TRIES, RUNGS_FOR_A_PART = 3, 2
@@ -102,8 +103,8 @@ class _Climber:
         if not (passage := next((part for part in parts if part.language != chunk.language), None)):
             return []
         heard, start_ms = self._hear_part(passage), chunk.to_local(passage.extent.start_ms)
-        before = trust(first.checked, chunk, span(start_ms, start_ms + passage.length_ms))
-        after = fmean(trust(each.checked, each.chunk, span(0, each.chunk.length_ms)) for each in heard)
+        before = trust(first.checked, chunk.local.speech, span(start_ms, start_ms + passage.length_ms))
+        after = fmean(trust(each.checked, each.chunk.local.speech, span(0, each.chunk.length_ms)) for each in heard)
         if after < max(before, LEAST_TRUST) + CLEARLY_SURER:
             return []
         in_parts = [each for part in parts for each in (heard if part is passage else self._hear_part(part))]

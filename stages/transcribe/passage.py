@@ -1,17 +1,14 @@
 """Find a passage in another language within a chunk whose text looks wrong."""
 
 import re
-from collections.abc import Callable, Sequence
 from statistics import fmean
 
 from ...schemas.base import Span, clip, span, subtract, total_ms
 from ...schemas.chunk import Chunk
 from ...schemas.finding import Kind
 from ...schemas.language import CHINESE
-from ..split.language import SURE_LANGUAGE, Scores, likeliest
+from ..split.language import SURE_LANGUAGE, Detect, Scores, likeliest
 from ..validate.check import Checked
-
-Detect = Callable[[Sequence[list[Span]]], list[Scores]]
 
 PROBE_MS, STEP_MS = 4000, 2000
 # Whisper is this unsure of a translation, and seldom of four seconds in the right language.
@@ -24,14 +21,11 @@ SHORTEST_PART_MS = 1000
 # A probe at a passage's edge is unsure of both languages.
 ANY_SIGN = 0.1
 WITHOUT_TEXT = (Kind.SPEECH_WITHOUT_TEXT, Kind.SOUND_WITHOUT_TEXT)
-LEFT_OUT = (Kind.NOT_SPEECH, Kind.LOOP, Kind.PROMPT_ECHO)
 
 
-def trust(checked: Checked, chunk: Chunk, window: Span) -> float:
+def trust(checked: Checked, speech: list[Span], window: Span) -> float:
     """From 0 to 1: how sure the engine is of its words there, less the share of the speech that has none."""
-    unsaid = {index for each in checked.findings if each.kind in LEFT_OUT for index in range(*each.words or (0,))}
-    words = [word for index, word in enumerate(checked.words) if index not in unsaid and word.time.overlap_ms(window)]
-    speech = clip(chunk.local.speech, window)
+    words, speech = [word for word in checked.spoken if word.time.overlap_ms(window)], clip(speech, window)
     lacking = [each.where for each in checked.findings if each.where and each.kind in WITHOUT_TEXT]
     covered = total_ms(subtract(speech, lacking)) / total_ms(speech) if speech else 1
     return fmean(word.probability for word in words) * covered if words else 0
@@ -46,7 +40,7 @@ def find_passage(chunk: Chunk, checked: Checked, detect: Detect) -> list[Chunk]:
     def ask(places: list[Span]) -> dict[Span, Scores]:
         return dict(zip(places, detect([chunk.to_recording(place) for place in places]), strict=True))
 
-    asked = ask(_suspects(chunk, checked, windows))
+    asked = ask(_suspects(speech, checked, windows))
     signs = [
         (scores[language], language, window)
         for window, scores in asked.items()
@@ -70,11 +64,11 @@ def find_passage(chunk: Chunk, checked: Checked, detect: Detect) -> list[Chunk]:
     return [chunk.part(span(start, end), language) for start, end, language in parts if start < end]
 
 
-def _suspects(chunk: Chunk, checked: Checked, windows: list[Span]) -> list[Span]:
+def _suspects(speech: list[Span], checked: Checked, windows: list[Span]) -> list[Span]:
     """After a passage the engine may drop its own language too, so with speech missing, any place may be the one."""
     if any(finding.kind is Kind.SPEECH_WITHOUT_TEXT for finding in checked.findings):
         return [*windows[:-1:2], *windows[-1:]]
-    trusts = {window: trust(checked, chunk, window) for window in windows}
+    trusts = {window: trust(checked, speech, window) for window in windows}
     worst = min(trusts, key=trusts.__getitem__, default=None)
     return [worst] if worst and trusts[worst] < LOOKS_WRONG_BELOW else []
 

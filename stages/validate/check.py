@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import ftfy
 
@@ -16,6 +17,7 @@ from .times import check_times
 from .words import RawWord, read_words
 
 UNDECODABLE = re.compile("[\udc80-\udcff]+")
+NOT_SPOKEN = (Kind.NOT_SPEECH, Kind.LOOP, Kind.PROMPT_ECHO)
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,11 @@ class Checked:
     @property
     def weight(self) -> Weight:
         return max((finding.weight for finding in self.findings), default=Weight.REPAIR)
+
+    @cached_property
+    def spoken(self) -> list[RawWord]:
+        left_out = {index for each in self.findings if each.kind in NOT_SPOKEN for index in range(*each.words or (0,))}
+        return [word for index, word in enumerate(self.words) if index not in left_out]
 
 
 def check_attempt(data: bytes, sounds: LocalSounds | None = None) -> Checked:
@@ -46,15 +53,8 @@ def check_attempt(data: bytes, sounds: LocalSounds | None = None) -> Checked:
         *content.check_distant(words, sounds.distant if sounds else []),
         *check_token_limit(attempt, words),
     ]
-    not_spoken = {
-        index
-        for finding in findings
-        if finding.kind in (Kind.NOT_SPEECH, Kind.LOOP, Kind.PROMPT_ECHO) and finding.words
-        for index in range(*finding.words)
-    }
     if sounds:
-        spoken = [word for index, word in enumerate(words) if index not in not_spoken]
-        findings += check_coverage(spoken, sounds, attempt.text)
+        findings += check_coverage(Checked(attempt, words, findings).spoken, sounds, attempt.text)
     return Checked(attempt, words, findings)
 
 
