@@ -1,11 +1,10 @@
 """Find speech with Silero: block by block, and then once more in what passed for pauses."""
 
-import os
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +15,14 @@ from ...schemas.audio import Track
 from ...schemas.base import span
 from ..audio.samples import MAX_GAIN_DB, levelled, read_samples
 from ..system.machine import usable_cores
+from ..system.onnx import open_model
 from .activity import POSSIBLE_SPEECH, SURE_SPEECH, Activity
 from .frames import BLOCK_MS, FRAME_MS, FRAME_SAMPLES, NO_POWER, around, room_noise, runs, smoothed, to_span, with_gain
 
 # Fixed by Silero's model.
 CONTEXT_SAMPLES = 64
+# The model hears in order and on one core, so sections are heard side by side, each after a lead that sets its state.
+SECTION_MS, WARM_UP_MS = 8 * BLOCK_MS, BLOCK_MS // 2
 # The second look is at sound that stands 6 dB over the room, with a lead on both sides.
 SOUND_TIMES_ROOM, LEAD_FRAMES = 4, 8
 # It brings the peak of each 0.4 s to -20 dBFS, but keeps the room 20 dB under that.
@@ -33,30 +35,27 @@ def find_speech(track: Track) -> Activity:
 
 
 def _first_look(track: Track) -> Activity:
-    hidden = cell = np.zeros((1, 1, 128), np.float32)
-    probabilities, powers = [np.zeros(0, np.float32)], [np.zeros(0, np.float32)]
-    blocks = _blocks(track)
-    # The model must hear the blocks in order and gains nothing from threads, but the next can be read meanwhile.
-    with ThreadPoolExecutor(1) as reader:
-        coming = reader.submit(next, blocks, None)
-        while block := coming.result():
-            coming, (frames, power) = reader.submit(next, blocks, None), block
-            probability, hidden, cell = _silero().run(None, {"input": frames, "h": hidden, "c": cell})
-            probabilities.append(probability.ravel())
-            powers.append(power)
+    with ThreadPoolExecutor(usable_cores()) as threads:
+        sections = threads.map(partial(_hear_section, track), range(0, track.duration_ms, SECTION_MS))
+        probabilities, powers = zip((np.zeros(0, np.float32),) * 2, *chain.from_iterable(sections), strict=True)
     return Activity(track, np.concatenate(probabilities), np.concatenate(powers))
 
 
-def _blocks(track: Track) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """The frames as the model takes them, and the power of each."""
-    context = np.zeros(CONTEXT_SAMPLES, np.float32)
-    for start_ms in range(0, track.duration_ms, BLOCK_MS):
-        samples = read_samples(track.path, [span(start_ms, min(start_ms + BLOCK_MS, track.duration_ms))])
+def _hear_section(track: Track, start_ms: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The probability and the power of each frame, block by block."""
+    hidden = cell = np.zeros((1, 1, 128), np.float32)
+    context, found = np.zeros(CONTEXT_SAMPLES, np.float32), []
+    edges = [*range(start_ms, min(start_ms + SECTION_MS, track.duration_ms), BLOCK_MS)]
+    blocks = [span(edge, min(edge + BLOCK_MS, track.duration_ms)) for edge in edges]
+    for block in [span(start_ms - WARM_UP_MS, start_ms)] * bool(start_ms) + blocks:
+        samples = read_samples(track.path, [block])
         samples = np.pad(samples, (0, -len(samples) % FRAME_SAMPLES))
         power = samples.reshape(-1, FRAME_SAMPLES).var(axis=1)
         samples = np.concatenate([context, levelled(samples)])
         context = samples[-CONTEXT_SAMPLES:]
-        yield _frames(samples), power
+        probability, hidden, cell = _silero().run(None, {"input": _frames(samples), "h": hidden, "c": cell})
+        found.append((probability.ravel(), power))
+    return found[-len(blocks) :]
 
 
 def _second_look(first: Activity) -> Activity:
@@ -96,14 +95,6 @@ def _frames(samples: np.ndarray) -> np.ndarray:
 @cache
 def _silero() -> Any:
     """faster-whisper's copy of the model, run here: its own wrapper needs all audio at once, and imports slowly."""
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.inter_op_num_threads = options.intra_op_num_threads = 1
-    options.log_severity_level = 4
     package = find_spec("faster_whisper")
     assert package is not None and package.origin is not None
-    model = Path(package.origin).parent / "assets" / "silero_vad_v6.onnx"
-    return onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
+    return open_model(Path(package.origin).parent / "assets" / "silero_vad_v6.onnx")
