@@ -70,6 +70,11 @@ def make_mix(speech: Path, seed: int, folder: Path) -> Path:
     mix = mix[: round((start + 1) * SAMPLE_RATE)]
     mix += pink_noise(len(mix), noise) * LOUD_RMS * 10 ** (-(far_db + noise_db) / 20)
     audio = folder / f"mix-{seed}-{language}-{far_db}db-{room}-snr{noise_db}.flac"
+    return save(mix, audio, language, turns)
+
+
+def save(mix: np.ndarray, audio: Path, language: str, turns: list[dict]) -> Path:
+    """Returns the reference beside it."""
     reading = ["-v", "error", "-y", "-f", "f64le", "-ar", str(SAMPLE_RATE), "-i", "pipe:"]
     subprocess.run([ffmpeg_program(), *reading, audio], input=mix.astype("<f8").tobytes(), check=True)
     reference = audio.with_suffix(".ref.json")

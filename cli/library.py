@@ -1,4 +1,4 @@
-"""Commands for delivered meetings: search them, name their speakers, correct them."""
+"""Commands for delivered meetings: search them and correct them."""
 
 from typing import Annotated
 
@@ -6,9 +6,7 @@ from typer import Argument, Option
 
 from ..schemas.errors import UsageError
 from .console import print_json, say
-from .options import AsJson, Config, Output
-
-Meeting = Annotated[str, Argument(help="A result folder, its recording, or a part of its name.")]
+from .options import AsJson, Config, Meeting, Output
 
 
 def search(
@@ -49,47 +47,6 @@ def search(
         say(f"{total - len(hits)} more; --limit shows them.")
     elif not hits and not as_json:
         say(f"Nothing found in {settings.output}.{'' if output else ' To search another folder, add -o.'}")
-
-
-def speakers(
-    meeting: Meeting,
-    names: Annotated[list[str] | None, Argument(help="OLD=NEW. A number is short for that speaker.")] = None,
-    output: Output = None,
-    as_json: AsJson = False,
-    config: Config = None,
-) -> None:
-    """List or rename a meeting's speakers. Nothing is transcribed again.
-
-    \b
-    Example: nightscribe speakers call.wav 1=Ann "Speaker 2=Bob Lee"
-    """
-    from ..schemas.correction import Renaming
-    from ..stages.config.load import load_settings
-    from ..stages.library.delivered import Delivered
-    from ..stages.library.find import find_result
-    from ..stages.library.typed import new_names, speaking_ms
-    from ..stages.text.printing import clock, printable
-
-    settings = load_settings(config, output=output)
-    result = Delivered(find_result(meeting, settings.output), settings, say)
-    if names:
-        with result:
-            result.correct([*result.corrections(), Renaming(names=new_names(result.transcript(), names))])
-    transcript = result.published()
-    rows = [
-        {"speaker": name, "speaking_ms": total_ms, "start_ms": first.start_ms, "first_words": first.text}
-        for name, total_ms in speaking_ms(transcript).items()
-        for first in [next(segment for segment in transcript.spoken if segment.speaker == name)]
-    ]
-    if as_json:
-        print_json(rows)
-        return
-    for name, total_ms, start_ms, text in (row.values() for row in rows):
-        print(printable(f"{name}: speaks for {clock(total_ms)}, first at {clock(start_ms)}: {text}"))
-    if not rows:
-        print(
-            "No speakers: voices on one channel are not told apart. `nightscribe correct --speaker` names a passage's."
-        )
 
 
 def correct(

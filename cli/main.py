@@ -9,7 +9,7 @@ import typer
 
 from ..schemas.errors import NightscribeError
 from ..stages.system.stopping import stop_on_signals
-from . import checks, init, ledger, library, models, recordings, service
+from . import checks, init, ledger, library, models, people, recordings, service
 
 INTERRUPTED = 130
 
@@ -45,7 +45,8 @@ for command in (
     recordings.run,
     recordings.summarize,
     library.search,
-    library.speakers,
+    people.speakers,
+    people.voices,
     library.correct,
     init.init,
     service.serve,

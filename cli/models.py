@@ -6,13 +6,14 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from ..schemas.errors import UsageError
+from ..schemas.errors import NightscribeError, UsageError
 from .options import Config, Language, ModelName, Quantization
 
 app = typer.Typer(
     rich_markup_mode=None, help="List, fetch and remove models.\n\nExample: nightscribe models fetch small"
 )
-Name = Annotated[str, Argument(help="A size, a hub repository or a folder of safetensors.")]
+VOICES = "voices"
+Name = Annotated[str, Argument(help="A size, a hub repository, a folder of safetensors, or `voices`.")]
 
 
 @app.callback(invoke_without_command=True)
@@ -32,29 +33,44 @@ def list_models(config: Config = None) -> None:
     """
     from ..schemas.model import SIZES
     from ..stages.config.load import load_settings
+    from ..stages.weights.helpers import stored_helpers
     from ..stages.weights.models import stored_models
 
     folder = load_settings(config).models_dir
-    stored = stored_models(folder)
-    print(f"In {folder}:" if stored else f"No models in {folder} yet.")
+    stored, helpers = stored_models(folder), stored_helpers(folder)
+    print(f"In {folder}:" if stored or helpers else f"No models in {folder} yet.")
     for path, record in stored:
         print(f"  {record.source:40} {record.quantization:5} {path.stat().st_size // 10**6:5} MB")
-    print(f"Sizes to fetch: {', '.join(SIZES)}")
+    for path, helper in helpers:
+        print(f"  {helper.source:40} {VOICES} {path.stat().st_size // 10**6:4} MB")
+    print(f"Sizes to fetch: {', '.join(SIZES)}. The two models that tell speakers apart: {VOICES}")
 
 
 @app.command()
 def fetch(name: Name, quantization: Quantization = None, config: Config = None) -> None:
-    """Download and convert a model. Later runs need no network.
+    """Download and convert a model, and those for voices. Later runs need no network.
 
     \b
     Example: nightscribe models fetch MediaTek-Research/Breeze-ASR-25 --quantization q4_0
     """
     from ..stages.config.load import load_settings
+    from ..stages.speakers.networks import load_networks
     from ..stages.transcribe.start import checked_model
     from .progress import ConsoleProgress
 
-    model = checked_model(load_settings(config, model=name, quantization=quantization), ConsoleProgress().say)
+    say = ConsoleProgress().say
+    if name == VOICES:
+        load_networks(load_settings(config), say, "now")
+        print("The models for voices are ready.")
+        return
+    settings = load_settings(config, model=name, quantization=quantization)
+    model = checked_model(settings, say)
     print(f"{model.name} is ready: {model.path}")
+    if settings.speakers != "off":
+        try:
+            load_networks(settings, say, "daily")
+        except NightscribeError as error:
+            say(f"Voices can't be told apart yet: {error} `nightscribe models fetch {VOICES}` tries again.")
 
 
 @app.command()
@@ -65,9 +81,13 @@ def remove(name: Name, config: Config = None) -> None:
     Example: nightscribe models remove base
     """
     from ..stages.config.load import load_settings
+    from ..stages.weights.helpers import remove_helpers
     from ..stages.weights.models import remove_model
 
-    removed = remove_model(name, load_settings(config).models_dir)
+    folder = load_settings(config).models_dir
+    removed = remove_helpers(None if name == VOICES else name, folder) or (
+        [] if name == VOICES else remove_model(name, folder)
+    )
     if not removed:
         raise UsageError(f"No model {name!r} is stored. `nightscribe models` lists those that are.")
     for path in removed:

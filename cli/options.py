@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 Config = Annotated[Path | None, Option("--config", metavar="FILE", help="A TOML settings file.", readable=False)]
 Output = Annotated[
@@ -29,3 +29,4 @@ Language = Annotated[
     str | None, Option("--language", metavar="TAG", help="A tag or name, such as zh-TW or German. Default: detect.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
+Meeting = Annotated[str, Argument(help="A result folder, its recording, or a part of its name.")]

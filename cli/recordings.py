@@ -31,6 +31,9 @@ def run(
     channels: Annotated[
         str | None, Option(metavar="MODE", help="auto (default), separate (a speaker on each) or mix.")
     ] = None,
+    speakers: Annotated[
+        str | None, Option(metavar="N", help="Tell voices apart: auto (default), off, or how many people speak.")
+    ] = None,
     force: Annotated[bool, Option("--force", help="Transcribe again, ignoring results and checkpoints.")] = False,
     as_json: AsJson = False,
     config: Config = None,
@@ -59,6 +62,7 @@ def run(
         chunk_seconds=chunk_seconds,
         overlap_seconds=overlap_seconds,
         channels=channels,
+        speakers=speakers,
     )
     with (
         Connection(settings, say) as connection,

@@ -14,11 +14,14 @@ from ..stages.audio.compact import compact_copy
 from ..stages.audio.decode import decode as decode_file
 from ..stages.export.edition import Edition, new_edition
 from ..stages.library.minutes import make_minutes
-from ..stages.library.publish import read_corrections
+from ..stages.library.publish import read_corrections, read_earlier
 from ..stages.merge.assemble import assemble
 from ..stages.run import delivery
 from ..stages.run.record import Work
 from ..stages.run.recording import Recording
+from ..stages.run.voices import voices_in
+from ..stages.speakers.label import with_speakers
+from ..stages.speakers.voices import Voices
 from ..stages.split.split import Speech, find_all_speech, plan_all_chunks
 from ..stages.store.identity import check_unchanged
 from ..stages.store.results import RUN
@@ -41,17 +44,19 @@ def follow(recording: Recording) -> Outcome:
     audio = decode(recording)
     speech = find_speech(audio, recording)
     mp3 = copy_audio.submit(speech, audio, recording.scratch) if settings.report_audio else None
+    turns = find_speakers.submit(speech, recording) if settings.speakers != "off" and speech.activities else None
     engine = workbench.load_engine().result()  # It has been loading since before the flow.
     chunks = plan(speech, engine, settings)
     watch = display.ChunkWatch(recording, chunks, audio.duration_ms, engine.chunks_at_once)
     heard = transcribe.map(chunks, speech, engine, recording, watch=watch)
-    edition = merge(heard, speech, audio, recording)
+    voices = turns.result() if turns else Voices()
+    edition = merge(heard, voices, speech, audio, recording)
     if not recording.folder.has(RUN):  # An earlier result stays whole until the new one is.
         edition = publish(edition, recording)
     if settings.summarizer != "builtin":  # A language model needs the workers' memory.
         workbench.release_engine()
     summary = summarize(edition, recording)
-    work = Work(audio, speech, engine, chunks, heard)
+    work = Work(audio, speech, engine, chunks, heard, voices)
     outcome = deliver(recording, work, edition, summary, mp3 and mp3.result())
     display.show_result(recording, heard)
     return outcome
@@ -77,6 +82,11 @@ def copy_audio(speech: Speech, audio: Audio, folder: Path) -> Path | None:
 
 
 @Stage
+def find_speakers(speech: Speech, recording: Recording) -> Voices:
+    return voices_in(speech, recording)
+
+
+@Stage
 def plan(speech: Speech, engine: Engine, settings: Settings) -> list[Chunk]:
     return plan_all_chunks(speech, settings, engine.language_for(settings.language), engine.detect_languages)
 
@@ -91,12 +101,13 @@ def transcribe(chunk: Chunk, speech: Speech, engine: Engine, recording: Recordin
 
 
 @Stage
-def merge(heard: list[ChunkResult], speech: Speech, audio: Audio, recording: Recording) -> Edition:
-    """The transcript, with any corrections that the user made to an earlier one."""
-    transcript = assemble(heard, audio, list(speech.paths), recording.settings.language)
+def merge(heard: list[ChunkResult], voices: Voices, speech: Speech, audio: Audio, recording: Recording) -> Edition:
+    """The transcript with its speakers, and with any corrections that the user made to an earlier one."""
+    transcript = assemble(heard, audio, recording.settings.language)
     if heard and not any(result.heard for result in heard):
         raise WorkerError(f"No chunk could be transcribed ({transcript.gaps[0].reason}). Run `nightscribe doctor`.")
-    return new_edition(transcript, read_corrections(recording.folder))
+    earlier, corrections = read_earlier(recording.folder), read_corrections(recording.folder)
+    return new_edition(with_speakers(transcript, voices, list(speech.paths), earlier, corrections), corrections)
 
 
 @Stage

@@ -11,9 +11,11 @@ from ..stages.inbox.status import lacking, locate, new_copy, unfinished
 from ..stages.library.delivered import Delivered
 from ..stages.run.progress import Progress
 from ..stages.run.workbench import Workbench
+from ..stages.speakers.networks import Networks, load_networks
 from ..stages.store.ledger import Ledger
 from ..stages.store.paths import path_from_uri
 from ..stages.store.results import CORRECTIONS, ORIGINAL, RUN, TRANSCRIPT
+from ..stages.store.whereabouts import find_results
 from ..stages.system.cures import explain
 from ..stages.text.printing import printable
 from .server.launch import process
@@ -25,8 +27,10 @@ SOURCES = {TRANSCRIPT, RUN, ORIGINAL, CORRECTIONS}
 def retry(settings: Settings, model: str | None, progress: Progress, connect: Callable[[], bool]) -> None:
     ledger = Ledger(settings.output)
     entries = unfinished(ledger)
-    if not entries:
-        progress.say(f"Nothing to retry in {settings.output}.")
+    is_wanted = settings.speakers != "off" and any(entry.lacks_voices for entry in ledger.entries())
+    networks = _networks(settings, progress) if is_wanted else None
+    if not (entries or networks):
+        progress.say(f"Nothing {'else ' * is_wanted}to retry in {settings.output}.")
     for entry, folder in entries:
         source, names = printable(path_from_uri(entry.source_uri)), lacking(folder) if folder else []
         needs_no_audio = (entry.needs_only_minutes or entry.status == "complete") and SOURCES.isdisjoint(names)
@@ -48,8 +52,42 @@ def retry(settings: Settings, model: str | None, progress: Progress, connect: Ca
                 ledger.forget(entry.sha256)
                 progress.say(f"{source} is gone or was replaced, and was taken off the list. If it comes back, run it.")
         except (NightscribeError, OSError) as error:
-            failure = explain(error)
-            progress.finish(Outcome(source=source, status="failed", reason=failure.reason, message=printable(failure)))
+            progress.finish(_failed(source, error))
+    if networks:
+        _add_voices(ledger, networks, settings, progress)
+
+
+def _failed(source: str, error: NightscribeError | OSError) -> Outcome:
+    failure = explain(error)
+    return Outcome(source=source, status="failed", reason=failure.reason, message=printable(failure))
+
+
+def _networks(settings: Settings, progress: Progress) -> Networks | None:
+    try:
+        return load_networks(settings, progress.say, "now")
+    except (NightscribeError, OSError) as error:
+        progress.say(f"Voices still can't be told apart: {explain(error)}")
+        return None
+
+
+def _add_voices(ledger: Ledger, networks: Networks, settings: Settings, progress: Progress) -> None:
+    from ..stages.library.voices import redo_voices  # Imports scipy.
+
+    entries = [entry for entry in ledger.entries() if entry.lacks_voices and not ledger.is_running(entry)]
+    folders = find_results(ledger.output, entries)
+    for entry in (entry for entry in entries if entry.sha256 in folders):
+        source, folder = printable(path_from_uri(entry.source_uri)), folders[entry.sha256]
+        try:
+            with Delivered(folder, settings, progress.say) as result:
+                asked = result.run().voices
+                redo_voices(result, networks, asked and asked.count)
+                status = result.published().status
+            message = "Its voices were told apart."
+            progress.finish(
+                Outcome(source=source, status=status, reason=Reason.PROCESSED, message=message, folder=folder)
+            )
+        except (NightscribeError, OSError) as error:
+            progress.finish(_failed(source, error))
 
 
 def _write_again(source: str, folder: Path, all_files: bool, settings: Settings, progress: Progress) -> Outcome:

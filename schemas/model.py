@@ -36,6 +36,12 @@ class ModelRecord(Record):
     sha256: str
 
 
+class HelperRecord(Record):
+    format_version: Literal[1] = 1
+    source: str
+    sha256: str
+
+
 class BuildRecord(Record):
     format_version: Literal[1] = 1
     backend: Backend

@@ -75,6 +75,15 @@ class SummaryReport(Record):
     """Why there are no minutes at all."""
 
 
+class VoicesReport(Record):
+    model: str
+    model_sha256: str | None = None
+    count: int | None = None
+    """The number of speakers, if the user gave it."""
+    error: str | None = None
+    """Why voices were not told apart."""
+
+
 class Run(Record):
     format_version: Literal[1] = 1
     status: Status
@@ -87,4 +96,6 @@ class Run(Record):
     usage: Usage
     notes: list[str]
     summary: SummaryReport
+    voices: VoicesReport | None = None
+    """None where they were off."""
     chunks: list[ChunkReport]

@@ -12,7 +12,16 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import platformdirs
 from cronsim import CronSim, CronSimError
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    field_validator,
+    model_validator,
+)
 
 from .audio import Channels
 from .language import normalize_language
@@ -38,6 +47,20 @@ def is_loopback(host: str | None) -> bool:
     return host == "localhost"
 
 
+def read_speakers(given: object) -> Literal["auto", "off"] | int:
+    typed = str(given).strip().lower()
+    if typed in ("auto", "true"):
+        return "auto"
+    if typed in ("off", "false"):
+        return "off"
+    if re.fullmatch(r"\d{1,9}", typed) and 1 <= int(typed) <= MOST_SPEAKERS:
+        return int(typed)
+    raise ValueError(f"write auto, off, or a number from 1 to {MOST_SPEAKERS}")
+
+
+MOST_SPEAKERS = 50
+Speakers = Annotated[Literal["auto", "off"] | int, BeforeValidator(read_speakers)]
+VOICE_MODEL = "csukuangfj/speaker-embedding-models/3dspeaker_speech_campplus_sv_zh_en_16k-common_advanced.onnx"
 ALLOW_REMOTE = "To send transcripts there, set summarizer_remote = true"
 UserPath = Annotated[Path, AfterValidator(_storable)]
 API_SECRET = re.compile(r"[!-9;-~]+:[!-~]+")
@@ -82,6 +105,10 @@ class Settings(BaseModel):
     """Audio that neighbouring chunks share where a cut may touch speech."""
     channels: Channels = "auto"
     """Whether each channel and track is one speaker: auto (judged by their sound), separate or mix."""
+    speakers: Speakers = "auto"
+    """Tell voices apart: auto, off, or the number of people who speak."""
+    voice_model: str = Field(default=VOICE_MODEL, min_length=1)
+    """The model that tells them apart: an ONNX file, or owner/repository/file.onnx on Hugging Face."""
     report_audio: bool = True
     """Put a compact copy of the audio beside the report, for its player."""
     shared_results: bool = False
@@ -144,7 +171,7 @@ class Settings(BaseModel):
     def _known_language(cls, typed: str | None) -> str | None:
         return normalize_language(typed or "")
 
-    @field_validator("model")
+    @field_validator("model", "voice_model")
     @classmethod
     def _no_blanks(cls, name: str) -> str:
         return name.strip()

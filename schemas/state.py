@@ -51,6 +51,8 @@ class Entry(Record):
     settings_key: str | None = None
     needs_only_minutes: bool = False
     """The transcript is whole, but the summarizer that was asked for failed."""
+    lacks_voices: bool = False
+    """They were wanted, and could not be told apart."""
     unfinished_tries: int = 0
     """Raised when work starts and cleared when it ends in order, so it counts crashes."""
     size: int = 0

@@ -1,6 +1,7 @@
 """transcript.json. Times are the recording's."""
 
 import math
+import re
 from typing import Literal
 
 from .base import Record, Span, total_ms, union
@@ -9,7 +10,16 @@ from .finding import Kind
 Status = Literal["complete", "partial"]
 # All other flags are kinds of findings.
 OVERLAP, RETRIED, CORRECTED = "overlap", "retried", "corrected"
-HARMLESS_FLAGS = {OVERLAP, RETRIED, CORRECTED, Kind.OVERRUN, Kind.MOJIBAKE}
+CROSSTALK, UNCERTAIN_SPEAKER = "crosstalk", "uncertain_speaker"
+HARMLESS_FLAGS = {OVERLAP, RETRIED, CORRECTED, CROSSTALK, UNCERTAIN_SPEAKER, Kind.OVERRUN, Kind.MOJIBAKE}
+# By Chinese script.
+SPEAKER_LABELS = {None: "Speaker {}", "Hans": "发言人{}", "Hant": "發言人{}"}
+LABEL = re.compile(rf"(?:{'|'.join(label.format('') for label in SPEAKER_LABELS.values())})([1-9][0-9]{{0,3}})")
+
+
+def number_in_label(name: str | None) -> int | None:
+    """None for a real name."""
+    return int(found[1]) if (found := LABEL.fullmatch(name or "")) else None
 
 
 class Word(Span):
@@ -27,6 +37,7 @@ class Segment(Span):
     track: int = 0
     language: str | None = None
     speaker: str | None = None
+    speaker_id: int | None = None
     flags: list[str] = []
     duplicate_of: int | None = None
 
@@ -39,9 +50,38 @@ class Segment(Span):
     def is_doubtful(self) -> bool:
         return not HARMLESS_FLAGS.issuperset(self.flags)
 
+    @property
+    def has_uncertain_speaker(self) -> bool:
+        return UNCERTAIN_SPEAKER in self.flags
+
+    @property
+    def is_clear(self) -> bool:
+        """One voice, with no doubt of whose it is or of what it says."""
+        return not (self.is_doubtful or self.has_uncertain_speaker or CROSSTALK in self.flags)
+
 
 class Gap(Span):
     reason: str
+
+
+class Speaker(Record):
+    id: int
+    """It stays with the voice when the meeting is redone."""
+    label: str
+    name: str
+    """What its segments show: the label, or a name."""
+    named_by: Literal["user", "voice"] | None = None
+    matched: str | None = None
+    """The remembered voice that it clearly is."""
+    suggested: str | None = None
+    suggested_by: Literal["voice", "introduction"] | None = None
+
+
+class FormerSpeaker(Record):
+    """One that an earlier run had. Its id goes only to a voice that speaks in these places."""
+
+    id: int
+    places: list[Span]
 
 
 class Transcript(Record):
@@ -53,6 +93,8 @@ class Transcript(Record):
     """Audio that could not be transcribed."""
     doubts: list[Gap] = []
     """Audio that was transcribed, but where words may be missing."""
+    speakers: list[Speaker] = []
+    former_speakers: list[FormerSpeaker] = []
     segments: list[Segment]
 
     @property

@@ -7,6 +7,7 @@ from itertools import accumulate
 from ..schemas.base import span
 from ..schemas.correction import Attribution, Correction, Place, Renaming, Replacement
 from ..schemas.transcript import CORRECTED, Segment, Transcript, Word
+from .naming import attributed, renamed, with_matched_names, without_matched_names
 from .text.chinese import folded
 from .text.printing import clock
 from .text.words import UNSPACED, WORD, timed_evenly
@@ -16,11 +17,13 @@ LETTER = rf"[^\W{UNSPACED}]"
 
 def corrected(transcript: Transcript, corrections: Sequence[Correction]) -> tuple[Transcript, list[int]]:
     """Also, for each correction, how many spoken segments it changed."""
-    segments, counts = transcript.segments, []
+    transcript, counts = without_matched_names(transcript), []
     for correction in corrections:
-        before, segments = segments, [_apply(correction, segment) for segment in segments]
-        counts.append(sum(old != new and new.duplicate_of is None for old, new in zip(before, segments, strict=True)))
-    return transcript.model_copy(update={"segments": segments}), counts
+        transcript, count = (
+            renamed(correction, transcript) if isinstance(correction, Renaming) else _applied(correction, transcript)
+        )
+        counts.append(count)
+    return with_matched_names(transcript), counts
 
 
 def describe(correction: Correction) -> str:
@@ -34,14 +37,16 @@ def describe(correction: Correction) -> str:
     return f"“{correction.old}” → “{correction.new}” {where}"
 
 
-def _apply(correction: Correction, segment: Segment) -> Segment:
-    if isinstance(correction, Replacement):
-        return _replaced(correction, segment)
-    if isinstance(correction, Renaming):
-        speaker = correction.names.get(segment.speaker or "", segment.speaker)
-    else:
-        speaker = correction.speaker if _is_in(correction.places, segment, segment.track) else segment.speaker
-    return segment.model_copy(update={"speaker": speaker})
+def _applied(correction: Replacement | Attribution, transcript: Transcript) -> tuple[Transcript, int]:
+    def apply(segment: Segment) -> Segment:
+        if isinstance(correction, Replacement):
+            return _replaced(correction, segment)
+        is_meant = _is_in(correction.places, segment, segment.track)
+        return attributed(correction, segment, transcript) if is_meant else segment
+
+    segments = list(map(apply, transcript.segments))
+    count = sum(old != new and new.duplicate_of is None for old, new in zip(transcript.segments, segments, strict=True))
+    return transcript.model_copy(update={"segments": segments}), count
 
 
 def _is_in(places: Sequence[Place] | None, item: Segment | Word, track: int) -> bool:

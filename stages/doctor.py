@@ -15,6 +15,9 @@ from .audio.samples import BYTES_PER_MS
 from .config.glossary import glossary_prompt
 from .inbox.scan import scan
 from .run.record import versions
+from .speakers.find import find_voices
+from .speakers.networks import load_networks
+from .split.split import find_all_speech
 from .store.files import check_writable
 from .summarize.summarize import summarize
 from .system.cures import explain
@@ -26,6 +29,7 @@ from .weights.models import Model, verified_model
 
 # A long meeting on two tracks needs this much.
 FEW_HOURS = 4
+SAMPLE_VOICES = 2
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,7 @@ class Doctor:
     def examine(self) -> Iterator[Diagnosis]:
         checks: list[Callable[[], str]] = [
             *(self.ffmpeg, self.versions, self.engine, self.model, self.memory),
-            *(self.disk, self.folders, self.summarizer, self.canary),
+            *(self.disk, self.folders, self.voices, self.summarizer, self.canary),
         ]
         for check in checks:
             try:
@@ -108,6 +112,23 @@ class Doctor:
         if listing.problems:
             raise NightscribeError(listing.problems[0])
         return f"home and output can be written; the inbox holds {len(listing.recordings)} recordings"
+
+    def voices(self) -> str:
+        if self.settings.speakers == "off":
+            return "off"
+        try:
+            networks = load_networks(self.settings, lambda _: None, "never")
+        except (NightscribeError, OSError) as error:
+            cure = "`nightscribe models fetch voices` gets the models; without them voices are not told apart."
+            raise AdviceError(f"{explain(error)} {cure}") from error
+        with tempfile.TemporaryDirectory() as folder:
+            speech = find_all_speech(decode(SAMPLE, Path(folder), max_hours=1, channels="mix"), "mix")
+            turns = find_voices(speech, networks, None, self.settings).turns
+        count = len({turn.voice for own in turns.values() for turn in own})
+        found = f"{self.settings.voice_model} finds {count} voices in the sample, which has {SAMPLE_VOICES}"
+        if count != SAMPLE_VOICES:
+            raise AdviceError(f"{found}. Give the number with --speakers, or unset voice_model.")
+        return found
 
     def summarizer(self) -> str:
         script = SAMPLE.with_suffix(".txt").read_text().splitlines()

@@ -14,7 +14,13 @@ from nightscribe.schemas.transcript import Transcript
 
 MODELS = {"transcript": Transcript, "summary": Summary, "run": Run, "corrections": Corrections}
 # Results of release 0.1.0 lack these.
-ADDED_SINCE_FORMAT_1 = {"EngineReport": ["name"], "AttemptReport": ["language"]}
+ADDED_SINCE_FORMAT_1 = {
+    "EngineReport": ["name"],
+    "AttemptReport": ["language"],
+    "Run": ["voices"],
+    "Segment": ["speaker_id"],
+    "Transcript": ["speakers", "former_speakers"],
+}
 
 
 class AsWritten(GenerateJsonSchema):

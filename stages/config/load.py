@@ -47,6 +47,8 @@ def build_settings(path: Path | None, flags: dict[str, Any]) -> Settings:
     model = values.get("model")
     if isinstance(model, str) and model and not size_named(model) and full_path(model).exists():
         values["model"] = str(full_path(model))
+    if isinstance(voices := values.get("voice_model"), str) and (voices[:1] in "~." or full_path(voices).is_file()):
+        values["voice_model"] = voices and str(full_path(voices))
     if values.get("summarizer") == "gguf" and isinstance(values.get("summarizer_model"), str):
         values["summarizer_model"] = str(full_path(values["summarizer_model"]))
     try:
@@ -78,6 +80,8 @@ def _from_file(path: Path) -> dict[str, Any]:
             values[name] = str(path.parent / values[name])
     if isinstance(values.get("model"), str) and values["model"].startswith("."):
         values["model"] = str(path.parent / values["model"])
+    if isinstance(voices := values.get("voice_model"), str) and (path.parent / voices).is_file():
+        values["voice_model"] = str(path.parent / voices)
     return values
 
 

@@ -21,7 +21,11 @@ SHAPING = (
     "chunk_seconds",
     "overlap_seconds",
     "channels",
+    "speakers",
+    "voice_model",
 )
+# These came after release 0.1.0, so at their defaults they count as unset.
+LATER = ("speakers", "voice_model")
 
 
 def shaping_settings(settings: Settings) -> dict[str, Any]:
@@ -34,13 +38,16 @@ def shaping_settings(settings: Settings) -> dict[str, Any]:
 def settings_key(settings: Settings, model_sha256: str, prompt: str) -> str:
     """Stored in the ledger. Unset settings don't count, so that adding one makes no old result look outdated."""
     shaping = shaping_settings(settings) | {"model": model_sha256, "glossary": prompt}
+    shaping |= {name: None for name in LATER if shaping[name] == Settings.model_fields[name].default}
     return short_key(sorted((name, value) for name, value in shaping.items() if value is not None))
 
 
 def with_shaping(settings: Settings, stored: dict[str, Any]) -> Settings:
     """A later release that shares the ledger may have stored settings or values that we lack."""
+    # The cure for a voice model that failed is to name another.
+    earlier = {name: stored[name] for name in SHAPING if name in stored and name != "voice_model"}
     try:
-        return Settings.model_validate(dict(settings) | {name: stored[name] for name in SHAPING if name in stored})
+        return Settings.model_validate(dict(settings) | earlier)
     except ValidationError as error:
         problem = error.errors()[0]
         raise NightscribeError(

@@ -14,7 +14,18 @@ WIDTH = 1000
 # Narrower than this, a mark in a five-hour meeting could not be seen.
 NARROWEST_MARK = 2.5
 # Inference adds up all workers' time, and so has no place among wall times.
-STAGES = ("download", "load", "decode", "find_speech", "plan", "transcribe", "merge", "summarize", "copy_audio")
+STAGES = (
+    "download",
+    "load",
+    "decode",
+    "find_speech",
+    "plan",
+    "transcribe",
+    "find_speakers",
+    "merge",
+    "summarize",
+    "copy_audio",
+)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from ..store.files import sha256
 from ..store.records import to_json
 from ..store.results import CORRECTIONS, MINUTES, ORIGINAL, SUMMARY, TEXT, TRANSCRIPT, Files
 from .minutes import Minutes
+from .people import without_lone_label
 from .subtitles import to_srt, to_vtt
 from .transcript import to_text
 
@@ -28,12 +29,12 @@ class Edition:
 
 def new_edition(heard: Transcript, corrections: list[Correction]) -> Edition:
     transcript, counts = corrected(heard, corrections)
-    data = to_json(transcript)
+    data, read = to_json(transcript), without_lone_label(transcript)
     files = {
         TRANSCRIPT: data,
-        TEXT: to_text(transcript).encode(),
-        "transcript.srt": to_srt(transcript).encode(),
-        "transcript.vtt": to_vtt(transcript).encode(),
+        TEXT: to_text(read).encode(),
+        "transcript.srt": to_srt(read).encode(),
+        "transcript.vtt": to_vtt(read).encode(),
         **({ORIGINAL: to_json(heard)} if corrections else {ORIGINAL: None, CORRECTIONS: None}),
     }
     unused = [correction for correction, count in zip(corrections, counts, strict=True) if not count]

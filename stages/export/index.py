@@ -29,7 +29,7 @@ def publish_index(output: Path, meetings: Sequence[sqlite3.Row]) -> list[str]:
         words=page_wording(language),
         months=[(month, list(rows)) for month, rows in groupby(ordered, lambda row: (row["recorded_at"] or "")[:7])],
         link=link,
-        data={"folding": folding_table("".join(f"{row['name']}{row['overview']}" for row in ordered))},
+        data={"folding": folding_table("".join(f"{row['name']}{row['speakers']}{row['overview']}" for row in ordered))},
     )
     access = access_to_all((output / os.fsdecode(row["folder"]) for row in ordered), output)
     return ResultFolder(output, access).replace({INDEX: page})

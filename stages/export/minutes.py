@@ -6,6 +6,7 @@ from ...schemas.summary import SECTIONS, Item, Summary, Unverified
 from ...schemas.transcript import Transcript
 from ..text.printing import clock
 from .markdown import escape
+from .people import Person, people, without_lone_label
 from .wording import reason, wording
 
 LONG_DOUBT_MS, MOST_SHORT_DOUBTS = 4000, 3
@@ -22,6 +23,8 @@ class Minutes:
         blocks = [f"# {words['title']}: {escape(name)}"]
         if not self.transcript.segments and not self.transcript.gaps:
             return f"{blocks[0]}\n\n{words['no_speech']}\n"
+        if names := [self.name_of(person) for person in people(without_lone_label(self.transcript))]:
+            blocks.append(words["who"].format(escape(words["and"].join(names))))
         blocks += [f"> {escape(notice)}" for notice in self.notices()]
         if missing := self._missing():
             blocks += [f"## {words['gaps']}", "\n".join(f"- {line}" for line in missing)]
@@ -30,6 +33,9 @@ class Minutes:
         if summary.unverified:
             blocks += [f"## {words['unverified']}", words["unverified_help"], self.bullets(summary.unverified)]
         return "\n\n".join(blocks) + "\n"
+
+    def name_of(self, person: Person) -> str:
+        return self.words["by_voice"].format(person.name) if person.named_by == "voice" else person.name
 
     def _missing(self) -> list[str]:
         """Lively talk has dozens of short doubts, which would bury the minutes."""

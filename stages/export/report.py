@@ -13,6 +13,7 @@ from . import drawing
 from .minutes import Minutes
 from .page import render
 from .page_wording import page_wording
+from .people import people, without_lone_label
 from .transcript import Notice, blocks
 
 
@@ -45,6 +46,7 @@ def to_report(
         language=language,
         tag=tag,
         transcript=transcript,
+        people=people(without_lone_label(transcript)),
         run=run,
         audio=audio,
         minutes=summary and Minutes(summary, transcript),

@@ -67,7 +67,11 @@ class _Cutter:
     def __init__(self, segment: Segment) -> None:
         self._words = _words(segment)
         # Every cue names its speaker, since cues of people who talk at once alternate.
-        self._label = f"{_shortened(segment.speaker, LONGEST_NAME)}: " if segment.speaker else ""
+        self._label = (
+            f"{_shortened(segment.speaker, LONGEST_NAME)}{' (?)' * segment.has_uncertain_speaker}: "
+            if segment.speaker
+            else ""
+        )
         self._ends = list(accumulate((width(word.text) for word in self._words), initial=0))
         texts = [word.text for word in self._words]
         self._breaks = dictionary_breaks(texts) if re.search(f"[{HAN}]", segment.text) else set(range(len(texts)))

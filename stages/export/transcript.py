@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from ...schemas.transcript import Gap, Segment, Transcript
 from ..text.printing import clock
 from ..text.words import ends_sentence, join_texts
+from .people import people
 
 PARAGRAPH_PAUSE_MS = 3000
 # From the first length a paragraph ends with the next sentence; at the second, anywhere.
@@ -47,10 +48,15 @@ class Paragraph:
     def speaker(self) -> str | None:
         return self.segments[0].speaker
 
+    @property
+    def has_uncertain_speaker(self) -> bool:
+        return self.segments[0].has_uncertain_speaker
+
     def takes(self, segment: Segment) -> bool:
         last, length_ms = self.segments[-1], self.end_ms - self.start_ms
         is_long = length_ms >= (LONG_PARAGRAPH_MS if ends_sentence(last.text) else LONGEST_PARAGRAPH_MS)
         is_same_voice = (segment.speaker, segment.language) == (last.speaker, last.language)
+        is_same_voice &= not self.speaker or segment.has_uncertain_speaker == self.has_uncertain_speaker
         return is_same_voice and not is_long and segment.start_ms - last.end_ms < PARAGRAPH_PAUSE_MS
 
 
@@ -77,6 +83,8 @@ def paragraphs(transcript: Transcript) -> list[Paragraph]:
 
 def to_text(transcript: Transcript) -> str:
     texts = [f"[{clock(block.start_ms)}] {_text(block)}" for block in blocks(transcript)]
+    if matched := [person.name for person in people(transcript) if person.named_by == "voice"]:
+        texts.insert(0, f"[Recognised by voice: {', '.join(matched)}]")
     return "\n\n".join(texts or ["[No speech was found.]"]) + "\n"
 
 
@@ -84,4 +92,4 @@ def _text(block: Paragraph | Notice) -> str:
     if isinstance(block, Notice):
         return f"{block.opening} {block.reason}]"
     said = join_texts(" ".join(each.text.split()) + " (?)" * each.is_doubtful for each in block.segments)
-    return f"{block.speaker}: {said}" if block.speaker else said
+    return f"{block.speaker}{' (?)' * block.has_uncertain_speaker}: {said}" if block.speaker else said

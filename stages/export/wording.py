@@ -6,6 +6,9 @@ from ...schemas.summary import Unverified
 # English, Simplified, Traditional.
 WORDS = {
     "title": ("Minutes", "会议纪要", "會議紀要"),
+    "who": ("Who spoke: {}", "发言人：{}", "發言人：{}"),
+    "and": (", ", "、", "、"),
+    "by_voice": ("{} (recognised by voice)", "{}（按声音识别）", "{}（依聲音辨識）"),
     "overview": ("Overview", "概要", "概要"),
     "topics": ("Topics", "议题", "議題"),
     "decisions": ("Decisions", "决定", "決定"),

@@ -72,6 +72,8 @@ def _row(entry: Entry, ledger: Ledger, folder: Path | None) -> Row:
     if folder and (names := lacking(folder)):
         reason = f"Its result has no {', '.join(names)}. `nightscribe retry` finishes it."
         return replace(row, status="partial", reason=" ".join(filter(None, [reason, entry.reason])))
+    if entry.lacks_voices and not entry.reason:
+        return replace(row, reason="Its voices were not told apart. `nightscribe retry` adds them.")
     return row
 
 

@@ -13,6 +13,7 @@ from ...schemas.errors import NightscribeError, UnavailableError
 from ...schemas.run import Run
 from ...schemas.summary import SECTIONS, Summary
 from ...schemas.transcript import Transcript
+from ..export.people import people, without_lone_label
 from ..store.files import sha256, short_key
 from ..store.home import make_private
 from ..store.locks import file_lock
@@ -23,13 +24,13 @@ from ..text.chinese import folded
 from ..text.printing import Say, printable
 from ..text.words import UNSPACED, join_texts
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # A passage's rowid is its meeting's id, then its own number in this many bits, so a meeting is a range of rows.
 PASSAGE_BITS = 24
 TABLES = f"""
     CREATE TABLE meetings (
         id INTEGER PRIMARY KEY, folder BLOB UNIQUE, stamp TEXT, name TEXT, recorded_at TEXT, duration_ms INTEGER,
-        status TEXT, language TEXT, overview TEXT, problem TEXT
+        status TEXT, language TEXT, speakers TEXT, overview TEXT, problem TEXT
     );
     CREATE VIRTUAL TABLE passages USING fts5(
         words, who, text UNINDEXED, speaker UNINDEXED, kind UNINDEXED, segment_id UNINDEXED, start_ms UNINDEXED,
@@ -170,14 +171,15 @@ def _add(database: sqlite3.Connection, number: int, folder: Path) -> None:
         ),
     )
     database.execute(
-        "UPDATE meetings SET name = ?, recorded_at = ?, duration_ms = ?, status = ?, language = ?, overview = ? "
-        "WHERE id = ?",
+        "UPDATE meetings SET name = ?, recorded_at = ?, duration_ms = ?, status = ?, language = ?, speakers = ?, "
+        "overview = ? WHERE id = ?",
         [
             Path(run.source.path).name if run else printable(folder.name),
             run and run.source.recorded_at,
             transcript.duration_ms,
             transcript.status if run else "unfinished",
             summary.language,
+            ", ".join(person.name for person in people(without_lone_label(transcript))),
             join_texts(item.text for item in summary.overview),
             number,
         ],

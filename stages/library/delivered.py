@@ -7,7 +7,7 @@ from typing import Self
 
 from ...schemas.correction import Correction, Corrections
 from ...schemas.errors import NightscribeError, UnavailableError
-from ...schemas.run import Run
+from ...schemas.run import Run, VoicesReport
 from ...schemas.settings import Settings
 from ...schemas.state import Entry
 from ...schemas.summary import Summary
@@ -34,7 +34,7 @@ class Delivered:
         if not self.folder.has(RUN):
             raise NightscribeError(f"{path} has no {RUN}, so its run has not finished. Wait for it, or run it again.")
         check_replaceable(self.folder)
-        self._sha256 = read_record(self.folder.path / RUN, Run).source.sha256
+        self._sha256 = self.run().source.sha256
         self._ledger, self._held = ledger_of(self.folder.path), ExitStack()
 
     def __enter__(self) -> Self:
@@ -57,28 +57,34 @@ class Delivered:
         folder = find_results(self._ledger.output, [entry]).get(self._sha256) if entry else None
         return entry if folder and is_same(folder, self.folder.path) else None
 
+    def run(self) -> Run:
+        return read_record(self.folder.path / RUN, Run)
+
     def published(self) -> Transcript:
         return read_record(self.folder.path / TRANSCRIPT, Transcript)
 
     def transcript(self) -> Transcript:
         """As further corrections will meet it."""
-        return corrected(self._uncorrected(), self.corrections())[0]
+        return corrected(self.uncorrected(), self.corrections())[0]
 
     def corrections(self) -> list[Correction]:
         return read_corrections(self.folder)
 
     def correct(self, corrections: list[Correction]) -> Summary:
         """corrections are all that hold from now on."""
-        edition = new_edition(self._uncorrected(), corrections)
+        edition = new_edition(self.uncorrected(), corrections)
         return self._publish(
             edition, {CORRECTIONS: to_json(Corrections(corrections=corrections))} if corrections else {}
         )
+
+    def replace_speakers(self, heard: Transcript, voices: VoicesReport) -> None:
+        self._publish(new_edition(heard, self.corrections()), {}, voices)
 
     def redo_minutes(self) -> Summary:
         edition = read_edition(self.folder.path / TRANSCRIPT, self.settings, self._say)
         return self._publish(replace(edition, original=read_if_sound(self.folder.path / ORIGINAL, Transcript)), {})
 
-    def _uncorrected(self) -> Transcript:
+    def uncorrected(self) -> Transcript:
         if self.folder.has(ORIGINAL):
             return read_record(self.folder.path / ORIGINAL, Transcript)
         written = self.folder.written().sha256
@@ -89,11 +95,13 @@ class Delivered:
             )
         return self.published()
 
-    def _publish(self, edition: Edition, more_files: Files) -> Summary:
-        run, summary = read_record(self.folder.path / RUN, Run), make_minutes(edition, self.settings, self._say)
-        result = Result(edition, summary, run.model_copy(update={"summary": report_on(summary)}), more_files)
+    def _publish(self, edition: Edition, more_files: Files, voices: VoicesReport | None = None) -> Summary:
+        run, summary = self.run(), make_minutes(edition, self.settings, self._say)
+        reports = {"summary": report_on(summary), "voices": voices or run.voices}
+        result = Result(edition, summary, run.model_copy(update=reports), more_files)
         # The entry keeps its time, or the next digest would take an old meeting for a new one.
         notes = publish(result, self.folder, self.entry(), self.settings)
+        notes += edition.notes if voices else []
         if run.summary.backend not in (None, summary.backend) and self.settings.summarizer == "builtin":
             notes.append(f"The minutes were by {run.summary.backend}, and are now built in, as the settings say.")
         for note in notes:

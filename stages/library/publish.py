@@ -16,7 +16,7 @@ from ...schemas.transcript import Transcript
 from ..export.edition import Edition, minutes_files
 from ..export.report import to_report
 from ..store.ledger import Ledger, ledger_of
-from ..store.records import DamagedError, read_record, refuse_newer, to_json
+from ..store.records import DamagedError, read_if_sound, read_record, refuse_newer, to_json
 from ..store.results import (
     AUDIO,
     COMMITTED,
@@ -73,6 +73,11 @@ def read_corrections(folder: ResultFolder) -> list[Correction]:
         raise NightscribeError(f"{error} Repair it, or delete it to drop the corrections.") from error
 
 
+def read_earlier(folder: ResultFolder) -> Transcript | None:
+    """The transcript that a redo replaces, without its corrections."""
+    return read_if_sound(folder.path / ORIGINAL, Transcript) or read_if_sound(folder.path / TRANSCRIPT, Transcript)
+
+
 def _files(result: Result, folder: ResultFolder, settings: Settings) -> tuple[Files, list[str]]:
     edition, run, report, notes = result.edition, result.run, None, []
     has_audio = bool(result.more_files.get(AUDIO, folder.has(AUDIO)))
@@ -116,4 +121,10 @@ def _standing(transcript: Transcript, run: Run) -> dict[str, Any]:
         problems.append(f"The minutes are the built-in ones ({report.fallback_reason}) `nightscribe retry` asks again.")
     needs_only_minutes = bool(report.error or report.fallback_reason) and not gaps
     reason = " ".join(problems) or None
-    return {"status": status, "reason": reason, "settings": run.settings, "needs_only_minutes": needs_only_minutes}
+    return {
+        "status": status,
+        "reason": reason,
+        "settings": run.settings,
+        "needs_only_minutes": needs_only_minutes,
+        "lacks_voices": bool(run.voices and run.voices.error),
+    }

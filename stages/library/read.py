@@ -22,7 +22,7 @@ COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 VOICE = re.compile(r"<v(?:\.[^\s>]+)?\s+([^>]+)>")
 MARKUP = re.compile(rf"(?i)</?(?:[biuvc]|font|ruby|rt|lang)(?:[ .][^>]*)?>|<{STAMP}>|\{{\\[^}}]*\}}")
 LABEL = r"[^\W\d][^:：!?。，\n]{0,40}?"
-PREFIX = re.compile(rf"(?:>> ?|- )?(?:\[({LABEL})\]:?|({LABEL})(?::\s|：))\s*(?=\S)")
+PREFIX = re.compile(rf"(?:>> ?|- )?(?:\[({LABEL})\]:?|({LABEL})(?: \(\?\))?(?::\s|：))\s*(?=\S)")
 LEADING_STAMP = re.compile(rf"[\[(]?({STAMP})(?:\s*-+>?\s*{STAMP})?[\])]?(?:\s+-\s|\s+|$|(?<=[\])]))")
 # "Ann Lee  0:05", "[Ann Lee] 10:02:03" or "Ann Lee (0:05):" above what she says.
 HEADING = re.compile(rf"\[?({LABEL})(?:\]\s*|\s{{2,}}|\t|\s?(?=\()|\s(?=\d\d:\d\d:\d\d))\(?({STAMP})\)?:?")
@@ -138,7 +138,7 @@ def _paragraphs(lines: list[str]) -> list[Segment]:
             continue
         if stamp := LEADING_STAMP.match(line):
             time_ms, line = read_clock(stamp[1]), line[stamp.end() :]
-        if line:
+        if line and not line.startswith("[Recognised by voice: "):
             text = one_line(line)
             segments.append(Segment(id=number, start_ms=time_ms, end_ms=time_ms, text=text, speaker=speaker))
     return segments

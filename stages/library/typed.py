@@ -1,12 +1,12 @@
 """Turn what a user typed into corrections."""
 
 import re
-from collections import Counter
 
 from ...schemas.correction import Attribution, Correction, Place, Replacement
 from ...schemas.errors import UsageError
 from ...schemas.transcript import Segment, Transcript
 from ..corrections import corrected, describe
+from ..export.people import Person, people
 from ..export.transcript import paragraphs
 from ..text.chinese import folded
 from ..text.printing import clock, one_line, read_clock
@@ -42,30 +42,39 @@ def new_corrections(
     return list(zip(wanted, counts, strict=True))
 
 
-def speaking_ms(transcript: Transcript) -> Counter[str]:
-    """In the order of their first words."""
-    totals: Counter[str] = Counter()
-    for segment in transcript.spoken:
-        if segment.speaker:
-            totals[segment.speaker] += segment.length_ms
-    return totals
-
-
 def new_names(transcript: Transcript, pairs: list[str]) -> dict[str, str]:
-    speakers, names = list(speaking_ms(transcript)), {}
+    """For a Renaming. A number in place of the new name makes the two one person."""
+    known, names = people(transcript), {}
     for pair in pairs:
         old, sign, new = map(one_line, pair.replace("＝", "=").partition("="))
         if not (old and sign and new):
             raise UsageError(f'Write a new name like "Speaker 1=Ann" or 1=Ann, not {pair!r}.')
-        # "1" is short for "Speaker 1".
-        alike = [name for name in speakers if folded(old).casefold() in (folded(name).casefold(), _number_in(name))]
-        if old not in speakers and len(alike) != 1:
-            known = (
-                f"There are: {', '.join(speakers)}." if speakers else "Name one with `nightscribe correct --speaker`."
-            )
-            raise UsageError(f"There is no speaker {old!r}. {known}")
-        names[old if old in speakers else alike[0]] = new
-    return names
+        if not (person := _meant(old, known)):
+            listed = ", ".join(each.name for each in known)
+            hint = f"There are: {listed}." if known else "`nightscribe speakers MEETING --count auto` finds them."
+            raise UsageError(f"There is no speaker {old!r}. {hint}")
+        same = _meant(new, known) if new.isdecimal() else None
+        # Corrections don't see a matched name, so they need the label under it.
+        labels = [speaker.label for speaker in person.speakers if speaker.named_by == "voice"]
+        names |= dict.fromkeys([person.name, *labels], same or new)
+    # In "1=Ann 3=1", the third speaker is Ann too.
+    return {
+        old: new if isinstance(new, str) else given if isinstance(given := names.get(new.name), str) else new.name
+        for old, new in names.items()
+    }
+
+
+def _meant(typed: str, known: list[Person]) -> Person | None:
+    """By name, else by the number in the name, else by the label that the name replaced."""
+    key = folded(typed).casefold()
+    for keys in (
+        lambda person: [key] * (person.name == typed),
+        lambda person: [person.name, _number_in(person.name)],
+        lambda person: [text for speaker in person.speakers for text in (speaker.label, str(speaker.id))],
+    ):
+        if len(alike := [each for each in known if key in (folded(text).casefold() for text in keys(each))]) == 1:
+            return alike[0]
+    return None
 
 
 def _places_by_id(transcript: Transcript, typed: str) -> list[Place]:

@@ -1,4 +1,4 @@
-"""The merge stage as a whole: one Chinese script, then one transcript, then its speakers."""
+"""The merge stage as a whole: one Chinese script, then one transcript."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,15 +9,13 @@ from ...schemas.language import CHINESE, split_language
 from ...schemas.transcript import Transcript
 from ..text.chinese import prevailing_script
 from ..transcribe.result import ChunkResult
+from .echoes import with_echoes_marked
 from .merge import merge
 from .punctuation import polish
-from .speakers import with_speakers
-
-SPEAKER_LABELS = {"Hans": "发言人{}", "Hant": "發言人{}"}
 
 
-def assemble(results: Sequence[ChunkResult], audio: Audio, tracks: Sequence[int], language: str | None) -> Transcript:
-    """tracks are all that were planned; language is the setting."""
+def assemble(results: Sequence[ChunkResult], audio: Audio, language: str | None) -> Transcript:
+    """language is the setting."""
     asked_for, script = split_language(language)
     chinese = [heard for result in results for heard in result.heard if heard.chunk.language in CHINESE]
     script = script or prevailing_script(word.text for heard in chinese for word in heard.words)
@@ -29,5 +27,4 @@ def assemble(results: Sequence[ChunkResult], audio: Audio, tracks: Sequence[int]
         for result in results
     ]
     transcript = merge(polished, audio.duration_ms, audio.gaps)
-    label = SPEAKER_LABELS[script] if transcript.language in CHINESE else "Speaker {}"
-    return with_speakers(transcript, tracks, label).model_copy(update={"language": transcript.language or asked_for})
+    return with_echoes_marked(transcript).model_copy(update={"language": transcript.language or asked_for})

@@ -6,11 +6,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ...schemas.errors import Reason
-from ...schemas.run import SummaryReport
+from ...schemas.run import Run, SummaryReport
 from ...schemas.state import Outcome
 from ...schemas.summary import Summary
 from ...schemas.transcript import Transcript
 from ..export.edition import Edition
+from ..export.people import people, without_lone_label
 from ..inbox.fragments import retire_fragments
 from ..library.catalog import refresh_index
 from ..library.minutes import report_on
@@ -52,7 +53,7 @@ def deliver(
     with suppress(OSError):  # The recording may be gone by now, and its result stands.
         retire_fragments(ledger, entry, recording.source)
     refresh_index(settings.output, settings.home, recording.workbench.progress.say)
-    message = " ".join(filter(None, [_found(edition.transcript), entry.reason, *notes]))
+    message = " ".join(filter(None, [_found(edition.transcript), _who(edition.transcript, run), entry.reason, *notes]))
     return recording.end(entry.status, Reason.PROCESSED, message, folder.path)
 
 
@@ -66,3 +67,12 @@ def _found(transcript: Transcript) -> str:
         if places
         else f"{found}."
     )
+
+
+def _who(transcript: Transcript, run: Run) -> str | None:
+    if run.voices and run.voices.error:
+        return f"Voices were not told apart: {run.voices.error} `nightscribe retry` adds them."
+    known = people(without_lone_label(transcript))
+    remarks = [f"{person.name} was recognised by voice." for person in known if person.named_by == "voice"]
+    remarks += [f"{person.name} may be {person.suggestion.suggested}." for person in known if person.suggestion]
+    return " ".join([f"{len(known)} speakers."] * (len(known) > 1) + remarks)

@@ -14,6 +14,7 @@ from ...schemas.settings import Settings
 from ...schemas.transcript import Transcript
 from ..audio.decode import ffmpeg_program
 from ..config.shaping import shaping_settings
+from ..speakers.voices import Voices
 from ..split.split import Speech
 from ..store.dates import describe_source
 from ..transcribe.engine import Engine
@@ -31,6 +32,7 @@ class Work:
     engine: Engine
     chunks: list[Chunk]
     heard: list[ChunkResult]
+    voices: Voices
 
 
 def describe_run(
@@ -52,6 +54,7 @@ def describe_run(
         usage=meter.usage(transcript.duration_ms),
         notes=work.audio.notes + work.speech.notes + notes,
         summary=summary,
+        voices=work.voices.report,
         chunks=chunks,
     )
 

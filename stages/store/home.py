@@ -9,7 +9,19 @@ from .access import EVERYONE, OWNER, restrict
 from .files import check_writable
 from .paths import NOT_HIDDEN
 
-FOLDERS = {"audio", "checkpoints", "fingerprints", "locks", "logs", "mounts", "prefect", "replies", "runs", "search"}
+FOLDERS = {
+    "audio",
+    "checkpoints",
+    "fingerprints",
+    "locks",
+    "logs",
+    "mounts",
+    "prefect",
+    "replies",
+    "runs",
+    "search",
+    "voices",
+}
 FILES = {"nightly.json", "pruned", "secret", "service.json", "settings.toml"}
 # Room for Prefect's database, checkpoints and the ledger, so that a failure can still be recorded.
 SPARE_DISK_BYTES = 50_000_000

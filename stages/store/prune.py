@@ -7,7 +7,8 @@ import re
 import secrets
 import shutil
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ...schemas.state import Fingerprint
@@ -30,6 +31,17 @@ def new_audio_folder(home: Path) -> Path:
     folder = home / "audio" / f"decoded-{secrets.token_hex(4)}"
     folder.mkdir(OWNER, parents=True)
     return folder
+
+
+@contextmanager
+def passing_audio_folder(home: Path) -> Iterator[Path]:
+    """For a command that decodes outside this machine's turn."""
+    folder = home / "audio" / f"passing-{secrets.token_hex(4)}"
+    folder.mkdir(OWNER, parents=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def open_checkpoints(folder: Path, afresh: bool) -> None:
@@ -55,6 +67,10 @@ def prune_daily(home: Path, keep_days: float) -> None:
     for folder in _named(home / "checkpoints", "[0-9a-f]{64}"):
         if _age_days(folder) > max(keep_days, PARTIAL_KEEP_DAYS if (folder / PARTIAL_MARK).exists() else 0):
             shutil.rmtree(folder, ignore_errors=True)
+    for folder in _named(home / "audio", "passing-[0-9a-f]{8}"):
+        with suppress(FileNotFoundError):
+            if _age_days(folder) > 1:
+                shutil.rmtree(folder, ignore_errors=True)
     for reply in _named(home / "replies", KEYED_JSON):
         with suppress(FileNotFoundError):  # `summarize` needs no turn, and may just have removed it.
             if _age_days(reply) > keep_days:

@@ -4,7 +4,7 @@ from contextlib import ExitStack, suppress
 
 from ...schemas.language import CHINESE, normalize_language, split_language
 from ...schemas.settings import Settings
-from ...schemas.summary import SECTIONS, Summary, Unverified
+from ...schemas.summary import SECTIONS, Item, Summary, Unverified
 from ...schemas.transcript import Transcript
 from ..grounding.lines import to_lines
 from ..llm.asking import Asker
@@ -57,12 +57,16 @@ def meeting_language(transcript: Transcript) -> str | None:
 
 def _with_doubts(summary: Summary, transcript: Transcript) -> Summary:
     doubtful = {segment.id for segment in transcript.segments if segment.is_doubtful}
+    uncertain = {each.id: each.speaker for each in transcript.segments if each.has_uncertain_speaker and each.speaker}
+
+    def is_doubtful(item: Item) -> bool:
+        return any(
+            each in doubtful or (each in uncertain and uncertain[each] == item.owner) for each in item.segment_ids
+        )
+
     return summary.model_copy(
         update={
-            name: [
-                item.model_copy(update={"doubtful": not doubtful.isdisjoint(item.segment_ids)})
-                for item in getattr(summary, name)
-            ]
+            name: [item.model_copy(update={"doubtful": is_doubtful(item)}) for item in getattr(summary, name)]
             for name in (*SECTIONS, "unverified")
         }
     )

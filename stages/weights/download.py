@@ -1,9 +1,11 @@
-"""Fetch a Whisper checkpoint from the Hugging Face hub."""
+"""Fetch models from the Hugging Face hub."""
 
 import os
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import ModuleType
 
 from ...schemas.errors import UnavailableError, UsageError
 from ..system.machine import MB
@@ -21,17 +23,39 @@ REPORT_EVERY_SECONDS = 10
 
 
 def download(repository: str, folder: Path, say: Say) -> Path:
+    """A Whisper checkpoint."""
+    try:
+        with _hub(repository, folder, say) as hub:
+            hub.snapshot_download(repository, local_dir=folder, allow_patterns=FILES)
+    except UnavailableError as error:
+        cure = "Check the connection and run it again, or give --model a local folder or file."
+        raise UnavailableError(f"{error} {cure}") from error
+    if not any(folder.glob("*.safetensors")):
+        raise UsageError(f"{repository} has no safetensors weights. Choose a Whisper model in Transformers' format.")
+    return folder
+
+
+def download_file(repository: str, name: str | None, folder: Path, say: Say) -> Path:
+    """With no name, the repository's only ONNX file."""
+    with _hub(repository, folder, say) as hub:
+        names = [name] if name else [each for each in hub.list_repo_files(repository) if each.endswith(".onnx")]
+        if len(names) == 1:
+            return Path(hub.hf_hub_download(repository, names[0], local_dir=folder))
+    raise UsageError(f"{repository} has {len(names)} ONNX files. Name one as {repository}/FILE.onnx.")
+
+
+@contextmanager
+def _hub(repository: str, folder: Path, say: Say) -> Iterator[ModuleType]:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import snapshot_download
+    import huggingface_hub
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     say(f"Downloading {repository} from huggingface.co (once)")
     disable_progress_bars()  # The hub draws three at once, and leaves them in pieces on the screen.
     is_over = threading.Event()
     threading.Thread(target=_report_size, args=[folder, say, is_over], daemon=True).start()
-
     try:
-        snapshot_download(repository, local_dir=folder, allow_patterns=FILES)
+        yield huggingface_hub
     except Exception as error:  # The hub's client raises its own errors and those of its HTTP library.
         if isinstance(error, OSError) and error.errno:
             raise
@@ -41,15 +65,9 @@ def download(repository: str, folder: Path, say: Say) -> Path:
                 f"huggingface.co has no model {repository!r} that you may read. Check the name; "
                 "for a gated model, set HF_TOKEN."
             ) from error
-        raise UnavailableError(
-            f"Can't download {repository} ({type(error).__name__}). Check the connection and run it again, "
-            "or give --model a local folder or file."
-        ) from error
+        raise UnavailableError(f"Can't download {repository} ({type(error).__name__}).") from error
     finally:
         is_over.set()
-    if not any(folder.glob("*.safetensors")):
-        raise UsageError(f"{repository} has no safetensors weights. Choose a Whisper model in Transformers' format.")
-    return folder
 
 
 def _report_size(folder: Path, say: Say, is_over: threading.Event) -> None:

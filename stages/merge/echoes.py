@@ -1,7 +1,6 @@
-"""Where each track is one speaker: label them, and mark a voice that two tracks both caught."""
+"""Mark a voice that two tracks both caught."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
 from difflib import SequenceMatcher
 from statistics import fmean
 
@@ -16,19 +15,12 @@ ECHOED_SHARE = 0.8
 FEWEST_WORDS, FEWEST_CHARACTERS = 4, 6
 
 
-def with_speakers(transcript: Transcript, tracks: Sequence[int], label: str) -> Transcript:
-    """tracks are all that were planned, so that a speaker's number stays when a gap is filled. label has one {}."""
+def with_echoes_marked(transcript: Transcript) -> Transcript:
     if len({segment.track for segment in transcript.spoken}) < 2:
         return transcript
     echoes = _echoes(transcript.spoken)
-    is_labelled = len({segment.track for segment in transcript.spoken if segment.id not in echoes}) > 1
     segments = [
-        segment.model_copy(
-            update={
-                "speaker": label.format(tracks.index(segment.track) + 1) if is_labelled else None,
-                "duplicate_of": echoes.get(segment.id, segment.duplicate_of),
-            }
-        )
+        segment.model_copy(update={"duplicate_of": echoes.get(segment.id, segment.duplicate_of)})
         for segment in transcript.segments
     ]
     return transcript.model_copy(update={"segments": segments})

@@ -1,0 +1,45 @@
+"""What the `speakers` command changes. Call these while holding the result."""
+
+from ...schemas.correction import Renaming
+from ...schemas.errors import UsageError
+from ...schemas.settings import MOST_SPEAKERS, read_speakers
+from ..corrections import corrected
+from ..export.people import people
+from ..speakers.networks import load_networks
+from ..speakers.remembered import remember
+from ..text.printing import Say
+from .delivered import Delivered
+from .typed import new_names
+from .voices import redo_voices, take_samples
+
+
+def recount(result: Delivered, typed: str, say: Say) -> None:
+    try:
+        asked = read_speakers(typed)
+    except ValueError:
+        asked = "off"
+    if asked == "off":
+        raise UsageError(f"Write --count as auto or a number from 1 to {MOST_SPEAKERS}, not {typed!r}.")
+    redo_voices(result, load_networks(result.settings, say, "now"), None if asked == "auto" else asked)
+    if asked != "auto" and (found := len(result.published().speakers)) != asked:
+        say(f"It has {found} voices, not {asked}: each track keeps one, and a voice needs words of its own.")
+
+
+def name_speakers(result: Delivered, pairs: list[str], keeps_voices: bool, say: Say) -> None:
+    """With no pairs, the voices to keep are all that the user has named."""
+    added = [Renaming(names=new_names(result.transcript(), pairs))] if pairs else []
+    wanted, samples, networks = [], [], None
+    if keeps_voices:  # First, so that nothing changes if it can't be done.
+        named = [each for each in people(corrected(result.transcript(), added)[0]) if each.named_by == "user"]
+        wanted = [person for person in named if not added or person.name in added[0].names.values()]
+        if not wanted:
+            raise UsageError("A voice is remembered by its name. Give one, such as 1=Ann.")
+        networks = load_networks(result.settings, say, "now")
+        samples = take_samples(result, wanted, networks)
+    if added:
+        result.correct([*result.corrections(), *added])
+    for person, sample in zip(wanted, samples, strict=True):
+        assert networks is not None
+        origin = (result.run().source.sha256, person.speakers[0].id if person.speakers else person.name)
+        remember(person.name, sample, networks.sha256, origin, result.settings.home)
+        say(f"{person.name}'s voice is remembered, on this machine only. `nightscribe voices --forget` removes it.")

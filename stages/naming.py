@@ -1,0 +1,68 @@
+"""Whose name a segment shows. Corrections work on labels and given names; a name that was matched comes last."""
+
+from collections.abc import Callable
+
+from ..schemas.correction import Attribution, Renaming
+from ..schemas.transcript import UNCERTAIN_SPEAKER, Segment, Speaker, Transcript, number_in_label
+
+
+def without_matched_names(transcript: Transcript) -> Transcript:
+    return _with(transcript, lambda each: _named(each, each.label, None) if each.named_by == "voice" else each)
+
+
+def with_matched_names(transcript: Transcript) -> Transcript:
+    """Unless the user has named that speaker, or given that name to another."""
+    given = {speaker.name for speaker in transcript.speakers if speaker.named_by}
+
+    def matched(speaker: Speaker) -> Speaker:
+        is_free = not speaker.named_by and speaker.matched not in given
+        return _named(speaker, speaker.matched, "voice") if speaker.matched and is_free else speaker
+
+    return _with(transcript, matched)
+
+
+def renamed(renaming: Renaming, transcript: Transcript) -> tuple[Transcript, int]:
+    """Also how many spoken segments it concerns. A label counts by its number, as a redo may change its language."""
+    names = {number_in_label(old) or old: new for old, new in renaming.names.items()}
+
+    def new_name(name: str | None) -> str | None:
+        return names.get(number_in_label(name) or name or "")
+
+    changed = _with(transcript, lambda each: _named(each, new, "user") if (new := new_name(each.name)) else each)
+    segments = [
+        after.model_copy(update={"speaker": new}) if (new := new_name(before.speaker)) else after
+        for before, after in zip(transcript.segments, changed.segments, strict=True)
+    ]
+    concerned = sum(bool(new_name(segment.speaker)) for segment in transcript.spoken)
+    return changed.model_copy(update={"segments": segments}), concerned
+
+
+def attributed(attribution: Attribution, segment: Segment, transcript: Transcript) -> Segment:
+    """The name may be that of a voice, and then the segment follows that voice's later names."""
+    name = attribution.speaker
+    known = [each for each in transcript.speakers if each.name == name]
+    known += [each for each in transcript.speakers if each.matched == name and not each.named_by]
+
+    def certain(flags: list[str]) -> dict[str, list[str]]:
+        return {"flags": [flag for flag in flags if flag != UNCERTAIN_SPEAKER]}
+
+    words = [word.model_copy(update=certain(word.flags)) for word in segment.words]
+    whose = {"speaker": known[0].name, "speaker_id": known[0].id} if known else {"speaker": name, "speaker_id": None}
+    return segment.model_copy(update={**whose, "words": words, **certain(segment.flags)})
+
+
+def _named(speaker: Speaker, name: str, named_by: str | None) -> Speaker:
+    return speaker.model_copy(update={"name": name, "named_by": named_by})
+
+
+def _with(transcript: Transcript, change: Callable[[Speaker], Speaker]) -> Transcript:
+    """A segment follows its speaker, unless its name was edited by hand."""
+    speakers = list(map(change, transcript.speakers))
+    names = {(old.id, old.name): new.name for old, new in zip(transcript.speakers, speakers, strict=True) if old != new}
+    segments = [
+        each.model_copy(update={"speaker": name})
+        if (name := names.get((each.speaker_id or 0, each.speaker or "")))
+        else each
+        for each in transcript.segments
+    ]
+    return transcript.model_copy(update={"speakers": speakers, "segments": segments})

@@ -1,0 +1,1 @@
+"""Who spoke, by voice."""
