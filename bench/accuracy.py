@@ -11,13 +11,14 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable
 from difflib import SequenceMatcher
-from itertools import groupby, permutations
+from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 from statistics import fmean, median
 
 from harness import print_header, print_row, transcribe
 from scoring import count_errors, read_reference, spoken_text, units
+from speakers import score
 
 from nightscribe.stages.audio.decode import ffmpeg_program
 from nightscribe.stages.text.words import word_key
@@ -104,19 +105,6 @@ def glossary(speech: Path, scratch: Path) -> None:
         print_row([label, sum(spoken for spoken, _ in counts), right, extra, f"{errors.percent:.1f}"])
 
 
-def words_on_the_right_speaker(transcript: dict, turns: list[dict]) -> tuple[int, int]:
-    """How many of how many. A word belongs to whoever's turn is nearest in time; each label stands for one speaker."""
-    counts: Counter[tuple[str | None, str]] = Counter()
-    for segment in (each for each in transcript["segments"] if each["duplicate_of"] is None):
-        for word in segment["words"]:
-            time = (word["start_ms"] + word["end_ms"]) / 2000
-            turn = min(turns, key=lambda turn, time=time: max(turn["start"] - time, time - turn["end"]))
-            counts[segment["speaker"], turn["speaker"]] += 1
-    labels, speakers = list({label for label, _ in counts}), {turn["speaker"] for turn in turns}
-    right = max(sum(counts[pair] for pair in zip(labels, order, strict=False)) for order in permutations(speakers))
-    return right, counts.total()
-
-
 def speakers(speech: Path, scratch: Path) -> None:
     """A call with one speaker a channel, and again with each voice leaking into the other channel."""
     reference = read_reference(path := speech / "en-phone-stereo.ref.json")
@@ -125,7 +113,8 @@ def speakers(speech: Path, scratch: Path) -> None:
         mixing = ["-af", f"pan=stereo|c0=c0+{leak}*c1|c1=c1+{leak}*c0", scratch / f"{leak}.wav"]
         subprocess.run([ffmpeg_program(), "-v", "error", "-i", reference.audio, *mixing], check=True)
         transcript = transcribe(mixing[-1] if leak else reference.audio, scratch / label, *BASE).transcript
-        right, total = words_on_the_right_speaker(transcript, json.loads(path.read_bytes())["turns"])
+        counts = score(transcript, json.loads(path.read_bytes())["turns"])
+        right, total = counts["words"] - counts["wrong"], counts["words"]
         errors = count_errors(reference.text, spoken_text(transcript), "en")
         count = len({segment["speaker"] for segment in transcript["segments"]})
         print_row([label, count, f"{right} of {total}", f"{errors.percent:.1f}"])

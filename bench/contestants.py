@@ -29,7 +29,7 @@ PEERS = {
     "fw-fastest": "ct2 faster-whisper --batch 8",
     "fw-default": "ct2 faster-whisper",
 }
-OURS = ("wheel", "tuned", "tuned-service")
+OURS = ("wheel", "tuned", "tuned-service", "tuned-voices")
 CONVERTER = ["torch==2.13.0", "transformers", "ctranslate2"]
 
 
@@ -89,8 +89,9 @@ class Arena:
         )
 
     def _ours(self, name: str, reference: Reference, folder: Path) -> Lap:
-        # The peers make no copy of the audio either.
+        # The peers make no copy of the audio either, and don't tell voices apart.
         environment = {"NIGHTSCRIBE_HOME": str(self.home), "NIGHTSCRIBE_REPORT_AUDIO": "false"}
+        environment |= {"NIGHTSCRIBE_SPEAKERS": "auto" if name == "tuned-voices" else "off"}
         # A models folder with no build in it makes the run fall back on the wheel.
         environment |= {"NIGHTSCRIBE_MODELS_DIR": str(folder)} if name == "wheel" else {}
         flags = ["--model", self.weights["q8_0"], "--language", reference.language]
@@ -99,6 +100,8 @@ class Arena:
         transcript, run = result.transcript, result.run
         if run["status"] != "complete" or not name.startswith(run["engine"]["build"]):
             raise SystemExit(f"{name} ended {run['status']} on the {run['engine']['build']} build")
+        if run["voices"] and run["voices"]["error"]:
+            raise SystemExit(run["voices"]["error"])
         spans = [item for segment in transcript["segments"] for item in (segment, *segment["words"])]
         return Lap(
             result.measured,

@@ -12,6 +12,7 @@ Status = Literal["complete", "partial"]
 OVERLAP, RETRIED, CORRECTED = "overlap", "retried", "corrected"
 CROSSTALK, UNCERTAIN_SPEAKER = "crosstalk", "uncertain_speaker"
 HARMLESS_FLAGS = {OVERLAP, RETRIED, CORRECTED, CROSSTALK, UNCERTAIN_SPEAKER, Kind.OVERRUN, Kind.MOJIBAKE}
+CROSSTALK_DOUBT = "people speak at once, so words may be missing"
 # By Chinese script.
 SPEAKER_LABELS = {None: "Speaker {}", "Hans": "发言人{}", "Hant": "發言人{}"}
 LABEL = re.compile(rf"(?:{'|'.join(label.format('') for label in SPEAKER_LABELS.values())})([1-9][0-9]{{0,3}})")

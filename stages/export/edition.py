@@ -9,6 +9,7 @@ from ..corrections import corrected, describe
 from ..store.files import sha256
 from ..store.records import to_json
 from ..store.results import CORRECTIONS, MINUTES, ORIGINAL, SUMMARY, TEXT, TRANSCRIPT, Files
+from .doubts import with_marks
 from .minutes import Minutes
 from .people import without_lone_label
 from .subtitles import to_srt, to_vtt
@@ -29,7 +30,7 @@ class Edition:
 
 def new_edition(heard: Transcript, corrections: list[Correction]) -> Edition:
     transcript, counts = corrected(heard, corrections)
-    data, read = to_json(transcript), without_lone_label(transcript)
+    data, read = to_json(transcript), with_marks(without_lone_label(transcript))
     files = {
         TRANSCRIPT: data,
         TEXT: to_text(read).encode(),

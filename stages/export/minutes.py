@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from ...schemas.summary import SECTIONS, Item, Summary, Unverified
 from ...schemas.transcript import Transcript
 from ..text.printing import clock
+from .doubts import LONG_DOUBT_MS
 from .markdown import escape
 from .people import Person, people, without_lone_label
+from .transcript import Notice
 from .wording import reason, wording
 
-LONG_DOUBT_MS, MOST_SHORT_DOUBTS = 4000, 3
+MOST_SHORT_DOUBTS = 3
 
 
 class Minutes:
@@ -37,15 +39,19 @@ class Minutes:
     def name_of(self, person: Person) -> str:
         return self.words["by_voice"].format(person.name) if person.named_by == "voice" else person.name
 
+    def not_covered(self) -> tuple[list[Notice], int]:
+        """Also how many short doubts are only counted, since they would bury the minutes."""
+        doubts = self.transcript.doubts
+        long = [doubt for doubt in doubts if doubt.length_ms >= LONG_DOUBT_MS]
+        named = long if len(doubts) - len(long) > MOST_SHORT_DOUBTS else doubts
+        found = [Notice("Gap", gap) for gap in self.transcript.gaps] + [Notice("Check", doubt) for doubt in named]
+        return sorted(found, key=lambda notice: notice.start_ms), len(doubts) - len(named)
+
     def _missing(self) -> list[str]:
-        """Lively talk has dozens of short doubts, which would bury the minutes."""
-        short = [doubt for doubt in self.transcript.doubts if doubt.length_ms < LONG_DOUBT_MS]
-        short = short if len(short) > MOST_SHORT_DOUBTS else []
-        named = [*self.transcript.gaps, *(doubt for doubt in self.transcript.doubts if doubt not in short)]
+        named, more = self.not_covered()
         return [
-            f"{clock(gap.start_ms)}–{clock(gap.end_ms)}: {escape(gap.reason)}"
-            for gap in sorted(named, key=lambda gap: gap.start_ms)
-        ] + [self.words["short_doubts"].format(len(short))] * bool(short)
+            f"{clock(each.start_ms)}–{clock(each.stretch.end_ms)}: {escape(each.stretch.reason)}" for each in named
+        ] + [self.words["short_doubts"].format(more)] * bool(more)
 
     def notices(self) -> list[str]:
         why = self.summary.fallback_reason

@@ -37,6 +37,7 @@ PAGE_WORDS = {
     "Check": ("Words may be missing", "可能漏字", "可能漏字"),
     "perhaps": ("{} (perhaps {})", "{}（可能是{}）", "{}（可能是{}）"),
     # Flags.
+    "crosstalk": ("people speak at once", "多人同时说话", "多人同時說話"),
     "uncertain_speaker": ("may be someone else", "可能是其他人", "可能是其他人"),
     "low_confidence": ("may be misheard", "可能听错", "可能聽錯"),
     "little_speech": ("may not be speech", "可能不是人声", "可能不是人聲"),

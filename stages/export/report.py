@@ -6,10 +6,11 @@ from pathlib import Path
 from ...schemas.language import CHINESE
 from ...schemas.run import Run
 from ...schemas.summary import SECTIONS, Summary
-from ...schemas.transcript import HARMLESS_FLAGS, Segment, Transcript
+from ...schemas.transcript import CROSSTALK_DOUBT, HARMLESS_FLAGS, Segment, Transcript
 from ..text.chinese import folding_table, prevailing_script
 from ..text.words import join_texts
 from . import drawing
+from .doubts import doubts_within
 from .minutes import Minutes
 from .page import render
 from .page_wording import page_wording
@@ -54,6 +55,8 @@ def to_report(
         duplicates=duplicates,
         blocks=[(isinstance(block, Notice), block) for block in blocks(transcript)],
         doubts=doubts,
+        within=doubts_within(transcript),
+        crosstalk=CROSSTALK_DOUBT,
         gap_between=lambda first, second: " " * (join_texts([first, second]) != first + second),
         heard={each.id: each.text for each in (original or transcript).segments},
         drawing=drawing.draw(transcript, run),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from ...schemas.transcript import Gap, Segment, Transcript
 from ..text.printing import clock
 from ..text.words import ends_sentence, join_texts
+from .doubts import doubts_apart
 from .people import people
 
 PARAGRAPH_PAUSE_MS = 3000
@@ -61,7 +62,9 @@ class Paragraph:
 
 
 def notices(transcript: Transcript) -> list[Notice]:
-    return [Notice("Gap", gap) for gap in transcript.gaps] + [Notice("Check", doubt) for doubt in transcript.doubts]
+    return [Notice("Gap", gap) for gap in transcript.gaps] + [
+        Notice("Check", doubt) for doubt in doubts_apart(transcript)
+    ]
 
 
 def blocks(transcript: Transcript) -> list[Paragraph | Notice]:

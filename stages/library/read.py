@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ...schemas.errors import NightscribeError
 from ...schemas.transcript import Gap, Segment, Transcript
+from ..export.doubts import CROSSTALK_MARK, MISSING_MARK
 from ..grounding.terms import STOP_WORDS
 from ..store.records import parse_record
 from ..text.chinese import HAN
@@ -27,6 +28,7 @@ LEADING_STAMP = re.compile(rf"[\[(]?({STAMP})(?:\s*-+>?\s*{STAMP})?[\])]?(?:\s+-
 # "Ann Lee  0:05", "[Ann Lee] 10:02:03" or "Ann Lee (0:05):" above what she says.
 HEADING = re.compile(rf"\[?({LABEL})(?:\]\s*|\s{{2,}}|\t|\s?(?=\()|\s(?=\d\d:\d\d:\d\d))\(?({STAMP})\)?:?")
 OUR_GAP = re.compile(r"\[(Gap|Check) (\d+:\d\d:\d\d)–(\d+:\d\d:\d\d): (.*)\]")
+OUR_MARKS = re.compile(rf"{re.escape(CROSSTALK_MARK)}|{re.escape(MISSING_MARK)}|\A\[Recognised by voice: .*\]")
 NOT_SPEAKERS = {
     "action",
     "action item",
@@ -59,7 +61,7 @@ def read_transcript(path: Path, language: str | None, say: Say) -> Transcript:
 
 
 def _from_text(text: str, path: Path, language: str | None) -> Transcript:
-    text = unicodedata.normalize("NFC", COLOUR_CODE.sub("", text).replace("\xa0", " "))
+    text = unicodedata.normalize("NFC", COLOUR_CODE.sub("", OUR_MARKS.sub("", text)).replace("\xa0", " "))
     lines = [line.strip() for line in re.split(r"\r*\n|\r", text)]
     is_subtitles = any(map(TIMING.match, lines)) or text.startswith("WEBVTT")
     if not is_subtitles and path.suffix.lower() in (".srt", ".vtt") and any(lines):
@@ -138,7 +140,7 @@ def _paragraphs(lines: list[str]) -> list[Segment]:
             continue
         if stamp := LEADING_STAMP.match(line):
             time_ms, line = read_clock(stamp[1]), line[stamp.end() :]
-        if line and not line.startswith("[Recognised by voice: "):
+        if line:
             text = one_line(line)
             segments.append(Segment(id=number, start_ms=time_ms, end_ms=time_ms, text=text, speaker=speaker))
     return segments

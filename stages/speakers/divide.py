@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from itertools import groupby, islice
 
 from ...schemas.base import Span, union
-from ...schemas.transcript import CROSSTALK, UNCERTAIN_SPEAKER, Gap, Segment, Transcript, Word
+from ...schemas.transcript import CROSSTALK, CROSSTALK_DOUBT, UNCERTAIN_SPEAKER, Gap, Segment, Transcript, Word
 from .voices import Turn, Voice, Voices
 from .words import is_sure, said_at, touching, voices_of
 
 # The engine writes one voice at a time, and this long is room for a few words of the other.
 DOUBTFUL_CROSSTALK_MS = 600
-CROSSTALK_DOUBT = "people speak at once, so words may be missing"
 OWN_FLAGS = {CROSSTALK, UNCERTAIN_SPEAKER}
 
 

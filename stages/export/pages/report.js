@@ -177,7 +177,7 @@ document.querySelector("main").addEventListener("click", (event) => {
   }
 });
 
-const doubts = all("#transcript p > .doubtful, #transcript .notice button");
+const doubts = all("#transcript p > .doubtful, #transcript .within, #transcript .notice button");
 let doubtNumber = -1;
 
 function nextDoubt() {

@@ -1,0 +1,41 @@
+"""Lively talk has dozens of short doubts. As paragraphs they would bury the text, so they are marks within it."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+
+from ...schemas.transcript import CROSSTALK_DOUBT, Gap, Segment, Transcript
+
+LONG_DOUBT_MS = 4000
+CROSSTALK_MARK, MISSING_MARK = " [crosstalk]", " [words missing?]"
+# No segment that starts earlier than this can reach a doubt.
+REACH_MS = 30_000
+
+
+def doubts_within(transcript: Transcript) -> dict[int, list[Gap]]:
+    """By the id of the segment that holds them. One in a pause may be a lost answer, and keeps its own place."""
+    spoken, found = sorted(transcript.spoken, key=lambda segment: segment.start_ms), defaultdict(list)
+    starts = [segment.start_ms for segment in spoken]
+    for doubt in (doubt for doubt in transcript.doubts if doubt.length_ms < LONG_DOUBT_MS):
+        near = spoken[bisect_left(starts, doubt.start_ms - REACH_MS) : bisect_right(starts, doubt.end_ms)]
+        holder = max(near, key=doubt.overlap_ms, default=None)
+        if holder and holder.text.strip() and holder.overlap_ms(doubt):
+            found[holder.id].append(doubt)
+    return found
+
+
+def doubts_apart(transcript: Transcript) -> list[Gap]:
+    within = {doubt for doubts in doubts_within(transcript).values() for doubt in doubts}
+    return [doubt for doubt in transcript.doubts if doubt not in within]
+
+
+def with_marks(transcript: Transcript) -> Transcript:
+    """For plain text and subtitles."""
+    within = doubts_within(transcript)
+    segments = [_marked(each, within[each.id]) if each.id in within else each for each in transcript.segments]
+    return transcript.model_copy(update={"segments": segments, "doubts": doubts_apart(transcript)})
+
+
+def _marked(segment: Segment, doubts: list[Gap]) -> Segment:
+    mark = CROSSTALK_MARK if any(doubt.reason == CROSSTALK_DOUBT for doubt in doubts) else MISSING_MARK
+    last = [word.model_copy(update={"text": word.text + mark}) for word in segment.words[-1:]]
+    return segment.model_copy(update={"text": segment.text + mark, "words": segment.words[:-1] + last})
