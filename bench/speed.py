@@ -30,7 +30,7 @@ def line_up(references: list[Reference], chosen: list[str] | None) -> list[tuple
 
     def takes_part(reference: Reference, name: str) -> bool:
         return (
-            name in EVERYWHERE
+            name in (*EVERYWHERE, "tuned-voices")
             or reference == shortest
             or (name == "tuned-service" and reference.seconds < SHORT_SECONDS)
         )

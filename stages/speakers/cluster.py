@@ -24,9 +24,11 @@ SAME = 0.66
 # Until a group has this weight, its own likeness is mostly taken to be the usual one.
 PRIOR_MS, USUAL_OWN, LEAST_OWN = 1300, 1.1, 0.6
 # A group must differ by up to this much more while it is small.
-SMALL_MS, SMALL_DISCOUNT = 3500, 0.18
-# Under this likeness the segmenter decides, if it tells two groups apart in most of the windows that hold both.
-VETO_BELOW, FEWEST_APART, APART_SHARE = 0.85, 2, 0.6
+SMALL_MS, SMALL_DISCOUNT = 3500, 0.14
+# While likeness and weight are under these, two groups stay apart if the segmenter parts them in most windows.
+VETO_BELOW, VETO_UNTIL_MS, FEWEST_APART, APART_SHARE = 0.85, 20_000, 2, 0.6
+# Laughs and grunts resemble each other whoever makes them. Their group has short pieces, amid other people's talk.
+GRUNT_MS, OWN_TALK_SHARE = 1100, 0.6
 # The weight that makes a voice. The longer a recording is, the more odd sounds it holds.
 LEAST_VOICE_MS, LEAST_VOICE_SHARE, ALWAYS_A_VOICE_MS = 1100, 0.003, 8000
 LOCAL_VOICE_WEIGHT = 0.15
@@ -103,7 +105,10 @@ def find_labels(pieces: Pieces, least_ms: float = LEAST_VOICE_MS) -> np.ndarray:
     least_ms = max(least_ms, min(LEAST_VOICE_SHARE * float(pieces.weights.sum()), ALWAYS_A_VOICE_MS))
     for block in np.array_split(clustered, math.ceil(len(clustered) / BLOCK_PIECES)):
         labels[block] = labels.max() + 1 + _surely_same(pieces, block)
-        labels = _without_small(pieces, _joined(pieces, labels), least_ms)
+        labels = _only_voices(pieces, _joined(pieces, labels), least_ms)
+    # Once each piece is with its nearest voice, two that are one person are easier to see.
+    labels[clustered] = pieces.nearest(labels)[clustered]
+    labels = _only_voices(pieces, _joined(pieces, labels), least_ms)
     return pieces.nearest(pieces.nearest(labels))
 
 
@@ -132,7 +137,8 @@ def _joined(pieces: Pieces, labels: np.ndarray) -> np.ndarray:
         if likeness.max() == -np.inf:
             return labels
         kept, gone = groups[list(np.unravel_index(likeness.argmax(), likeness.shape))]
-        if likeness.max() < VETO_BELOW and _are_told_apart(pieces, labels == kept, labels == gone):
+        is_open = likeness.max() < VETO_BELOW and min(sizes[kept], sizes[gone]) < VETO_UNTIL_MS
+        if is_open and _are_told_apart(pieces, labels == kept, labels == gone):
             is_barred[kept, gone] = is_barred[gone, kept] = True
             continue
         for table in (products, products.T, sizes, squares, selves):
@@ -152,7 +158,12 @@ def _are_told_apart(pieces: Pieces, first: np.ndarray, second: np.ndarray) -> bo
     return sum(are_apart) >= max(FEWEST_APART, APART_SHARE * len(are_apart))
 
 
-def _without_small(pieces: Pieces, labels: np.ndarray, least_ms: float) -> np.ndarray:
-    sizes = sums_by(labels, pieces.weights).sum(axis=1)
-    is_voice = sizes >= min(least_ms, sizes.max())
+def _only_voices(pieces: Pieces, labels: np.ndarray, least_ms: float) -> np.ndarray:
+    """The other groups' pieces are nobody's for now."""
+    weights, ones = sums_by(labels, pieces.weights), sums_by(labels, np.ones(len(labels)))
+    by_local_voice = weights @ sums_by(pieces.local_voices, np.ones(len(labels))).T
+    leads = by_local_voice.argmax(axis=0)[pieces.local_voices] == labels
+    sizes = weights.sum(axis=1)
+    is_talk = (ones @ pieces.heard_ms >= GRUNT_MS * ones.sum(axis=1)) | (weights @ leads >= OWN_TALK_SHARE * sizes)
+    is_voice = ((sizes >= least_ms) & is_talk) | (sizes == sizes.max())
     return np.where((labels != NOBODY) & is_voice[labels], (np.cumsum(is_voice) - 1)[labels], NOBODY)
