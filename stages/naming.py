@@ -11,14 +11,10 @@ def without_matched_names(transcript: Transcript) -> Transcript:
 
 
 def with_matched_names(transcript: Transcript) -> Transcript:
-    """Unless the user has named that speaker, or given that name to another."""
-    given = {speaker.name for speaker in transcript.speakers if speaker.named_by}
-
-    def matched(speaker: Speaker) -> Speaker:
-        is_free = not speaker.named_by and speaker.matched not in given
-        return _named(speaker, speaker.matched, "voice") if speaker.matched and is_free else speaker
-
-    return _with(transcript, matched)
+    """Unless the user has named that speaker."""
+    return _with(
+        transcript, lambda each: _named(each, each.matched, "voice") if each.matched and not each.named_by else each
+    )
 
 
 def renamed(renaming: Renaming, transcript: Transcript) -> tuple[Transcript, int]:

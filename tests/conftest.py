@@ -7,7 +7,9 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 from support import SAMPLE, ffmpeg, nightscribe
 
+from nightscribe.schemas.errors import NightscribeError
 from nightscribe.stages.config.load import load_settings
+from nightscribe.stages.speakers.networks import load_networks
 from nightscribe.stages.transcribe.start import checked_model
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -17,6 +19,7 @@ hypothesis_settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 SPEECH = Path(__file__).parents[2] / "shared" / "speech"
+VOICE_MODEL = SPEECH.with_name("voices") / "campplus.onnx"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -28,6 +31,7 @@ def own_environment(tmp_path_factory):
                 patch.delenv(name)
         patch.setenv("NIGHTSCRIBE_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("NIGHTSCRIBE_MODEL", "tiny")
+        patch.setenv("NIGHTSCRIBE_SPEAKERS", "off")
         patch.setenv("NIGHTSCRIBE_WORKERS", "2")
         patch.setenv("NIGHTSCRIBE_THREADS", "1")
         yield
@@ -83,3 +87,15 @@ def speech():
     if not SPEECH.is_dir():
         pytest.skip(f"needs the real recordings in {SPEECH}")
     return SPEECH
+
+
+@pytest.fixture
+def voices(monkeypatch):
+    """Turns them on, with a local copy of the voice model if there is one."""
+    monkeypatch.delenv("NIGHTSCRIBE_SPEAKERS")
+    if VOICE_MODEL.is_file():
+        monkeypatch.setenv("NIGHTSCRIBE_VOICE_MODEL", str(VOICE_MODEL))
+    try:
+        load_networks(load_settings(), print, "now")
+    except NightscribeError as error:
+        pytest.skip(f"needs the models for voices: {error}")

@@ -11,12 +11,14 @@ from support import SAMPLE, nightscribe, read, results
 from test_released import surface
 
 from nightscribe.schemas.base import Span
+from nightscribe.schemas.settings import VOICE_MODEL
 from nightscribe.stages.audio.decode import decode
 from nightscribe.stages.audio.samples import read_stored
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.store.files import sha256
 
 target = Path(__file__).with_name("released") / version("nightscribe")
+local_model = os.environ.pop("NIGHTSCRIBE_VOICE_MODEL", None)
 models = load_settings().models_dir
 with tempfile.TemporaryDirectory(prefix="meetings-") as temporary:
     os.environ.update(HOME=temporary, NIGHTSCRIBE_HOME=f"{temporary}/home", NIGHTSCRIBE_MODELS_DIR=str(models))
@@ -28,12 +30,17 @@ with tempfile.TemporaryDirectory(prefix="meetings-") as temporary:
     (inbox / "broken.mp3").write_text("not sound " * 100)
     nightscribe("sweep")
     [folder] = results(output)
+    # A local voice model is copied, so that the result does not name its place.
+    voice_model = shutil.copy(local_model, temporary) if local_model else VOICE_MODEL
+    os.environ["NIGHTSCRIBE_VOICE_MODEL"] = voice_model
+    nightscribe("speakers", folder, "--count", "auto").check_returncode()
     nightscribe("correct", folder, "--at", "0:00-5:00", "--speaker", "Chair").check_returncode()
     nightscribe("correct", folder, "everyone", "all").check_returncode()
-    nightscribe("speakers", folder, "Chair=Host").check_returncode()
+    nightscribe("speakers", folder, "Chair=Host", "--remember").check_returncode()
 
     shutil.copytree(output, target / "output", ignore=shutil.ignore_patterns("claims", "runs"))
     shutil.copytree(next(home.glob("checkpoints/*")), target / "checkpoints")
+    shutil.copytree(home / "voices", target / "voices")
     shutil.copy(settings, target)
     shutil.copy(models / "openai--whisper-base.q8_0.json", target / "model.json")
     pieces = [Span(**piece) for piece in read(folder, "run")["chunks"][0]["attempts"][0]["pieces"]]

@@ -27,6 +27,7 @@ from nightscribe.schemas.transcript import Transcript
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.config.shaping import settings_key
 from nightscribe.stages.inbox.queue import Inbox
+from nightscribe.stages.speakers.remembered import voiceprints
 from nightscribe.stages.store.checkpoints import checkpoint_stem, read_checkpoint
 from nightscribe.stages.store.ledger import Ledger
 from nightscribe.stages.store.records import read_record
@@ -140,6 +141,10 @@ def test_each_record_opens_whole(release, pattern, model):
         assert holds(read_record(path, model).model_dump(mode="json"), json.loads(path.read_bytes())), path
 
 
+def test_a_remembered_voice_is_read():
+    assert [each.name for each in voiceprints(RELEASES[-1]).values()] == ["Host"]
+
+
 def test_the_result_is_sound_and_can_be_corrected_further(release, output):
     [folder] = results(output)
     assert nightscribe("check", output, release / "checkpoints").stdout.endswith("no fault(s).\n")
@@ -150,6 +155,7 @@ def test_the_result_is_sound_and_can_be_corrected_further(release, output):
 
 def test_the_settings_file_loads_and_its_meeting_is_not_done_again(release, inbox, output, monkeypatch):
     monkeypatch.delenv("NIGHTSCRIBE_MODEL")
+    monkeypatch.delenv("NIGHTSCRIBE_SPEAKERS")
     settings = load_settings(release / "settings.toml", settle_seconds=0)
     assert (settings.model, settings.language, settings.report_audio) == ("base", "en", False)
     shutil.copy(SAMPLE, inbox / "renamed.opus")

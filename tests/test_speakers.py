@@ -1,87 +1,196 @@
-"""One speaker on each channel or track."""
+"""From pieces of sound to names: clustering, dividing segments, ids, matches and what readers see."""
 
-import json
-
+import numpy as np
 import pytest
-from results import timed
-from support import SAMPLE, deliver, ffmpeg, read
+from hypothesis import given
+from hypothesis import strategies as st
+from results import WORD_MS, result, timed
+from support import nightscribe, read
 
-from nightscribe.stages.audio.decode import decode
-from nightscribe.stages.merge.speakers import with_speakers
+from nightscribe.schemas.base import span
+from nightscribe.schemas.correction import Attribution, Place, Renaming
+from nightscribe.schemas.errors import UsageError
+from nightscribe.schemas.run import VoicesReport
+from nightscribe.stages.config.load import load_settings
+from nightscribe.stages.corrections import corrected
+from nightscribe.stages.export.edition import new_edition
+from nightscribe.stages.library.read import read_transcript
+from nightscribe.stages.library.typed import new_names
+from nightscribe.stages.speakers.cluster import Pieces, find_labels
+from nightscribe.stages.speakers.count import with_count
+from nightscribe.stages.speakers.introductions import introduced_as
+from nightscribe.stages.speakers.label import with_speakers
+from nightscribe.stages.speakers.listen import Hearing, Piece
+from nightscribe.stages.speakers.networks import unit
+from nightscribe.stages.speakers.remembered import Sample, recognise, remember
+from nightscribe.stages.speakers.voices import Match, Turn, Voices
 
-# One voice says "good morning" from 0 s, and the other speaks of the hotel from 8 s.
-VOICES = "[0]atrim=0:7.6,apad=whole_dur=16[a];[0]atrim=29:36,asetpts=PTS-STARTPTS,adelay=8000,apad=whole_dur=16[b]"
+TALK = timed("We should ship it this week.", "I will send the contract by Friday.", "That is fine with me too.")
 
 
-def stereo(path, leak, *more):
-    graph = f"{VOICES};[a][b]amerge,pan=stereo|c0=c0+{leak}*c1|c1=c1+{leak}*c0{''.join(more)}"
-    return ffmpeg("-i", SAMPLE, "-filter_complex", graph, "-ar", 16000, path)
+def pieces_of(order, seed=0):
+    """Made-up vectors that scatter as real ones of two seconds do."""
+    dice = np.random.default_rng(seed)
+    people = unit(dice.standard_normal((max(order) + 1, 192)) + 0.5 * dice.standard_normal(192))
+    vectors = unit(people[order] + 0.06 * dice.standard_normal((len(order), 192))).astype(np.float32)
+    pieces = [Piece([], index // 4, 0, vector, 2000) for index, vector in enumerate(vectors)]
+    return Pieces.of(Hearing(pieces, [], np.ones(2)))
 
 
-def who_says(folder, word):
-    segments = read(folder, "transcript")["segments"]
-    return [each["speaker"] for each in segments if word in each["text"] and each["duplicate_of"] is None]
+def heard(*owners, transcript=TALK, crosstalk=(), matches=None, unsure=(), **earlier):
+    """With one voice for each segment."""
+    turns = [
+        Turn(start_ms=each.start_ms, end_ms=each.end_ms, voice=voice, is_sure=each.id not in unsure)
+        for each, voice in zip(transcript.segments, owners, strict=True)
+    ]
+    voices = Voices(VoicesReport(model=""), {0: turns}, {0: list(crosstalk)}, matches or {})
+    return with_speakers(transcript, voices, [0], **earlier)
+
+
+def names(transcript, *corrections):
+    return [segment.speaker for segment in corrected(transcript, corrections)[0].segments]
+
+
+@given(st.lists(st.integers(0, 5), min_size=1, max_size=60), st.integers(0, 99))
+def test_each_person_is_one_voice(order, seed):
+    labels = find_labels(pieces_of(order, seed)).tolist()
+    assert len(set(zip(order, labels, strict=True))) == len(set(order)) == len(set(labels))
+
+
+def test_a_person_stays_one_across_blocks_and_a_latecomer_is_found():
+    order = [0, 1] * 1100 + [2] * 12 + [0] * 20
+    assert len(set(zip(order, labels := find_labels(pieces_of(order)).tolist(), strict=True))) == len(set(labels)) == 3
+
+
+@pytest.mark.parametrize(("count", "expected"), [(1, 2), (3, 3), (6, 6), (50, 18)])
+def test_a_given_count_is_met_as_far_as_tracks_and_pieces_allow(count, expected):
+    tracks = {track: (pieces := pieces_of([0, 1, 1] * 3, track), find_labels(pieces)) for track in (0, 1)}
+    assert sum(len(set(labels)) for _, labels in with_count(tracks, count).values()) == expected
+
+
+@given(st.lists(st.tuples(st.integers(1, 3000), st.integers(0, 2), st.booleans()), max_size=12))
+def test_dividing_keeps_every_word_and_every_duplicate_its_original(shape):
+    twin = TALK.segments[1].model_copy(update={"id": 3, "duplicate_of": 1})
+    ends = np.cumsum([0, *(length for length, _, _ in shape)]).tolist()
+    turns = [
+        Turn(start_ms=at, end_ms=at + ms, voice=v, is_sure=sure) for at, (ms, v, sure) in zip(ends, shape, strict=False)
+    ]
+    given_ = TALK.model_copy(update={"segments": [*TALK.segments, twin]})
+    found = with_speakers(given_, Voices(VoicesReport(model=""), {0: turns}), [0])
+    assert " ".join(each.text for each in found.spoken) == " ".join(each.text for each in TALK.segments)
+    assert [each.id for each in found.segments] == list(range(len(found.segments)))
+    assert all(each.has_word_times and each.speaker for each in found.segments)
+    [copy] = [each for each in found.segments if each.duplicate_of is not None]
+    assert found.segments[copy.duplicate_of].text in twin.text
 
 
 @pytest.mark.parametrize(
-    ("leak", "channels", "tracks"), [(0, "auto", 2), (0.2, "auto", 2), (0.5, "auto", 1), (1, "auto", 1), (0, "mix", 1)]
+    ("text", "first"),
+    [("we ship today no we do not", "we ship today no"), ("We ship today. No we do not.", "We ship today.")],
 )
-def test_only_channels_with_voices_of_their_own_are_taken_apart(tmp_path, leak, channels, tracks):
-    assert len(decode(stereo(tmp_path / "a.wav", leak), tmp_path, 24, channels).tracks) == tracks
+def test_a_segment_breaks_at_the_change_or_at_a_sentences_end_one_word_from_it(text, first):
+    turns = [Turn(start_ms=n * 4 * WORD_MS, end_ms=(n + 1) * 4 * WORD_MS, voice=n, is_sure=True) for n in (0, 1)]
+    segments = with_speakers(timed(text), Voices(VoicesReport(model=""), {0: turns}), [0]).segments
+    assert (segments[0].text, [each.speaker for each in segments]) == (first, ["Speaker 1", "Speaker 2"])
+
+
+def test_crosstalk_and_an_unsure_turn_are_marked_for_the_reader_and_read_back_as_text(output):
+    folder = result(output, heard(0, 1, 0, crosstalk=[span(500, 1500)], unsure=[1]))
+    text = (folder / "transcript.txt").read_text()
+    assert "Speaker 1: We should ship it this week. [crosstalk]" in text and "Speaker 2 (?): I will" in text
+    assert "[crosstalk]" in (folder / "transcript.vtt").read_text()
+    assert all(mark in (folder / "report.html").read_text() for mark in ("people speak at once", "may be someone else"))
+    assert [(each["owner"], each["doubtful"]) for each in read(folder, "summary")["actions"]][-1] == ("Speaker 2", True)
+    again = read_transcript(folder / "transcript.txt", "en", print).segments
+    assert [(each.speaker, each.text) for each in again] == [
+        (each.speaker, each.text) for each in heard(0, 1, 0).segments
+    ]
+
+
+def test_ids_follow_the_voices_and_are_never_given_to_another():
+    first, bob = heard(0, 1, 2), Renaming(names={"Speaker 3": "Bob"})
+    assert names(heard(2, 0, 1, earlier=first), bob) == ["Speaker 1", "Speaker 2", "Bob"]
+    merged = heard(0, 0, 0, earlier=first)
+    assert names(merged, bob) == ["Speaker 2"] * 3
+    off = with_speakers(TALK, Voices(), [0], merged)
+    assert names(off) == [None] * 3
+    assert names(heard(1, 2, 0, earlier=merged), bob) == ["Speaker 1", "Speaker 2", "Bob"]
+    assert names(heard(1, 2, 0, earlier=off), bob) == ["Speaker 1", "Speaker 2", "Bob"]
+
+
+def test_a_label_that_the_user_typed_for_a_passage_goes_to_no_voice():
+    last = Place(track=0, start_ms=TALK.segments[2].start_ms, end_ms=TALK.duration_ms)
+    given_ = [Attribution(speaker="Speaker 1", places=[last]), Renaming(names={"Speaker 1": "Cat"})]
+    assert names(heard(0, 1, 1, earlier=TALK, corrections=given_), *given_) == ["Speaker 2", "Speaker 3", "Cat"]
 
 
 @pytest.mark.parametrize(
-    ("leak", "more", "channels"),
-    [(0.15, ",aecho=1:0.7:90:0.3", "auto"), (0.5, "", "separate"), (0, ",pan=3c|c0=c0|c1=c1|c2=c0+c1", "auto")],
-    ids=["bleed", "forced", "a channel is the mix"],
+    ("pairs", "expected"),
+    [
+        ([], ["Ann", "Speaker 2", "Speaker 3"]),
+        (["Ann=Anna"], ["Anna", "Speaker 2", "Speaker 3"]),
+        (["1=Speaker 1"], ["Speaker 1", "Speaker 2", "Speaker 3"]),
+        (["2=Ann"], ["Ann", "Ann", "Speaker 3"]),
+        (["3=2"], ["Ann", "Speaker 2", "Speaker 2"]),
+        (["3=1"], ["Ann", "Speaker 2", "Ann"]),
+        (["2=Bob", "3=2"], ["Ann", "Bob", "Bob"]),
+    ],
 )
-def test_each_voice_appears_once_under_its_own_label(tiny, tmp_path, leak, more, channels):
-    folder = deliver(stereo(tmp_path / "a.wav", leak, more), language="en", channels=channels).folder
-    assert (who_says(folder, "morning"), who_says(folder, "hotel")) == (["Speaker 1"], ["Speaker 2"])
+def test_the_user_overrules_a_match_and_merges_by_number(pairs, expected):
+    transcript = heard(0, 1, 2, matches={(0, 0): Match("Ann", True), (0, 1): Match("Bea", False)})
+    shown = new_edition(transcript, []).transcript
+    assert (shown.speakers[0].named_by, shown.speakers[1].suggested) == ("voice", "Bea")
+    assert names(shown, Renaming(names=new_names(shown, pairs))) == expected
 
 
-@pytest.mark.parametrize("suffix", [".mka", ".webm", ".m4a", ".mov", ".ts"])
-def test_a_track_that_starts_long_after_the_others_and_ends_early_is_in_its_place(clip, tmp_path, suffix):
-    inputs = ["-stream_loop", 4, "-i", clip, "-itsoffset", 20, "-i", clip]
-    audio = decode(ffmpeg(*inputs, "-map", 0, "-map", 1, tmp_path / f"a{suffix}"), tmp_path, 24)
-    assert [track.duration_ms for track in audio.tracks] == pytest.approx([38_000, 27_600], abs=250)
-    assert audio.gaps == []
+def test_only_a_clear_match_is_named(home):
+    def like(*shares):
+        return unit(np.array([*shares, np.sqrt(1 - sum(share**2 for share in shares))]))
+
+    for number, (name, model) in enumerate([("Ann", "ours"), ("Bob", "ours"), ("Cat", "another")]):
+        remember(name, Sample(np.eye(4)[number], 20_000, True), model, ("meeting", number), home)
+
+    def match(*shares, heard_ms=20_000, is_phone=False):
+        return recognise({(0, 0): Sample(like(*shares), heard_ms, is_phone)}, "ours", home).get((0, 0))
+
+    assert match(0.8, 0.2, 0) == Match("Ann", True)
+    weaker = [match(0.65, 0, 0), match(0.8, 0, 0, heard_ms=3000), match(0.8, 0, 0, is_phone=True)]
+    assert weaker == [Match("Ann", False)] * 3
+    assert match(0.4, 0.4, 0) is None and match(0, 0, 0.99) is None
+    twins = {(0, voice): Sample(like(share, 0, 0), 20_000, False) for voice, share in enumerate((0.8, 0.9))}
+    assert recognise(twins, "ours", home) == {(0, 0): Match("Ann", False), (0, 1): Match("Ann", True)}
 
 
-def test_a_late_track_keeps_its_offset_and_mix_gives_no_labels(tiny, clip, tmp_path):
-    late = ffmpeg("-ss", 29, "-t", 7, "-i", SAMPLE, tmp_path / "late.wav")
-    path = ffmpeg("-i", clip, "-itsoffset", 12, "-i", late, "-map", 0, "-map", 1, "-c:a", "flac", tmp_path / "a.mka")
-    transcript = read(deliver(path, language="en").folder, "transcript")
-    segments = transcript["segments"]
-    assert (transcript["status"], transcript["duration_ms"]) == ("complete", pytest.approx(19_000, abs=100))
-    assert 12_000 <= next(each["start_ms"] for each in segments if each["speaker"] == "Speaker 2") < 14_000
-    folder = deliver(path, language="en", channels="mix").folder
-    assert who_says(folder, "morning") == who_says(folder, "hotel") == [None]
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        *[("Hi, I'm Betty, the designer.", "Betty"), ("My name is Ann Lee and I run sales.", "Ann Lee")],
+        *[
+            ("Hallo, ich heiße Jörg.", "Jörg"),
+            ("大家好我是怡君今天討論預算", "怡君"),
+            ("我是市場部的陳志豪。", "陳志豪"),
+        ],
+        *[("我叫李娜", "李娜"), ("我是家豪。", "家豪")],
+        *((text, None) for text in ("I'm going home.", "I'm Chinese.", "I am Tom's manager.", "I'm OK.")),
+        *(
+            (text, None)
+            for text in ("我是觉得不行", "我是老师。", "我是台湾人", "我叫他去", "我是华为的", "我是这样想的")
+        ),
+    ],
+)
+def test_introductions(text, name):
+    assert introduced_as(text) == name
 
 
-def test_a_sentence_that_two_tracks_caught_is_marked_and_a_shared_greeting_is_not():
-    first, second = (timed("Thank you.", f"We launch the {what} in March.", "Bye.") for what in ("site", "sight"))
-    unsure = [word.model_copy(update={"probability": 0.5}) for word in second.segments[1].words]
-    second.segments[1].words[:] = unsure
-    first.segments.extend(each.model_copy(update={"id": each.id + 3, "track": 4}) for each in second.segments)
-    labelled = with_speakers(first, [0, 4], "S{}").segments
-    assert [each.duplicate_of for each in labelled] == [None, None, None, None, 1, None]
-    assert [each.speaker for each in labelled] == ["S1"] * 3 + ["S2"] * 3
+def test_an_introduction_is_suggested_with_a_line_to_know_the_voice_by_and_not_applied(output):
+    talk = timed("Hello.", "I'm Betty.", "Our plan for the spring is to open two more shops.")
+    folder = result(output, heard(0, 1, 1, transcript=talk))
+    assert "Betty:" not in (folder / "transcript.txt").read_text()
+    printed = nightscribe("speakers", folder).stdout
+    assert "Perhaps Betty" in printed and "00:00:02  Our plan" in printed
 
 
-@pytest.mark.parametrize(("reply", "later_ms"), [("We will launch it soon.", 900), ("We will not launch it soon.", 0)])
-def test_what_is_repeated_or_contradicted_is_no_echo(reply, later_ms):
-    transcript, [other] = timed("We will launch it soon."), timed(reply).segments
-    words = [word.model_copy(update={"end_ms": word.end_ms + later_ms, "probability": 0.5}) for word in other.words]
-    transcript.segments.append(other.model_copy(update={"id": 1, "track": 1, "words": words, "end_ms": 3000}))
-    assert with_speakers(transcript, [0, 1], "{}").segments[1].duplicate_of is None
-
-
-def test_a_real_call_has_its_words_on_the_right_speaker(tiny, speech):
-    from accuracy import words_on_the_right_speaker
-
-    transcript = read(deliver(speech / "en-phone-stereo.wav", model="base", language="en").folder, "transcript")
-    turns = json.loads((speech / "en-phone-stereo.ref.json").read_text())["turns"]
-    right, total = words_on_the_right_speaker(transcript, turns)
-    assert {each["speaker"] for each in transcript["segments"]} == {"Speaker 1", "Speaker 2"}
-    assert total > 60 and right >= 0.95 * total
+@pytest.mark.parametrize("wrong", ["0", "-2", "many", "2.5", "51"])
+def test_a_wrong_count_is_refused_with_the_right_ones(wrong):
+    with pytest.raises(UsageError, match="auto, off, or a number from 1 to 50"):
+        load_settings(speakers=wrong)
