@@ -14,8 +14,8 @@ from .networks import unit, without_line
 
 # A vector of this much sound is half chance. Vectors are scaled for that, so that two of one person's give about 1.
 HALF_SURE_MS = 1400
-# A piece weighs as much as its length beyond this. Coughs and grunts would otherwise add up to a person.
-WEIGHTLESS_MS, SHORTEST_CLUSTERED_MS = 500, 700
+# A piece weighs as much as its length beyond this. One under the second length only joins a voice.
+WEIGHTLESS_MS, SHORTEST_CLUSTERED_MS = 200, 700
 # Linkage takes the square of this in time and memory, so a long recording is taken block by block.
 BLOCK_PIECES = 1000
 SURELY_SAME, SAME_LOCAL_VOICE_BONUS = 1.2, 0.3
@@ -25,10 +25,10 @@ SAME = 0.66
 PRIOR_MS, USUAL_OWN, LEAST_OWN = 1300, 1.1, 0.6
 # A group must differ by up to this much more while it is small.
 SMALL_MS, SMALL_DISCOUNT = 3500, 0.14
-# While likeness and weight are under these, two groups stay apart if the segmenter parts them in most windows.
+# On a telephone, two groups under this likeness and weight stay apart if the segmenter mostly parts them.
 VETO_BELOW, VETO_UNTIL_MS, FEWEST_APART, APART_SHARE = 0.85, 20_000, 2, 0.6
 # Laughs and grunts resemble each other whoever makes them. Their group has short pieces, amid other people's talk.
-GRUNT_MS, OWN_TALK_SHARE = 1100, 0.6
+GRUNT_MS, OWN_TALK_SHARE = 950, 0.6
 # The weight that makes a voice. The longer a recording is, the more odd sounds it holds.
 LEAST_VOICE_MS, LEAST_VOICE_SHARE, ALWAYS_A_VOICE_MS = 1100, 0.003, 8000
 LOCAL_VOICE_WEIGHT = 0.15
@@ -137,7 +137,7 @@ def _joined(pieces: Pieces, labels: np.ndarray) -> np.ndarray:
         if likeness.max() == -np.inf:
             return labels
         kept, gone = groups[list(np.unravel_index(likeness.argmax(), likeness.shape))]
-        is_open = likeness.max() < VETO_BELOW and min(sizes[kept], sizes[gone]) < VETO_UNTIL_MS
+        is_open = pieces.is_phone and likeness.max() < VETO_BELOW and min(sizes[kept], sizes[gone]) < VETO_UNTIL_MS
         if is_open and _are_told_apart(pieces, labels == kept, labels == gone):
             is_barred[kept, gone] = is_barred[gone, kept] = True
             continue

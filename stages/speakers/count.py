@@ -6,7 +6,7 @@ import numpy as np
 
 from .cluster import Pieces, sums_by
 
-SPLIT_ROUNDS = 10
+HALVING_ROUNDS = 10
 Change = tuple[float, np.ndarray]
 """How much less the vectors scatter around their voices after it, and the new labels."""
 
@@ -28,34 +28,39 @@ def with_count(tracks: dict[int, tuple[Pieces, np.ndarray]], count: int) -> dict
 
 def _joins(pieces: Pieces, labels: np.ndarray) -> Iterator[Change]:
     if labels.max():
-        costs = _scatter_between(pieces.vectors, pieces.weights, labels)
+        costs = _scatter_between(pieces, labels)
         np.fill_diagonal(costs, np.inf)
         kept, gone = sorted(np.unravel_index(costs.argmin(), costs.shape))
         yield -float(costs.min()), np.where(labels == gone, kept, labels - (labels > gone))
 
 
 def _splits(pieces: Pieces, labels: np.ndarray) -> Iterator[Change]:
-    """Each voice in two, starting along the direction in which its pieces differ most."""
     for voice in range(labels.max() + 1):
-        members = np.flatnonzero((labels == voice) & (pieces.weights > 0))
-        if len(members) < 2:
-            continue
-        vectors, weights = pieces.vectors[members], pieces.weights[members]
-        centred = vectors - np.average(vectors, axis=0, weights=weights)
-        halves = centred @ np.linalg.eigh(centred.T * weights @ centred)[1][:, -1] > 0
-        for _ in range(SPLIT_ROUNDS):
-            if halves.any() and not halves.all():
-                first, second = (np.average(vectors[each], axis=0, weights=weights[each]) for each in (~halves, halves))
-                halves = (vectors - (first + second) / 2) @ (second - first) > 0
-        if halves.any() and not halves.all():
-            divided = labels.copy()
-            divided[members[halves]] = labels.max() + 1
-            yield float(_scatter_between(vectors, weights, halves.astype(int))[0, 1]), divided
+        if (halved := _halved(pieces, labels, voice)).max() > labels.max():
+            yield float(_scatter_between(pieces, halved)[voice, -1]), halved
 
 
-def _scatter_between(vectors: np.ndarray, weights: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def _halved(pieces: Pieces, labels: np.ndarray, voice: int) -> np.ndarray:
+    """Starting along the direction in which its pieces differ most. The same labels if there is none."""
+    members = np.flatnonzero((labels == voice) & (pieces.weights > 0))
+    if len(members) < 2:
+        return labels
+    vectors, weights = pieces.vectors[members], pieces.weights[members]
+    centred = vectors - np.average(vectors, axis=0, weights=weights)
+    moves = centred @ np.linalg.eigh(centred.T * weights @ centred)[1][:, -1] > 0
+    for _ in range(HALVING_ROUNDS):
+        if moves.all() or not moves.any():
+            return labels
+        first, second = (np.average(vectors[each], axis=0, weights=weights[each]) for each in (~moves, moves))
+        moves = (vectors - (first + second) / 2) @ (second - first) > 0
+    halved = labels.copy()
+    halved[members[moves]] = labels.max() + 1
+    return halved
+
+
+def _scatter_between(pieces: Pieces, labels: np.ndarray) -> np.ndarray:
     """Ward's measure, for each pair of labels."""
-    sums = sums_by(labels, weights)
+    sums = sums_by(labels, pieces.weights)
     sizes = np.maximum(sums.sum(axis=1), 1)
-    means = sums @ vectors / sizes[:, None]
+    means = sums @ pieces.vectors / sizes[:, None]
     return ((means[:, None] - means) ** 2).sum(axis=2) * np.outer(sizes, sizes) / np.add.outer(sizes, sizes)

@@ -19,6 +19,8 @@ from .networks import WINDOW_MS, Networks, edge_ms
 LONGEST_PIECE_MS, LEAST_CUT_MS = 3000, 700
 # A pause has this share of the power around it.
 PAUSE_SHARE = 0.1
+# An end is quiet under this share of its piece's peak, or under so many times the room's power.
+QUIET_SHARE, ROOM_TIMES = 0.01, 4
 # A shorter sound says nothing of its voice.
 SHORTEST_PIECE_MS = 400
 # Vectors are most of the work. A piece this short needs none if it adjoins two that are this alike.
@@ -87,7 +89,7 @@ def _hear(path: str, networks: Networks, numbered: tuple[int, Timeline]) -> Hear
         Piece(window.to_recording(place), number, voice, vector, heard_ms)
         for voice in range(speaks.shape[1])
         for alone in _spans(speaks[:, voice] & ~is_crosstalk)
-        for place, vector, heard_ms in _embedded(samples, _cut(alone, level), networks)
+        for place, vector, heard_ms in _embedded(samples, level, _cut(alone, level), networks)
     ]
     crosstalk = [item for both in _spans(is_crosstalk) for item in window.to_recording(both)]
     return Hearing(pieces, crosstalk, _band_powers(frames))
@@ -111,26 +113,37 @@ def _cut(alone: Span, level: np.ndarray) -> list[Span]:
 
 
 def _embedded(
-    samples: np.ndarray, places: list[Span], networks: Networks
+    samples: np.ndarray, level: np.ndarray, places: list[Span], networks: Networks
 ) -> Iterator[tuple[Span, np.ndarray | None, int]]:
     """places adjoin. One that is spared joins the one before it."""
-    if places[0].length_ms < SHORTEST_PIECE_MS:
-        yield places[0], None, 0
-        return
+    sounds = [_sound_in(place, level) for place in places]
 
     @cache
-    def vector(index: int) -> np.ndarray:
-        return networks.embed(samples[places[index].start_ms * SAMPLES_PER_MS : places[index].end_ms * SAMPLES_PER_MS])
+    def vector(index: int) -> np.ndarray | None:
+        start, stop = sounds[index].start_ms * SAMPLES_PER_MS, sounds[index].end_ms * SAMPLES_PER_MS
+        return networks.embed(samples[start:stop]) if sounds[index].length_ms >= SHORTEST_PIECE_MS else None
+
+    def can_spare(index: int) -> bool:
+        if index + 1 >= len(places) or places[index].length_ms >= SPARED_BELOW_MS:
+            return False
+        before, after = vector(index - 1), vector(index + 1)
+        return before is not None and after is not None and bool(before @ after >= PLAINLY_ALIKE)
 
     index = 0
     while index < len(places):
-        spares_next = (
-            index + 2 < len(places)
-            and places[index + 1].length_ms < SPARED_BELOW_MS
-            and bool(vector(index) @ vector(index + 2) >= PLAINLY_ALIKE)
-        )
-        yield span(places[index].start_ms, places[index + spares_next].end_ms), vector(index), places[index].length_ms
-        index += 1 + spares_next
+        last, heard_ms = index + can_spare(index + 1), 0 if vector(index) is None else sounds[index].length_ms
+        yield span(places[index].start_ms, places[last].end_ms), vector(index), heard_ms
+        index = last + 1
+
+
+def _sound_in(place: Span, level: np.ndarray) -> Span:
+    """Without quiet ends. The vectors of pauses are alike, and would add up to a person."""
+    first = place.start_ms // FRAME_MS
+    own = level[first : place.end_ms // FRAME_MS + 1]
+    loud = first + np.flatnonzero(own > max(QUIET_SHARE * own.max(), ROOM_TIMES * level.min()))
+    if not len(loud):
+        return span(0, 0)
+    return span(max(place.start_ms, int(loud[0]) * FRAME_MS), min(place.end_ms, int(loud[-1] + 1) * FRAME_MS))
 
 
 def _band_powers(frames: np.ndarray) -> np.ndarray:
