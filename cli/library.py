@@ -76,6 +76,7 @@ def correct(
     from ..stages.corrections import describe
     from ..stages.library.delivered import Delivered
     from ..stages.library.find import find_result
+    from ..stages.library.speakers import warn_of_outdated_voices
     from ..stages.library.typed import new_corrections
     from ..stages.store.files import write_atomic
     from ..stages.store.results import REPORT
@@ -102,5 +103,7 @@ def correct(
             write_atomic(settings.glossary.resolve(), glossary)
             lines.append(f"It is in the glossary {settings.glossary}.")
         result.correct(earlier[:-1] if undo else [*earlier, *(each for each, _ in added)])
+    if undo:
+        warn_of_outdated_voices(result, say)
     lines += [f"Taken back: {describe(earlier[-1])}."] if undo else []
     print("\n".join(map(printable, [*lines, f"Report: {result.folder.path / REPORT}"])))

@@ -71,7 +71,7 @@ def _networks(settings: Settings, progress: Progress) -> Networks | None:
 
 
 def _add_voices(ledger: Ledger, networks: Networks, settings: Settings, progress: Progress) -> None:
-    from ..stages.library.voices import redo_voices  # Imports scipy.
+    from ..stages.library.voices import NoAudioError, redo_voices  # Imports scipy.
 
     entries = [entry for entry in ledger.entries() if entry.lacks_voices and not ledger.is_running(entry)]
     folders = find_results(ledger.output, entries)
@@ -86,6 +86,10 @@ def _add_voices(ledger: Ledger, networks: Networks, settings: Settings, progress
             progress.finish(
                 Outcome(source=source, status=status, reason=Reason.PROCESSED, message=message, folder=folder)
             )
+        except NoAudioError as error:
+            with ledger.claim(entry.sha256):
+                ledger.put((ledger.get(entry.sha256) or entry).model_copy(update={"lacks_voices": False}))
+            progress.say(f"{printable(error)} `nightscribe speakers MEETING --count auto` then adds them.")
         except (NightscribeError, OSError) as error:
             progress.finish(_failed(source, error))
 

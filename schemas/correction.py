@@ -32,6 +32,8 @@ class Renaming(Record):
     kind: Literal["rename"] = "rename"
     names: dict[str, str]
     """All at once, so that two can be swapped."""
+    by_id: dict[int, str | int] = {}
+    """A name, or the id to merge into. With these, names is only for segments that have no speaker's id."""
 
 
 Correction = Annotated[Replacement | Attribution | Renaming, Field(discriminator="kind")]

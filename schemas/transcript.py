@@ -78,10 +78,11 @@ class Speaker(Record):
     suggested_by: Literal["voice", "introduction"] | None = None
 
 
-class FormerSpeaker(Record):
-    """One that an earlier run had. Its id goes only to a voice that speaks in these places."""
+class Anchor(Record):
+    """Where a speaker spoke when their id was first given. It goes only to a voice that speaks there."""
 
-    id: int
+    speaker_id: int
+    speaking_ms: int
     places: list[Span]
 
 
@@ -95,7 +96,7 @@ class Transcript(Record):
     doubts: list[Gap] = []
     """Audio that was transcribed, but where words may be missing."""
     speakers: list[Speaker] = []
-    former_speakers: list[FormerSpeaker] = []
+    anchors: list[Anchor] = []
     segments: list[Segment]
 
     @property

@@ -15,5 +15,6 @@ class Voiceprint(Record):
     heard_ms: int
     is_phone: bool
     source_sha256: str
-    """The recording that it was taken from."""
+    speaker_id: int | None
+    """The recording that it was taken from, and whose it was there."""
     kept_at: datetime

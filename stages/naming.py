@@ -24,13 +24,28 @@ def renamed(renaming: Renaming, transcript: Transcript) -> tuple[Transcript, int
     def new_name(name: str | None) -> str | None:
         return names.get(number_in_label(name) or name or "")
 
-    changed = _with(transcript, lambda each: _named(each, new, "user") if (new := new_name(each.name)) else each)
-    segments = [
-        after.model_copy(update={"speaker": new}) if (new := new_name(before.speaker)) else after
-        for before, after in zip(transcript.segments, changed.segments, strict=True)
-    ]
-    concerned = sum(bool(new_name(segment.speaker)) for segment in transcript.spoken)
-    return changed.model_copy(update={"segments": segments}), concerned
+    changes = renaming.by_id or {each.id: new for each in transcript.speakers if (new := new_name(each.name))}
+    named = {
+        each.id: _named(each, new, "user") if isinstance(new := changes.get(each.id), str) else each
+        for each in transcript.speakers
+    }
+    ends_as = {
+        (each.id, each.name): named.get(new, named[each.id]) if isinstance(new, int) else named[each.id]
+        for each in transcript.speakers
+        for new in [changes.get(each.id)]
+    }
+
+    def apply(segment: Segment) -> Segment | None:
+        if speaker := ends_as.get((segment.speaker_id or 0, segment.speaker or "")):
+            whose = {"speaker": speaker.name, "speaker_id": speaker.id}
+            return segment.model_copy(update=whose) if segment.speaker_id in changes else None
+        return segment.model_copy(update={"speaker": new}) if (new := new_name(segment.speaker)) else None
+
+    changed, left = list(map(apply, transcript.segments)), {speaker.id for speaker in ends_as.values()}
+    segments = [new or old for old, new in zip(transcript.segments, changed, strict=True)]
+    speakers = [speaker for speaker in named.values() if speaker.id in left]
+    concerned = sum(segment is not None and segment.duplicate_of is None for segment in changed)
+    return transcript.model_copy(update={"segments": segments, "speakers": speakers}), concerned
 
 
 def attributed(attribution: Attribution, segment: Segment, transcript: Transcript) -> Segment:

@@ -14,7 +14,8 @@ from nightscribe.schemas.errors import UsageError
 from nightscribe.stages.config.glossary import glossary_with
 from nightscribe.stages.corrections import corrected
 from nightscribe.stages.library.find import find_result
-from nightscribe.stages.library.typed import new_corrections, new_names
+from nightscribe.stages.library.names import new_renaming
+from nightscribe.stages.library.typed import new_corrections
 from nightscribe.stages.validate.stored import check_path
 
 TALK = ["Cooper Netties is down.", "I'll send the contract by Friday.", "We decided to drop cooper netties."]
@@ -118,7 +119,7 @@ def test_what_cannot_be_done_is_explained(typed, message):
 
 def test_unknown_speakers_ambiguous_meetings_and_a_full_glossary_are_refused(output, tmp_path):
     with pytest.raises(UsageError, match="There are: Ann"):
-        new_names(timed(("Ann", "Hi.")), ["Bob=Rob"])
+        new_renaming(timed(("Ann", "Hi.")), ["Bob=Rob"])
     folders = [result(output, timed("Hi."), name) for name in ("sync.wav", "sync 2.wav")]
     assert [find_result(typed, output) for typed in ("sync.m4a", "C 2")] == folders
     with pytest.raises(UsageError, match="fits 2 meetings"):

@@ -14,8 +14,8 @@ from nightscribe.schemas.run import VoicesReport
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.corrections import corrected
 from nightscribe.stages.export.edition import new_edition
+from nightscribe.stages.library.names import new_renaming
 from nightscribe.stages.library.read import read_transcript
-from nightscribe.stages.library.typed import new_names
 from nightscribe.stages.speakers.cluster import Pieces, find_labels
 from nightscribe.stages.speakers.count import with_count
 from nightscribe.stages.speakers.introductions import introduced_as
@@ -134,13 +134,58 @@ def test_a_label_that_the_user_typed_for_a_passage_goes_to_no_voice():
         (["3=2"], ["Ann", "Speaker 2", "Speaker 2"]),
         (["3=1"], ["Ann", "Speaker 2", "Ann"]),
         (["2=Bob", "3=2"], ["Ann", "Bob", "Bob"]),
+        (["3=2", "2=1"], ["Ann", "Ann", "Ann"]),
     ],
 )
 def test_the_user_overrules_a_match_and_merges_by_number(pairs, expected):
     transcript = heard(0, 1, 2, matches={(0, 0): Match("Ann", True), (0, 1): Match("Bea", False)})
     shown = new_edition(transcript, []).transcript
     assert (shown.speakers[0].named_by, shown.speakers[1].suggested) == ("voice", "Bea")
-    assert names(shown, Renaming(names=new_names(shown, pairs))) == expected
+    assert names(shown, new_renaming(shown, pairs)) == expected
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        ([["1=Ann", "2=Ann"], ["2=Bob"]], ["Ann", "Bob", "Speaker 3"]),
+        ([["3=1"], ["1=Ann"], ["1=Anna"]], ["Anna", "Speaker 2", "Anna"]),
+        ([["1=Ann", "2=Room 1"], ["1=Anna"]], ["Anna", "Room 1", "Speaker 3"]),
+    ],
+)
+def test_a_number_means_that_speaker_with_all_who_were_merged_into_them(steps, expected):
+    given_ = []
+    for pairs in steps:
+        given_.append(new_renaming(corrected(heard(0, 1, 2), given_)[0], pairs))
+    assert names(heard(0, 1, 2), *given_) == expected
+
+
+@pytest.mark.parametrize(("pairs", "problem"), [(["3=9"], "no speaker '9'"), (["1=2", "2=1"], "circle")])
+def test_a_merge_that_leads_nowhere_is_refused(pairs, problem):
+    with pytest.raises(UsageError, match=problem):
+        new_renaming(heard(0, 1, 2), pairs)
+
+
+@given(st.lists(st.lists(st.integers(0, 2), min_size=3, max_size=3), max_size=4))
+def test_names_return_to_their_voices_after_any_recounts(groupings):
+    owners = [0] * 40 + [1] * 30 + [2] * 25
+    talk = timed(*["We go on and on."] * len(owners))
+    transcript = heard(*owners, transcript=talk)
+    for grouping in [*groupings, [2, 0, 1]]:
+        transcript = heard(*(grouping[owner] for owner in owners), transcript=talk, earlier=transcript)
+    assert [segment.speaker_id for segment in transcript.segments] == [owner + 1 for owner in owners]
+
+
+def test_a_redo_whose_model_fails_keeps_the_speakers():
+    first = heard(0, 1, 0, matches={(0, 1): Match("Bob", True)})
+    again = with_speakers(TALK, Voices(VoicesReport(model="", error="gone")), [0], first)
+    assert names(again) == ["Speaker 1", "Bob", "Speaker 1"]
+
+
+def test_a_voice_that_is_remembered_under_an_outdated_name_is_pointed_out(output, home):
+    folder = result(output, heard(0, 1, 0))
+    remember("Bob", Sample(np.ones(4), 9000, False), "", (read(folder, "run")["source"]["sha256"], 1), home)
+    assert "still remembered" not in nightscribe("speakers", folder, "1=Bob").stderr
+    assert "still remembered as Bob" in nightscribe("speakers", folder, "1=Ann", "2=Bob").stderr
 
 
 def test_only_a_clear_match_is_named(home):
@@ -174,7 +219,15 @@ def test_only_a_clear_match_is_named(home):
         *((text, None) for text in ("I'm going home.", "I'm Chinese.", "I am Tom's manager.", "I'm OK.")),
         *(
             (text, None)
-            for text in ("我是觉得不行", "我是老师。", "我是台湾人", "我叫他去", "我是华为的", "我是这样想的")
+            for text in (
+                "我是觉得不行",
+                "我是老师。",
+                "我是台湾人",
+                "我叫他去",
+                "我叫小王去做",
+                "我是华为的",
+                "我是这样想的",
+            )
         ),
     ],
 )

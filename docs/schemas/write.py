@@ -19,7 +19,8 @@ ADDED_SINCE_FORMAT_1 = {
     "AttemptReport": ["language"],
     "Run": ["voices"],
     "Segment": ["speaker_id"],
-    "Transcript": ["speakers", "former_speakers"],
+    "Transcript": ["speakers", "anchors"],
+    "Renaming": ["by_id"],
 }
 
 

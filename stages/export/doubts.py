@@ -24,8 +24,8 @@ def doubts_within(transcript: Transcript) -> dict[int, list[Gap]]:
 
 
 def doubts_apart(transcript: Transcript) -> list[Gap]:
-    within = {doubt for doubts in doubts_within(transcript).values() for doubt in doubts}
-    return [doubt for doubt in transcript.doubts if doubt not in within]
+    within = {id(doubt) for doubts in doubts_within(transcript).values() for doubt in doubts}
+    return [doubt for doubt in transcript.doubts if id(doubt) not in within]
 
 
 def with_marks(transcript: Transcript) -> Transcript:

@@ -27,7 +27,7 @@ class Person:
         """ "user", "voice", or None for a label."""
         if number_in_label(self.name):
             return None
-        return "voice" if any(speaker.named_by == "voice" for speaker in self.speakers) else "user"
+        return "voice" if {speaker.named_by for speaker in self.speakers} == {"voice"} else "user"
 
     @property
     def suggestion(self) -> Speaker | None:

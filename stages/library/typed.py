@@ -6,10 +6,10 @@ from ...schemas.correction import Attribution, Correction, Place, Replacement
 from ...schemas.errors import UsageError
 from ...schemas.transcript import Segment, Transcript
 from ..corrections import corrected, describe
-from ..export.people import Person, people
+from ..export.people import people
 from ..export.transcript import paragraphs
-from ..text.chinese import folded
 from ..text.printing import clock, one_line, read_clock
+from .names import meant
 
 TIME = r"\[?((?:\d{1,9}:){0,2}\d{1,9})\]?"
 
@@ -30,7 +30,8 @@ def new_corrections(
     if speaker is not None:
         if places is None or not speaker.strip():
             raise UsageError("--speaker needs a name, and its passage: --at 3:05-4:00 or --segment 12-15.")
-        wanted.append(Attribution(speaker=one_line(speaker), places=places))
+        person = meant(one_line(speaker), people(transcript))
+        wanted.append(Attribution(speaker=person.name if person else one_line(speaker), places=places))
     if not wanted:
         raise UsageError("Say what to change there: the misheard and the right words, or --speaker NAME.")
     counts = corrected(transcript, wanted)[1]
@@ -40,41 +41,6 @@ def new_corrections(
             "whole, and never across two segments; `nightscribe search` shows each segment as it was written."
         )
     return list(zip(wanted, counts, strict=True))
-
-
-def new_names(transcript: Transcript, pairs: list[str]) -> dict[str, str]:
-    """For a Renaming. A number in place of the new name makes the two one person."""
-    known, names = people(transcript), {}
-    for pair in pairs:
-        old, sign, new = map(one_line, pair.replace("＝", "=").partition("="))
-        if not (old and sign and new):
-            raise UsageError(f'Write a new name like "Speaker 1=Ann" or 1=Ann, not {pair!r}.')
-        if not (person := _meant(old, known)):
-            listed = ", ".join(each.name for each in known)
-            hint = f"There are: {listed}." if known else "`nightscribe speakers MEETING --count auto` finds them."
-            raise UsageError(f"There is no speaker {old!r}. {hint}")
-        same = _meant(new, known) if new.isdecimal() else None
-        # Corrections don't see a matched name, so they need the label under it.
-        labels = [speaker.label for speaker in person.speakers if speaker.named_by == "voice"]
-        names |= dict.fromkeys([person.name, *labels], same or new)
-    # In "1=Ann 3=1", the third speaker is Ann too.
-    return {
-        old: new if isinstance(new, str) else given if isinstance(given := names.get(new.name), str) else new.name
-        for old, new in names.items()
-    }
-
-
-def _meant(typed: str, known: list[Person]) -> Person | None:
-    """By name, else by the number in the name, else by the label that the name replaced."""
-    key = folded(typed).casefold()
-    for keys in (
-        lambda person: [key] * (person.name == typed),
-        lambda person: [person.name, _number_in(person.name)],
-        lambda person: [text for speaker in person.speakers for text in (speaker.label, str(speaker.id))],
-    ):
-        if len(alike := [each for each in known if key in (folded(text).casefold() for text in keys(each))]) == 1:
-            return alike[0]
-    return None
 
 
 def _places_by_id(transcript: Transcript, typed: str) -> list[Place]:
@@ -99,10 +65,6 @@ def _places_by_time(transcript: Transcript, typed: str) -> list[Place]:
     if not chosen:
         raise UsageError(f"Nothing is said at {typed}. The recording is {clock(transcript.duration_ms)} long.")
     return _places(chosen)
-
-
-def _number_in(name: str) -> str:
-    return re.sub(r"\D", "", name)
 
 
 def _places(segments: list[Segment]) -> list[Place]:

@@ -31,6 +31,10 @@ MOST_SAMPLED_SEGMENTS = 40
 PADDING_MS = 200
 
 
+class NoAudioError(NightscribeError):
+    pass
+
+
 def redo_voices(result: Delivered, networks: Networks, count: int | None) -> None:
     """Names stay with their voices. Call it while holding the result."""
     heard = result.uncorrected()
@@ -78,7 +82,7 @@ def _speech_of(result: Delivered) -> Iterator[Speech]:
     if not tracks:
         raise UsageError("No speech was found in this recording, so it has no voices.")
     if not is_there and not (len(tracks) == 1 and result.folder.has(AUDIO)):
-        raise NightscribeError(f"Voices need the recording, and {run.source.path} is gone or has changed. Put it back.")
+        raise NoAudioError(f"Voices need the recording, and {run.source.path} is gone or has changed. Put it back.")
     channels = run.settings.get("channels", "auto") if is_there else "mix"
     with passing_audio_folder(settings.home) as folder:
         audio = decode(source if is_there else result.folder.path / AUDIO, folder, math.inf, channels)
@@ -86,7 +90,5 @@ def _speech_of(result: Delivered) -> Iterator[Speech]:
             audio = audio.model_copy(update={"tracks": [audio.tracks[0].model_copy(update={"number": min(tracks)})]})
         speech = find_all_speech(audio, channels)
         if not speech.activities:
-            raise NightscribeError(
-                f"No voice can be heard in {source if is_there else AUDIO}. Run the recording again."
-            )
+            raise NoAudioError(f"No voice can be heard in {source if is_there else AUDIO}. Run the recording again.")
         yield speech

@@ -75,4 +75,6 @@ def _who(transcript: Transcript, run: Run) -> str | None:
     known = people(without_lone_label(transcript))
     remarks = [f"{person.name} was recognised by voice." for person in known if person.named_by == "voice"]
     remarks += [f"{person.name} may be {person.suggestion.suggested}." for person in known if person.suggestion]
+    if run.voices and run.voices.count and len(known) < run.voices.count > 1:
+        remarks.append(f"There are fewer speakers than the {run.voices.count} given.")
     return " ".join([f"{len(known)} speakers."] * (len(known) > 1) + remarks)

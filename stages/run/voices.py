@@ -26,9 +26,10 @@ def voices_in(speech: Speech, recording: Recording) -> Voices:
 
 
 def _count(recording: Recording) -> int | None:
-    """One that was given with `speakers --count` is the user's correction, and outlasts a redo."""
-    if isinstance(recording.settings.speakers, int):
-        return recording.settings.speakers
-    earlier = read_if_sound(recording.folder.path / RUN, Run)
-    count = earlier.voices.count if earlier and earlier.voices else None
-    return count if earlier and count != earlier.settings.get("speakers") else None
+    """One that was given with `speakers --count` is the user's correction, and outlasts a redo that names no other."""
+    setting, earlier = recording.settings.speakers, read_if_sound(recording.folder.path / RUN, Run)
+    if earlier and earlier.voices:
+        before = earlier.settings.get("speakers")
+        if setting == before or (setting == "auto" and earlier.voices.count != before):
+            return earlier.voices.count
+    return setting if isinstance(setting, int) else None

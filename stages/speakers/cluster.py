@@ -162,7 +162,9 @@ def _only_voices(pieces: Pieces, labels: np.ndarray, least_ms: float) -> np.ndar
     """The other groups' pieces are nobody's for now."""
     weights, ones = sums_by(labels, pieces.weights), sums_by(labels, np.ones(len(labels)))
     by_local_voice = weights @ sums_by(pieces.local_voices, np.ones(len(labels))).T
-    leads = by_local_voice.argmax(axis=0)[pieces.local_voices] == labels
+    leads = (
+        by_local_voice[labels, pieces.local_voices] >= by_local_voice.max(axis=0).toarray().ravel()[pieces.local_voices]
+    )
     sizes = weights.sum(axis=1)
     is_talk = (ones @ pieces.heard_ms >= GRUNT_MS * ones.sum(axis=1)) | (weights @ leads >= OWN_TALK_SHARE * sizes)
     is_voice = ((sizes >= least_ms) & is_talk) | (sizes == sizes.max())

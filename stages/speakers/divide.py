@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby, islice
 
 from ...schemas.base import Span, union
+from ...schemas.errors import NightscribeError
 from ...schemas.transcript import CROSSTALK, CROSSTALK_DOUBT, UNCERTAIN_SPEAKER, Gap, Segment, Transcript, Word
 from .voices import Turn, Voice, Voices
 from .words import is_sure, said_at, touching, voices_of
@@ -22,6 +23,8 @@ class Part:
 
 def divide(transcript: Transcript, voices: Voices) -> list[Part]:
     """In order, and numbered anew. With no turns, each track is one voice."""
+    if len({segment.id for segment in transcript.segments}) < len(transcript.segments):
+        raise NightscribeError("The transcript uses a segment id twice. Give each segment its own.")
     parts: dict[int, list[Part]] = {}
     for track in {segment.track for segment in transcript.segments}:
         turns, crosstalk = voices.turns.get(track, []), voices.crosstalk.get(track, [])

@@ -4,14 +4,14 @@ import re
 
 from ..text.chinese import HAN, to_script
 
-NAME = r"[A-ZÀ-ÖØ-Þ][a-zß-öø-ÿ]+(?:-\w+)?"
+NAME = r"(?:O['’]|Ma?c)?[A-ZÀ-ÖØ-ÞČŁŠŞŻŽ][^\W\dA-Z_]+(?:-\w+)?"
 SPACED = re.compile(
     r"\b(?i:I['’]m|I am|my name['’]s|my name is|(?:hi|hello),? this is|ich heiße|mein Name ist|je m['’]appelle"
-    rf"|me llamo|mi chiamo),? ((?:(?:Dr|Mr|Mrs|Ms)\.? )?{NAME}(?: {NAME})?)(?![\w'’])"
+    rf"|me llamo|mi chiamo) ((?:(?:Dr|Mr|Mrs|Ms)\.? )?{NAME}(?: {NAME})?)(?![\w'’])"
 )
 # English gives these a capital too.
 NO_NAME = re.compile(
-    r"(?:Okay|Sorry|Sure|Not|Just|The|Going|So|Very|Here|Fine|Good|Project|Marketing|Industrial|User|Head|Chair"
+    r"(?:Okay|Yeah|Catholic|Muslim|Sorry|Sure|Not|Just|The|Going|So|Very|Here|Fine|Good|Project|Marketing|Industrial|User|Head|Chair"
     r"|(?:Engl|Brit|Ir|Scott|Span|Pol|Swed|Dan|Finn|Turk|Jew)ish|[A-Z]\w+ese|French|Dutch|Greek|Welsh|Swiss|Thai"
     r"|(?:Americ|Germ|Kore|Mexic|Afric|Europe|Ital|Ind|Canad|Austral|Russ|As|Brazil|Austr|Belg|Norweg)i?an)\b"
 )
@@ -25,7 +25,9 @@ def introduced_as(text: str) -> str | None:
             return found[1]
     simplified = to_script(text, "Hans") if "我" in text else ""
     for found in CHINESE.finditer(simplified):
-        if length := _name_length(found[1]):
+        length = _name_length(found[1])
+        is_errand = found[0].startswith("我叫") and found[1][length:].startswith(tuple("去来做把给帮再先明"))
+        if length and not is_errand:
             return (text if len(text) == len(simplified) else simplified)[found.start(1) :][:length]
     return None
 

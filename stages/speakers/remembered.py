@@ -8,6 +8,7 @@ import numpy as np
 
 from ...schemas.errors import UsageError
 from ...schemas.voiceprint import Voiceprint
+from ..store.access import OWNER
 from ..store.files import short_key, write_atomic
 from ..store.home import make_private
 from ..store.records import read_if_sound, to_json
@@ -31,9 +32,10 @@ def voiceprints(home: Path) -> dict[Path, Voiceprint]:
     return {path: each for path in sorted(home.glob("voices/*.json")) if (each := read_if_sound(path, Voiceprint))}
 
 
-def remember(name: str, sample: Sample, model_sha256: str, origin: tuple[str, int | str], home: Path) -> None:
+def remember(name: str, sample: Sample, model_sha256: str, origin: tuple[str, int | None], home: Path) -> None:
     """origin is a recording's hash and a speaker in it. It has one voiceprint, so a wrong name can be put right."""
     make_private(home)
+    (home / "voices").mkdir(OWNER, exist_ok=True)
     voiceprint = Voiceprint(
         name=name,
         model_sha256=model_sha256,
@@ -41,9 +43,12 @@ def remember(name: str, sample: Sample, model_sha256: str, origin: tuple[str, in
         heard_ms=sample.heard_ms,
         is_phone=sample.is_phone,
         source_sha256=origin[0],
+        speaker_id=origin[1],
         kept_at=datetime.now(UTC),
     )
-    write_atomic(home / "voices" / f"{short_key(origin, model_sha256)}.json", to_json(voiceprint), 0o600)
+    write_atomic(
+        home / "voices" / f"{short_key(origin[0], origin[1] or name, model_sha256)}.json", to_json(voiceprint), 0o600
+    )
 
 
 def forget(name: str, home: Path) -> None:
