@@ -30,8 +30,8 @@ from nightscribe.stages.speakers.networks import load_networks
 from nightscribe.stages.split.split import find_all_speech
 
 REAL = ("en-four-voices", "en-meeting-short", "en-meeting", "en-phone-stereo", "zh-read-8m", "en-read-31m")
-# The thresholds were chosen on seeds under 120.
-SEEDS = range(400, 420)
+# The thresholds were chosen on seeds under 500.
+SEEDS = range(500, 520)
 LEAST_SECONDS_TO_ENROL = 20
 FLAGS = ("--model", "base", "--channels", "mix")
 # A turn that began more turns ago than this has ended.

@@ -27,8 +27,9 @@ PRIOR_MS, USUAL_OWN, LEAST_OWN = 1300, 1.1, 0.6
 SMALL_MS, SMALL_DISCOUNT = 3500, 0.14
 # On a telephone, two groups under this likeness and weight stay apart if the segmenter mostly parts them.
 VETO_BELOW, VETO_UNTIL_MS, FEWEST_APART, APART_SHARE = 0.85, 20_000, 2, 0.6
-# Laughs and grunts resemble each other whoever makes them. Their group has short pieces, amid other people's talk.
-GRUNT_MS, OWN_TALK_SHARE = 950, 0.6
+# Laughs and odd phrases form groups too: of short pieces, or slight and a little like a larger one.
+# Such a group is a voice only if the segmenter mostly hears it as one of its own.
+GRUNT_MS, SLIGHT_MS, RESEMBLING, OWN_TALK_SHARE = 950, 5500, 0.34, 0.6
 # The weight that makes a voice. The longer a recording is, the more odd sounds it holds.
 LEAST_VOICE_MS, LEAST_VOICE_SHARE, ALWAYS_A_VOICE_MS = 1100, 0.003, 8000
 LOCAL_VOICE_WEIGHT = 0.15
@@ -166,6 +167,9 @@ def _only_voices(pieces: Pieces, labels: np.ndarray, least_ms: float) -> np.ndar
         by_local_voice[labels, pieces.local_voices] >= by_local_voice.max(axis=0).toarray().ravel()[pieces.local_voices]
     )
     sizes = weights.sum(axis=1)
-    is_talk = (ones @ pieces.heard_ms >= GRUNT_MS * ones.sum(axis=1)) | (weights @ leads >= OWN_TALK_SHARE * sizes)
+    voices = pieces.voices(labels)
+    resembles_another = (voices @ voices[sizes >= SLIGHT_MS].T).max(axis=1, initial=0) >= RESEMBLING
+    is_slight = (ones @ pieces.heard_ms < GRUNT_MS * ones.sum(axis=1)) | ((sizes < SLIGHT_MS) & resembles_another)
+    is_talk = ~is_slight | (weights @ leads >= OWN_TALK_SHARE * sizes)
     is_voice = ((sizes >= least_ms) & is_talk) | (sizes == sizes.max())
     return np.where((labels != NOBODY) & is_voice[labels], (np.cumsum(is_voice) - 1)[labels], NOBODY)
