@@ -3,11 +3,9 @@
 Example: python bench/accuracy.py recordings words no-speech overlap
 """
 
-import argparse
 import csv
 import json
 import subprocess
-import tempfile
 from collections import Counter
 from collections.abc import Callable
 from difflib import SequenceMatcher
@@ -16,7 +14,7 @@ from operator import itemgetter
 from pathlib import Path
 from statistics import fmean, median
 
-from harness import print_header, print_row, transcribe
+from harness import print_header, print_row, run_checks, transcribe
 from scoring import count_errors, read_reference, spoken_text, units
 from speakers import score
 
@@ -130,15 +128,5 @@ CHECKS: dict[str, Callable[[Path, Path], None]] = {
 }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("speech", type=Path, help="the folder of recordings and references")
-    parser.add_argument("checks", nargs="+", choices=CHECKS)
-    arguments = parser.parse_args()
-    for name in arguments.checks:
-        with tempfile.TemporaryDirectory() as scratch:
-            CHECKS[name](arguments.speech, Path(scratch))
-
-
 if __name__ == "__main__":
-    main()
+    run_checks(CHECKS, __doc__)

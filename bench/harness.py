@@ -1,13 +1,15 @@
 """Run commands as a user would, and measure the whole process tree."""
 
+import argparse
 import json
 import os
 import resource
 import socket
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -114,3 +116,14 @@ def print_header(*cells: str) -> None:
     print()
     print_row(cells)
     print_row(["---"] * len(cells))
+
+
+def run_checks(checks: dict[str, Callable[[Path, Path], None]], description: str | None) -> None:
+    """Those named on the command line. Each gets the recordings, and a folder of its own."""
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("speech", type=Path, help="the folder of recordings and references")
+    parser.add_argument("checks", nargs="+", choices=checks)
+    arguments = parser.parse_args()
+    for name in arguments.checks:
+        with tempfile.TemporaryDirectory() as scratch:
+            checks[name](arguments.speech, Path(scratch))

@@ -3,14 +3,12 @@
 Example: python bench/speakers.py recordings real spliced hour remembering cost
 """
 
-import argparse
 import json
 import os
 import random
 import resource
 import shutil
 import subprocess
-import tempfile
 import time
 from bisect import bisect_right
 from collections import Counter
@@ -19,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 from conversations import converse, make_conversation, readers, voices_in
-from harness import NIGHTSCRIBE, print_header, print_row, transcribe
+from harness import NIGHTSCRIBE, print_header, print_row, run_checks, transcribe
 from scipy.optimize import linear_sum_assignment
 
 from nightscribe.schemas.chunk import SAMPLE_RATE
@@ -182,15 +180,5 @@ CHECKS: dict[str, Callable[[Path, Path], None]] = {
 }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("speech", type=Path, help="the folder of recordings and references")
-    parser.add_argument("checks", nargs="+", choices=CHECKS)
-    arguments = parser.parse_args()
-    for name in arguments.checks:
-        with tempfile.TemporaryDirectory() as scratch:
-            CHECKS[name](arguments.speech, Path(scratch))
-
-
 if __name__ == "__main__":
-    main()
+    run_checks(CHECKS, __doc__)
