@@ -8,7 +8,7 @@ from ...schemas.transcript import Segment, Speaker, Transcript, number_in_label
 from ..text.words import WORD
 
 # A longer line is no easier to know someone by.
-TELLING_WORDS = 20
+TELLING_WORDS, UNCLEAR_WORTH = 20, 0.3
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,8 @@ class Person:
     def telling_line(self) -> Segment:
         """One that is surely theirs, and long enough to be recognised."""
 
-        def worth(segment: Segment) -> tuple[bool, int]:
-            return segment.is_clear, min(len(WORD.findall(segment.text)), TELLING_WORDS)
+        def worth(segment: Segment) -> float:
+            return min(len(WORD.findall(segment.text)), TELLING_WORDS) * (1 if segment.is_clear else UNCLEAR_WORTH)
 
         return max(self.segments, key=worth)
 

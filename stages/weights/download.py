@@ -28,7 +28,7 @@ def download(repository: str, folder: Path, say: Say) -> Path:
         with _hub(repository, folder, say) as hub:
             hub.snapshot_download(repository, local_dir=folder, allow_patterns=FILES)
     except UnavailableError as error:
-        cure = "Check the connection and run it again, or give --model a local folder or file."
+        cure = "Then run it again, or give --model a local folder or file."
         raise UnavailableError(f"{error} {cure}") from error
     if not any(folder.glob("*.safetensors")):
         raise UsageError(f"{repository} has no safetensors weights. Choose a Whisper model in Transformers' format.")
@@ -65,7 +65,7 @@ def _hub(repository: str, folder: Path, say: Say) -> Iterator[ModuleType]:
                 f"huggingface.co has no model {repository!r} that you may read. Check the name; "
                 "for a gated model, set HF_TOKEN."
             ) from error
-        raise UnavailableError(f"Can't download {repository} ({type(error).__name__}).") from error
+        raise UnavailableError(f"Can't download {repository} ({type(error).__name__}). Check the connection.") from error
     finally:
         is_over.set()
 
