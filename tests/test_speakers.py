@@ -94,17 +94,20 @@ def test_a_segment_breaks_at_the_change_or_at_a_sentences_end_one_word_from_it(t
     assert (segments[0].text, [each.speaker for each in segments]) == (first, ["Speaker 1", "Speaker 2"])
 
 
-def test_crosstalk_and_an_unsure_turn_are_marked_for_the_reader_and_read_back_as_text(output):
-    folder = result(output, heard(0, 1, 0, crosstalk=[span(500, 1500)], unsure=[1]))
+@pytest.mark.parametrize("saved", [{}, {"\n": "\r"}, {" ": "\xa0"}])
+def test_crosstalk_and_an_unsure_turn_are_marked_for_the_reader_and_read_back_as_text(output, saved):
+    folder = result(
+        output, heard(0, 1, 2, crosstalk=[span(500, 1500)], unsure=[1], matches={(0, 2): Match("Cy", True)})
+    )
     text = (folder / "transcript.txt").read_text()
     assert "Speaker 1: We should ship it this week. [crosstalk]" in text and "Speaker 2 (?): I will" in text
     assert "[crosstalk]" in (folder / "transcript.vtt").read_text()
     assert all(mark in (folder / "report.html").read_text() for mark in ("people speak at once", "may be someone else"))
     assert [(each["owner"], each["doubtful"]) for each in read(folder, "summary")["actions"]][-1] == ("Speaker 2", True)
-    again = read_transcript(folder / "transcript.txt", "en", print).segments
-    assert [(each.speaker, each.text) for each in again] == [
-        (each.speaker, each.text) for each in heard(0, 1, 0).segments
-    ]
+    (folder / "saved.txt").write_text(text.translate(str.maketrans(saved)))
+    again = read_transcript(folder / "saved.txt", "en", print).segments
+    assert [each.speaker for each in again] == ["Speaker 1", "Speaker 2", "Cy"]
+    assert [each.text for each in again] == [each.text for each in TALK.segments]
 
 
 def test_ids_follow_the_voices_and_are_never_given_to_another():

@@ -28,7 +28,7 @@ LEADING_STAMP = re.compile(rf"[\[(]?({STAMP})(?:\s*-+>?\s*{STAMP})?[\])]?(?:\s+-
 # "Ann Lee  0:05", "[Ann Lee] 10:02:03" or "Ann Lee (0:05):" above what she says.
 HEADING = re.compile(rf"\[?({LABEL})(?:\]\s*|\s{{2,}}|\t|\s?(?=\()|\s(?=\d\d:\d\d:\d\d))\(?({STAMP})\)?:?")
 OUR_GAP = re.compile(r"\[(Gap|Check) (\d+:\d\d:\d\d)–(\d+:\d\d:\d\d): (.*)\]")
-OUR_MARKS = re.compile(rf"{re.escape(CROSSTALK_MARK)}|{re.escape(MISSING_MARK)}|\A\[Recognised by voice: .*\]")
+OUR_MARKS = re.compile(rf"{re.escape(CROSSTALK_MARK)}|{re.escape(MISSING_MARK)}|\A\[Recognised by voice: [^\r\n]*")
 NOT_SPEAKERS = {
     "action",
     "action item",
@@ -61,7 +61,7 @@ def read_transcript(path: Path, language: str | None, say: Say) -> Transcript:
 
 
 def _from_text(text: str, path: Path, language: str | None) -> Transcript:
-    text = unicodedata.normalize("NFC", COLOUR_CODE.sub("", OUR_MARKS.sub("", text)).replace("\xa0", " "))
+    text = unicodedata.normalize("NFC", OUR_MARKS.sub("", COLOUR_CODE.sub("", text).replace("\xa0", " ")))
     lines = [line.strip() for line in re.split(r"\r*\n|\r", text)]
     is_subtitles = any(map(TIMING.match, lines)) or text.startswith("WEBVTT")
     if not is_subtitles and path.suffix.lower() in (".srt", ".vtt") and any(lines):

@@ -65,7 +65,9 @@ def _hub(repository: str, folder: Path, say: Say) -> Iterator[ModuleType]:
                 f"huggingface.co has no model {repository!r} that you may read. Check the name; "
                 "for a gated model, set HF_TOKEN."
             ) from error
-        raise UnavailableError(f"Can't download {repository} ({type(error).__name__}). Check the connection.") from error
+        raise UnavailableError(
+            f"Can't download {repository} ({type(error).__name__}). Check the connection."
+        ) from error
     finally:
         is_over.set()
 
