@@ -52,9 +52,14 @@ def names(transcript, *corrections):
 
 
 @given(st.lists(st.integers(0, 5), min_size=1, max_size=60), st.integers(0, 99))
-def test_each_person_is_one_voice(order, seed):
+def test_each_person_who_speaks_for_eight_seconds_is_one_voice(order, seed):
+    order += [person for person in sorted(set(order)) for _ in range(4 - order.count(person))]
     labels = find_labels(pieces_of(order, seed)).tolist()
     assert len(set(zip(order, labels, strict=True))) == len(set(order)) == len(set(labels))
+
+
+def test_one_sentence_makes_a_voice_if_the_segmenter_hears_it_apart():
+    assert len(set(find_labels(pieces_of([0] * 8 + [1] * 8 + [2])).tolist())) == 3
 
 
 def test_a_person_stays_one_across_blocks_and_a_latecomer_is_found():

@@ -45,6 +45,7 @@ def test_the_sample_gets_its_speakers_and_its_actions_their_owners(voices, tmp_p
     assert not [fault for verdict in check_path(folder) for fault in verdict.faults]
 
 
+@pytest.mark.slow
 def test_a_name_stays_with_its_voice_through_other_counts_and_the_count_through_a_redo(voices, tiny, tmp_path):
     recording = cut(tmp_path / "a.wav", 0, 42)
     folder = deliver(recording, language="en").folder
@@ -61,6 +62,7 @@ def test_a_name_stays_with_its_voice_through_other_counts_and_the_count_through_
         change(folder, recount, "2")
 
 
+@pytest.mark.slow
 def test_a_voice_is_kept_only_on_request_and_then_named_and_marked(voices, tiny, tmp_path, home):
     first = deliver(cut(tmp_path / "a.wav", 0, 29), language="en").folder
     change(first, name_speakers, ["1=Ann"], False)
@@ -81,6 +83,7 @@ def test_a_voice_is_kept_only_on_request_and_then_named_and_marked(voices, tiny,
     assert nightscribe("voices", "--forget", "Ann").returncode == 2
 
 
+@pytest.mark.slow
 def test_a_model_that_fails_costs_one_line_and_retry_adds_the_voices(voices, tiny, tmp_path):
     (broken := tmp_path / "broken.onnx").write_text("no model")
     outcome = deliver(cut(tmp_path / "a.wav", 0, 21), language="en", voice_model=broken)
