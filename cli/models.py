@@ -85,9 +85,10 @@ def remove(name: Name, config: Config = None) -> None:
     from ..stages.weights.models import remove_model
 
     folder = load_settings(config).models_dir
-    removed = remove_helpers(None if name == VOICES else name, folder) or (
-        [] if name == VOICES else remove_model(name, folder)
-    )
+    if name == VOICES:
+        removed = remove_helpers(None, folder)
+    else:
+        removed = remove_helpers(name, folder) or remove_model(name, folder)
     if not removed:
         raise UsageError(f"No model {name!r} is stored. `nightscribe models` lists those that are.")
     for path in removed:

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from ...schemas.errors import BadRecordingError, NightscribeError, Reason
+from ...schemas.errors import BadRecordingError, Reason
 from ...schemas.run import Run
 from ...schemas.state import Entry, Fingerprint, Outcome
 from ..audio.probe import probe
@@ -23,7 +23,7 @@ from ..store.prune import new_audio_folder, open_checkpoints
 from ..store.records import read_if_sound
 from ..store.results import COMMITTED, RUN, ResultFolder, folder_name
 from ..store.whereabouts import find_results
-from ..system.cures import explain, explain_bug
+from ..system.cures import explain_any
 from ..system.usage import Meter
 from ..text.printing import printable
 from ..transcribe.start import best_build
@@ -114,8 +114,7 @@ class Recording:
 
     def fail(self, error: Exception) -> Outcome:
         """Takes any error, so that no one file can stop the others."""
-        is_known = isinstance(error, NightscribeError | OSError)
-        failure = explain(error) if is_known else explain_bug(error, self.settings.home)
+        failure = explain_any(error, self.settings.home)
         may_pass = failure.reason in MAY_PASS
         if self._claimed:
             with suppress(OSError):  # With a full disk not even this can be written.

@@ -1,13 +1,12 @@
 """Voices within a run. Whatever goes wrong with them costs only the voices."""
 
-from ...schemas.errors import NightscribeError
 from ...schemas.run import Run, VoicesReport
 from ..speakers.networks import load_networks
 from ..speakers.voices import Voices
 from ..split.split import Speech
 from ..store.records import read_if_sound
 from ..store.results import RUN
-from ..system.cures import explain, explain_bug
+from ..system.cures import explain_any
 from ..text.printing import printable
 from .recording import Recording
 
@@ -20,8 +19,7 @@ def voices_in(speech: Speech, recording: Recording) -> Voices:
 
         return find_voices(speech, networks, count, settings)
     except Exception as error:
-        is_known = isinstance(error, NightscribeError | OSError)
-        failure = explain(error) if is_known else explain_bug(error, settings.home)
+        failure = explain_any(error, settings.home)
         return Voices(VoicesReport(model=printable(settings.voice_model), count=count, error=printable(failure)))
 
 

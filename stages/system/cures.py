@@ -37,6 +37,10 @@ def explain(error: NightscribeError | OSError) -> NightscribeError:
     return UnavailableError(f"{error.strerror or error}: {place}. {cure_for(error)}")
 
 
+def explain_any(error: Exception, home: Path) -> NightscribeError:
+    return explain(error) if isinstance(error, NightscribeError | OSError) else explain_bug(error, home)
+
+
 def explain_bug(error: Exception, home: Path) -> NightscribeError:
     log = home / "logs/last-error.log"
     with suppress(OSError):
