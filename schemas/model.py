@@ -1,5 +1,6 @@
 """Models and engines, and the records kept beside a converted model and a tuned build."""
 
+import re
 from typing import Literal
 
 from .base import Record
@@ -40,6 +41,18 @@ class HelperRecord(Record):
     format_version: Literal[1] = 1
     source: str
     sha256: str
+
+
+ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+WRITER, WRITER_SIZE = "Qwen/Qwen3-4B-GGUF/Qwen3-4B-Q4_K_M.gguf", "2.5 GB"
+"""The language model that we recommend."""
+
+
+def on_the_hub(name: str, suffix: str) -> tuple[str, str | None] | None:
+    """The repository, and the file's path in it if the name gives one. None for the name of a local file."""
+    ending = re.escape(suffix)
+    found = re.fullmatch(rf"(\w[\w.-]*/\w[\w.-]*)(?:/(\w[\w./-]*{ending})|(?<!{ending}))", name, re.ASCII)
+    return (found[1], found[2]) if found else None
 
 
 class BuildRecord(Record):

@@ -42,7 +42,7 @@ def read_example(path: Path) -> Example:
     if unknown := {tag.upper() for line in lines for tag in line.tags} - {"P", *items}:
         raise ValueError(f"no item has the tag {min(unknown)}")
     for tag, item in items.items():
-        _check_item(tag, item, lines, {"none", *items})
+        _check_item(tag, item, lines, set(items))
     return Example(path.stem, facts["language"], date.fromisoformat(facts["date"]), facts["title"], lines, items)
 
 
@@ -60,7 +60,7 @@ def _check_item(tag: str, item: dict[str, str], lines: list[Said], replacements:
         raise ValueError(f"the lines of {tag} don't hold its subject")
     if item.get("due", "").casefold() not in said:
         raise ValueError(f"the lines of {tag} don't hold {item['due']!r}")
-    if item.get("replaced", "none") not in replacements:
+    if "replaced" in item and item["replaced"] not in replacements:
         raise ValueError(f"{tag} is replaced by no item")
     if "date" in item:
         date.fromisoformat(item["date"])

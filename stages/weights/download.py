@@ -20,6 +20,7 @@ FILES = [
     "model-*-of-*.safetensors",
 ]
 REPORT_EVERY_SECONDS = 10
+USUAL_QUANTIZATION = "q4_k_m"
 
 
 def download(repository: str, folder: Path, say: Say) -> Path:
@@ -35,13 +36,19 @@ def download(repository: str, folder: Path, say: Say) -> Path:
     return folder
 
 
-def download_file(repository: str, name: str | None, folder: Path, say: Say) -> Path:
-    """With no name, the repository's only ONNX file."""
+def download_file(repository: str, name: str | None, folder: Path, say: Say, suffix: str) -> Path:
+    """With no name, the repository's only file of that kind, or the one in the usual quantization."""
     with _hub(repository, folder, say) as hub:
-        names = [name] if name else [each for each in hub.list_repo_files(repository) if each.endswith(".onnx")]
-        if len(names) == 1:
-            return Path(hub.hf_hub_download(repository, names[0], local_dir=folder))
-    raise UsageError(f"{repository} has {len(names)} ONNX files. Name one as {repository}/FILE.onnx.")
+        names = [name] if name else [each for each in hub.list_repo_files(repository) if each.endswith(suffix)]
+        usual = [each for each in names if USUAL_QUANTIZATION in each.lower()] or names
+        if len(usual) == 1:
+            return Path(hub.hf_hub_download(repository, usual[0], local_dir=folder))
+    raise UsageError(f"{repository} has {len(names)} {suffix} files. Name one as {repository}/FILE{suffix}.")
+
+
+def download_files(repository: str, names: list[str], folder: Path, say: Say) -> list[Path]:
+    with _hub(repository, folder, say) as hub:
+        return [Path(hub.hf_hub_download(repository, name, local_dir=folder)) for name in names]
 
 
 @contextmanager

@@ -1,13 +1,13 @@
-"""Helper models: single ONNX files, of the user's or from the hub. A run can do without any of them."""
+"""Helper models: single files, of the user's or from the hub. A run can do without any of them."""
 
-import re
 import shutil
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
 from ...schemas.errors import NightscribeError, UnavailableError
-from ...schemas.model import HelperRecord
+from ...schemas.model import HelperRecord, on_the_hub
 from ..store.files import UNFINISHED, short_key, write_atomic
 from ..store.identity import hash_file
 from ..store.locks import file_lock
@@ -15,29 +15,44 @@ from ..store.prune import DAY_SECONDS
 from ..store.records import read_if_sound, to_json
 from ..text.printing import Say
 
-# A repository, then the file's path in it unless it has only one.
-ON_THE_HUB = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:/(\w[\w./-]*\.onnx)|(?<!\.onnx))", re.ASCII)
+ONNX, GGUF = ".onnx", ".gguf"
 Fetching = Literal["now", "daily", "never"]
 """With "daily", a download that failed is not tried again for a day."""
 
 
-def get_helper(name: str, models_dir: Path, say: Say, fetching: Fetching) -> Path:
-    if not (place := ON_THE_HUB.fullmatch(name)):
+def get_helper(
+    name: str,
+    models_dir: Path,
+    say: Say,
+    fetching: Fetching,
+    suffix: str = ONNX,
+    make: Callable[[Path, Say], Path] | None = None,
+) -> Path:
+    """make is for a model that we convert. It gets a scratch folder, and returns the file."""
+    if not (place := on_the_hub(name, suffix)):
         if not Path(name).is_file():
-            raise UnavailableError(f"There is no file {name}. Name an ONNX file, or owner/repository/file.onnx.")
+            raise UnavailableError(
+                f"There is no file {name}. Name a {suffix} file, or owner/repository/file{suffix} on huggingface.co."
+            )
         return Path(name)
-    path = models_dir / "helpers" / f"{place[1].replace('/', '--')}-{short_key(name)[:8]}.onnx"
+    (repository, file), path = place, helper_path(name, models_dir, suffix)
     if _is_sound(path):
         return path
     if fetching == "never":
-        raise UnavailableError(f"{place[1]} is not on this machine, or is damaged.")
+        raise UnavailableError(f"{repository} is not on this machine, or is damaged.")
+
+    def download(folder: Path, say: Say) -> Path:
+        from .download import download_file  # It imports slowly, and most runs don't need it.
+
+        return download_file(repository, file, folder, say, suffix)
+
     with file_lock(path.with_suffix(".lock")):
         failure = path.with_suffix(".failed")
         if fetching == "daily" and failure.exists() and 0 <= time.time() - failure.stat().st_mtime < DAY_SECONDS:
-            raise UnavailableError(f"{place[1]} could not be downloaded earlier today.")
+            raise UnavailableError(f"{repository} could not be downloaded earlier today.")
         try:
             if not _is_sound(path):
-                _fetch(name, place[1], place[2], path, say)
+                _fetch(name, make or download, path, say)
         except NightscribeError:
             failure.touch()
             raise
@@ -45,17 +60,20 @@ def get_helper(name: str, models_dir: Path, say: Say, fetching: Fetching) -> Pat
     return path
 
 
-def stored_helpers(models_dir: Path) -> list[tuple[Path, HelperRecord]]:
-    return [(path, record) for path in sorted(models_dir.glob("helpers/*.onnx")) if (record := _record(path))]
+def helper_path(name: str, models_dir: Path, suffix: str) -> Path:
+    """Where one from the hub is kept."""
+    return models_dir / "helpers" / f"{'--'.join(name.split('/')[:2])}-{short_key(name)[:8]}{suffix}"
 
 
-def remove_helpers(name: str | None, models_dir: Path) -> list[Path]:
-    """With no name, all."""
-    removed = [path for path, record in stored_helpers(models_dir) if name in (None, record.source)]
-    for path in removed:
-        path.with_suffix(".json").unlink()
-        path.unlink()
-    return removed
+def stored_helpers(models_dir: Path) -> dict[str, Path]:
+    """By name."""
+    paths = sorted(path for suffix in (ONNX, GGUF) for path in models_dir.glob(f"helpers/*{suffix}"))
+    return {record.source: path for path in paths if (record := _record(path))}
+
+
+def remove_helper(path: Path) -> None:
+    path.with_suffix(".json").unlink()
+    path.unlink()
 
 
 def _record(path: Path) -> HelperRecord | None:
@@ -66,12 +84,10 @@ def _is_sound(path: Path) -> bool:
     return bool((record := _record(path)) and record.sha256 == hash_file(path).sha256)
 
 
-def _fetch(name: str, repository: str, file: str | None, path: Path, say: Say) -> None:
-    from .download import download_file  # It imports slowly, and most runs don't need it.
-
+def _fetch(name: str, make: Callable[[Path, Say], Path], path: Path, say: Say) -> None:
     scratch = path.with_name(UNFINISHED + path.stem)
     try:
-        download_file(repository, file, scratch, say).replace(path)
+        make(scratch, say).replace(path)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
     write_atomic(path.with_suffix(".json"), to_json(HelperRecord(source=name, sha256=hash_file(path).sha256)))

@@ -1,0 +1,1 @@
+"""Finding the lines that are worth a minute."""

@@ -1,0 +1,73 @@
+"""A labelled meeting as the network reads it."""
+
+import random
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from corpus import Labelled, Source, closest_to_summary
+from fit import Rows
+
+from nightscribe.stages.grounding.lines import Line, to_lines
+from nightscribe.stages.picking.evidence import evidence, places, said
+from nightscribe.stages.picking.network import ROLES, Role
+from nightscribe.stages.vectors.encoder import Encoded, Encoder
+
+# How often a line of a recorded meeting is drawn, beside one of an example. They are many, and all on one subject.
+RECORDED_SHARE = 0.6
+# Their labels leave much out, so a line that has one counts more.
+RECORDED_WEIGHTS = {Role.DECIDES: 1.9, Role.COMMITS: 2.3}
+ROLE_WEIGHTS = {Role.DECIDES: 2.5, Role.REVERSES: 3, Role.RECAPS: 2, Role.SPEAKER_OWNS: 4, Role.LEAVES_OPEN: 2}
+LONGEST_MEETING_LINES = 1500
+
+
+@dataclass
+class Read:
+    source: Source
+    encoder: Encoder
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        return to_lines(self.source.transcript)
+
+    @cached_property
+    def encoded(self) -> Encoded:
+        return self.encoder.encode([said(line) for line in self.lines])
+
+    @cached_property
+    def evidence(self) -> np.ndarray:
+        return evidence(self.lines, self.encoded.meaning)
+
+    def at(self, segment_ids: list[int]) -> list[int]:
+        return [index for index, line in enumerate(self.lines) if not set(line.segment_ids).isdisjoint(segment_ids)]
+
+    def rows(self, centre: np.ndarray, spread: np.ndarray, is_moved: bool) -> Rows:
+        """A moved one seems to stand anywhere in a longer meeting, so that no place rules a clear promise out."""
+        source, count, known = self.source, len(self.lines), self.evidence
+        wanted, weights = np.zeros((2, count, len(Role)), "f")
+        weights[:, source.roles] = [ROLE_WEIGHTS.get(role, 1) for role in source.roles]
+        for item in source.items:
+            self._mark(item, wanted)
+        # Who owns it is a question only for the lines of an action, and only with speakers.
+        weights[:, Role.SPEAKER_OWNS] *= wanted[:, ROLES["actions"]].max(axis=1) * bool(self.lines[0].speaker)
+        points = closest_to_summary(self.lines, source.summary) if source.summary else self.at(source.points)
+        wanted[points, Role.MAIN_POINT] = 1
+        for role, weight in RECORDED_WEIGHTS.items() if source.summary else ():
+            weights[wanted[:, role] > 0, role] *= weight
+        if is_moved:
+            chance = random.Random(f"{source.name}{count}{self.lines[0]}")
+            total = chance.randint(count, LONGEST_MEETING_LINES)
+            moved = places(count, chance.randint(0, total - count), total)
+            known = np.hstack([known[:, : -moved.shape[1]], moved])
+        manner = ((self.encoded.manner - centre) / spread).astype(np.float16)
+        return Rows(manner, known, wanted, weights, count * (RECORDED_SHARE if source.summary else 1))
+
+    def _mark(self, item: Labelled, wanted: np.ndarray) -> None:
+        (settles, prepares), settling, context = ROLES[item.section], self.at(item.settling), self.at(item.context)
+        wanted[settling, settles] = wanted[context, prepares] = 1
+        wanted[[index for index in settling if index > settling[0] + 3], Role.RECAPS] = 1
+        wanted[self.at([item.replaced_at] if item.replaced_at else []), Role.REVERSES] = 1
+        speakers = {index: self.lines[index].speaker for index in settling + context}
+        wanted[
+            [index for index, name in speakers.items() if name and name in (item.owner or "")], Role.SPEAKER_OWNS
+        ] = 1
