@@ -116,10 +116,10 @@ class Settings(BaseModel):
     max_hours: float = Field(default=24.0, gt=0)
     """Longer recordings are refused."""
 
-    summarizer: Literal["builtin", "ollama", "openai", "gguf"] = "builtin"
-    """What writes the minutes: builtin, ollama, openai (any OpenAI-style server) or gguf (a file for llama-server)."""
+    summarizer: Literal["auto", "builtin", "ollama", "openai", "gguf"] = "auto"
+    """What words the minutes: builtin, gguf, ollama or openai. auto: the recommended model if fetched, else builtin."""
     summarizer_model: str | None = None
-    """The model's name on its server, or the GGUF file's path."""
+    """The model's name on its server; for gguf a file, or a repository on Hugging Face."""
     summarizer_url: str | None = None
     """The server's address. Unset: Ollama's usual one."""
     summarizer_key: SecretStr | None = None
@@ -132,6 +132,8 @@ class Settings(BaseModel):
     """How long one request may take."""
     minutes_language: str | None = None
     """Have the model translate the checked minutes. Unset: the meeting's language."""
+    minutes_template: UserPath | None = None
+    """A TOML file that orders, renames and adds sections of the minutes."""
 
     mode: Literal["watch", "nightly", "both"] = "both"
     """What starts work in the service: watch, nightly or both."""

@@ -1,5 +1,6 @@
 """Check all that a run needs, each with its cure, and end by transcribing the sample."""
 
+import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
@@ -13,6 +14,7 @@ from ..schemas.transcript import Segment, Transcript
 from .audio.decode import HOUR_MS, decode, ffmpeg_program
 from .audio.samples import BYTES_PER_MS
 from .config.glossary import glossary_prompt
+from .config.template import read_template
 from .inbox.scan import scan
 from .run.record import versions
 from .speakers.find import find_voices
@@ -30,6 +32,11 @@ from .weights.models import Model, verified_model
 # A long meeting on two tracks needs this much.
 FEW_HOURS = 4
 SAMPLE_VOICES = 2
+# What its decisions and actions must say.
+SAMPLE_ITEMS = [
+    f"(?i)(?=.*{one})(?=.*{other})"
+    for one, other in (("website", "march"), ("conference", "library"), ("test", "payment"), ("book", "hall"))
+]
 
 
 @dataclass(frozen=True)
@@ -106,6 +113,7 @@ class Doctor:
         for name in ("home", "output"):
             check_writable(_existing(getattr(self.settings, name)), name)
         glossary_prompt(self.settings.glossary)
+        read_template(self.settings.minutes_template)
         if "inbox" not in self.settings.model_fields_set and not self.settings.inbox.exists():
             return "home and output can be written; there is no inbox yet (`nightscribe init` makes one)"
         listing = scan(self.settings)
@@ -134,17 +142,22 @@ class Doctor:
         script = SAMPLE.with_suffix(".txt").read_text().splitlines()
         segments = [Segment(id=index, start_ms=0, end_ms=0, text=text) for index, text in enumerate(script)]
         with tempfile.TemporaryDirectory() as home:  # With no saved replies, so that the model is really asked.
-            summary = summarize(
-                Transcript(language="en", segments=segments), self.settings.model_copy(update={"home": Path(home)})
-            )
+            settings = self.settings.model_copy(update={"home": Path(home), "minutes_language": None})
+            summary = summarize(Transcript(language="en", segments=segments), settings, fetching="never")
         if summary.fallback_reason:
             raise NightscribeError(f"{summary.fallback_reason} Until then, the built-in summarizer stands in.")
-        found = f"{len(summary.decisions)} of the sample's 2 decisions and {len(summary.actions)} of its 2 actions"
-        if (len(summary.decisions), len(summary.actions)) == (2, 2):
-            return f"{summary.model or summary.backend} finds {found}"
-        if summary.backend == "builtin":
-            raise NightscribeError(f"It finds {found}. Reinstall nightscribe.")
-        raise AdviceError(f"{summary.model or summary.backend} finds {found}. A larger model would do better.")
+        if summary.picked_by == "phrases":
+            raise AdviceError(f"The minutes miss most items, since there is no sentence encoder: {summary.notes[0]}")
+        items, name = [*summary.decisions, *summary.actions], summary.model or summary.backend
+        said = [item.text for item in items]
+        if len(items) != len(SAMPLE_ITEMS) or not all(map(re.search, SAMPLE_ITEMS, said)):
+            found = f"From the sample's 2 decisions and 2 actions, {name} makes: {' '.join(said) or 'nothing.'}"
+            if summary.backend == "builtin":
+                raise NightscribeError(f"{found} Run `nightscribe models remove minutes`, and fetch it again.")
+            raise AdviceError(f"{found} A larger model would do better.")
+        if summary.backend != "builtin" and (quoted := sum(item.is_quotation for item in items)) > 1:
+            raise AdviceError(f"{quoted} of {name}'s 4 lines for the sample failed the check. Try a larger model.")
+        return f"{name} gives the sample's 2 decisions and 2 actions, such as: {said[0]}"
 
     def canary(self) -> str:
         model = self._needed_model()

@@ -5,27 +5,34 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
-from ...schemas.summary import Fault, Item, Section, Unverified
+from ...schemas.summary import Fault, Item, Kind, Section, Unverified
 from ..text.words import is_unspaced
 from . import grammar
 from .facts import dates, numbers, possible_numbers, without_facts
 from .lines import Line, segment_ids
 from .names import ANYONE, mentions, names
 from .negation import is_flipped
+from .omissions import omits
 from .owners import may_own
 from .terms import length_in_words, plain, stems, terms
 
 # Shares of a claim's words, weighted by how rare they are. Support that we went looking for must be better.
 ENOUGH_SUPPORT, ENOUGH_FOUND_SUPPORT = 0.3, 0.7
 SHORTEST_CLAUSE_TERMS = 3
+# With sentence vectors, likeness of meaning above this adds to that share, and likeness below it takes away.
+NEUTRAL_LIKENESS, LIKENESS_WORTH = 0.24, 1.2
+CLAUSE_LIKENESS = 0.25
+# The picker's chance that a decision or action is settled in or beside the cited lines.
+LEAST_CHANCE = 0.002
 # Fewer words than this meet by chance, so they don't move a citation. Both texts must share over half of theirs.
 TELLING_TERMS, ABOUT_SHARE = 4, 0.5
 # "changeable" and "change" have different stems, but this many letters in common.
 SAME_ROOT_LETTERS = 5
 # A word of the claim that is only in a neighbouring line counts this much.
 NEIGHBOUR_CREDIT, NEIGHBOUR_LINES = 0.6, 2
-MOST_CANDIDATES = 4
+MOST_CANDIDATES, TERMS_FOR_A_NEW_ONE = 4, 4
 # Among this many words, an invented few would not lower the share of support.
 LONGEST_WORDS, LONGEST_CHARACTERS = 80, 600
 # Minutes report speech with words that nobody says in a meeting.
@@ -47,6 +54,7 @@ REASONS = {
     Fault.OWNER: "this owner was not named there",
     Fault.DUE: "this due date was not said there",
     Fault.PROPOSAL: "it was only asked or proposed there",
+    Fault.OMISSION: "it leaves out what was settled, or its condition",
     Fault.LENGTH: "it is too long to check",
     Fault.INSTRUCTION: "it rests on words that were aimed at the summarizer",
 }
@@ -62,11 +70,21 @@ class Claim:
     """Indexes of lines."""
     owner: str | None = None
     due: str | None = None
+    core: tuple[int, ...] = ()
+    """Where it is the wording of a passage, that passage, with the line that settles it first."""
+
+
+class Sense(Protocol):
+    """What the sentence vectors and the picker make of a meeting's lines."""
+
+    def likeness(self, text: str, indexes: Sequence[int]) -> float: ...
+
+    def chance(self, kind: Kind, indexes: Sequence[int]) -> float: ...
 
 
 class Checker:
-    def __init__(self, lines: Sequence[Line], language: str | None) -> None:
-        self.lines, self.language = lines, language
+    def __init__(self, lines: Sequence[Line], language: str | None, sense: Sense | None = None) -> None:
+        self.lines, self.language, self._sense = lines, language, sense
         self._said = [plain(line.text).casefold() for line in lines]
         self._holding = Counter(term for line in lines for term in line.terms)
         self._speakers = {line.speaker for line in lines if line.speaker}
@@ -75,7 +93,8 @@ class Checker:
         """An Item or an Unverified, and the lines that it now cites, strongest first."""
         cited = tuple(index for index in dict.fromkeys(claim.cited) if 0 <= index < len(self.lines))
         objection = self._objection(claim, cited, ENOUGH_SUPPORT)
-        if objection and objection[0] not in (Fault.NEGATION, Fault.LENGTH, Fault.INSTRUCTION):
+        is_final = claim.core or (objection and objection[0] in (Fault.NEGATION, Fault.LENGTH, Fault.INSTRUCTION))
+        if objection and not is_final:
             found = self._repair(claim, cited, is_misplaced=objection[0] in (Fault.CITATION, Fault.WORDING))
             cited, objection = (found, None) if found else (cited, objection)
         wanted = self._wanted(claim.text)
@@ -103,7 +122,7 @@ class Checker:
         said = " ".join(evidence)
         if claim.section in ("decisions", "actions") and any(grammar.INSTRUCTION.search(self._said[i]) for i in cited):
             return Fault.INSTRUCTION, ""
-        if not self._is_supported(claim.text, cited, enough):
+        if not self._is_supported(claim.text, cited, enough) or (claim.core and self._adds_words(claim.text, cited)):
             return Fault.WORDING, ""
         if objection := self._unsaid_fact(self._without_speakers(claim.text), said):
             return objection
@@ -119,18 +138,36 @@ class Checker:
             return Fault.OWNER, doer[1]
         present = " ".join([said, *self._present(cited)])
         if unsaid := [
-            name for name in names(claim.text, self.language) if not mentions(f"{present} {claim.owner or ''}", name)
+            name
+            for name in names(claim.text, self.language)
+            if not mentions(f"{present} {claim.owner or ''}", name) and not self._is_plain_word(name, claim.text)
         ]:
             return Fault.NAME, unsaid[0]
-        if (
-            claim.section == "decisions"
-            and not grammar.PROPOSAL.search(plain(claim.text))
-            and self._is_only_proposed(cited)
-        ):
+        if self._is_unsettled(claim, cited):
             return Fault.PROPOSAL, ""
+        if claim.core and omits(claim.text, claim.section, [self.lines[index] for index in claim.core]):
+            return Fault.OMISSION, ""
         # A point that sums up many lines, like a question, covers talk that goes both ways.
         is_flippable = claim.section != "questions" and (claim.section in ("decisions", "actions") or len(cited) <= 2)
-        return (Fault.NEGATION, "") if is_flippable and is_flipped(claim.text, evidence) else None
+        is_opposite = is_flippable and is_flipped(claim.text, evidence) and self._contradicts_nearest(claim, cited)
+        return (Fault.NEGATION, "") if is_opposite else None
+
+    def _contradicts_nearest(self, claim: Claim, cited: Sequence[int]) -> bool:
+        """A "not" in the talk around it may be about something else. In a passage that we picked, none is."""
+        if not self._sense or claim.core:
+            return True
+        likeness = {index: self._sense.likeness(claim.text, [index]) for index in cited}
+        return is_flipped(claim.text, [self.lines[max(cited, key=likeness.__getitem__)].text])
+
+    def _adds_words(self, text: str, cited: Sequence[int]) -> bool:
+        """The wording of a passage can fall back to the passage, so it may add little."""
+        wanted = self._wanted(text)
+        return sum(not self._share({term}, cited) for term in wanted) > len(wanted) // TERMS_FOR_A_NEW_ONE
+
+    def _is_plain_word(self, name: str, text: str) -> bool:
+        """It has its capital only for coming first."""
+        is_speaker = any(mentions(speaker, name) for speaker in self._speakers)
+        return text.startswith(name) and not is_speaker and any(f" {name.lower()} " in line.text for line in self.lines)
 
     def _unsaid_fact(self, text: str, said: str) -> Objection | None:
         if unsaid_dates := dates(text) - dates(said):
@@ -162,7 +199,12 @@ class Checker:
             if len(self._wanted(part)) >= SHORTEST_CLAUSE_TERMS
         ]
         share = (support(text) * len(wanted) + facts) / (len(wanted) + facts)
-        return share >= enough and bool(facts or self._share(wanted, cited)) and all(map(support, clauses))
+        if not (sense := self._sense):
+            return share >= enough and bool(facts or self._share(wanted, cited)) and all(map(support, clauses))
+        # Where we went looking, something alike is always to be found, so there the words decide.
+        gain = LIKENESS_WORTH * (sense.likeness(text, cited) - NEUTRAL_LIKENESS)
+        is_enough = share + (gain if enough == ENOUGH_SUPPORT else min(gain, 0)) >= enough
+        return is_enough and all(support(part) or sense.likeness(part, cited) >= CLAUSE_LIKENESS for part in clauses)
 
     def _repair(self, claim: Claim, cited: tuple[int, ...], is_misplaced: bool) -> tuple[int, ...] | None:
         """A fact is borrowed only from a line about the same thing, or "Friday" from any other task would do."""
@@ -204,6 +246,15 @@ class Checker:
 
     def _owns(self, owner: str, cited: Sequence[int]) -> bool:
         return any(may_own(self.lines, index, owner.strip()) for index in cited)
+
+    def _is_unsettled(self, claim: Claim, cited: Sequence[int]) -> bool:
+        if claim.section not in ("decisions", "actions"):
+            return False
+        if grammar.QUESTION.search(plain(claim.text)):
+            return True
+        if self._sense and self._sense.chance(claim.section, self._around(cited)) < LEAST_CHANCE:
+            return True
+        return claim.section == "decisions" and not claim.core and self._is_only_proposed(cited)
 
     def _is_only_proposed(self, cited: Sequence[int]) -> bool:
         def is_unsettled(index: int) -> bool:

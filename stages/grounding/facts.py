@@ -134,8 +134,10 @@ def possible_numbers(text: str, language: str | None) -> frozenset[float]:
     values = _values(said, language, lone_one_counts=True)
     found = set(values)
     for first, second in pairwise(values):
-        if re.search(rf"(?<![\d.]){first:g} {second:g}(?!\d)", _in_digits(said, language, 0)) and 10 <= second < 100:
+        price = rf"(?i)(?<![\d.]){first:g} (?:(?:euro|dollar|pound)s? )?{second:g}(?!\d)"
+        if re.search(price, _in_digits(said, language, 0)) and 10 <= second < 100:
             found |= {round(first + second / 100, 6), first * 100 + second}
+    found |= {int(whole) + 0.5 for whole in re.findall(r"(\d+) and (?:a|1) half", _in_digits(said, language, 0))}
     # In "two or three million" the scale is said once.
     for low, scale in re.findall(r"(\d+) ?(?:to|or|-|到|至) ?\d+?(0{3,})\b", _in_digits(said, language, 0)):
         found.add(int(low) * 10 ** len(scale))
@@ -148,6 +150,11 @@ def without_facts(text: str, language: str | None = "en") -> str:
     said = re.sub(rf"(?i)\b(?:{ENGLISH_DATE})|{CHINESE_DATE}", " ", _normal(text))
     said = CHINESE_NUMBER.sub(lambda found: " " if len(found[0]) > 1 else found[0], said)
     return re.sub(r"(?i)\d+(?:st|nd|rd|th)?|percent|million|billion", " ", _in_digits(said, language, 0))
+
+
+def in_digits(text: str, language: str | None) -> str:
+    said = CHINESE_NUMBER.sub(lambda found: f"{_chinese_value(found[0]):g}", _normal(text))
+    return _in_digits(said, language, 0)
 
 
 def _normal(text: str) -> str:
@@ -168,13 +175,13 @@ def _in_digits(said: str, language: str | None, threshold: float) -> str:
 def _values(said: str, language: str | None, lone_one_counts: bool) -> list[float]:
     said = CHINESE_IDIOMS.sub(" ", re.sub(f"{CHINESE_WEEK}[一二三四五六]|{DAY_NUMBER} ?月", " ", said))
 
-    def in_digits(found: re.Match[str]) -> str:
+    def spelled(found: re.Match[str]) -> str:
         is_article = found[0] == "一" and not said[found.end() :].startswith(tuple("号日年倍"))
         return " " if is_article and not lone_one_counts else f" {_chinese_value(found[0]):f} "
 
     values = []
     for whole, decimals, letter, word in DIGITS.findall(
-        _in_digits(CHINESE_NUMBER.sub(in_digits, said), language, 0 if lone_one_counts else 1.5)
+        _in_digits(CHINESE_NUMBER.sub(spelled, said), language, 0 if lone_one_counts else 1.5)
     ):
         with suppress(ValueError):
             values.append(

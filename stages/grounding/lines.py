@@ -7,6 +7,7 @@ from functools import cached_property
 
 from ...schemas.transcript import Transcript
 from ..text.words import UNSPACED, WORD, ends_sentence, join_texts
+from .fillers import LISTENING, without_fillers, without_opening
 from .terms import length_in_words, terms
 
 # Unpunctuated text is cut, so that any line fits a model's window and can be checked.
@@ -17,34 +18,12 @@ JOINED_PAUSE_MS = 2000
 # Only where this many segments end a sentence does a missing full stop mean that one goes on.
 PUNCTUATED_SHARE = 0.25
 
-FILLERS = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        (r"(?:, )?(?<![\w-])(?<!\d )(?:[Uu]h-huh|[Mm]m-hmm|[Uu]+[hm]+|[Ee]rm|[Hh]m+|[Mm]m+)(?![\w-])[,.]?", ""),
-        (
-            r"(?i)(?:^|,) ?(?:you know|I mean|like),"
-            r"|(?<!let)(?<!\bas)(?<!\bdo)(?<!\bif)(?<!that) you know(?=,)|(?<=\w) I mean,",
-            "",
-        ),
-        (r"(?i)\b(is|are|'s|be|just|like|to|and|we|you|it|very|fairly) (?:sort of|kind of|kinda)\b", r"\1"),
-        (r"\s+", " "),
-        (r"(?<!['’\w-])(?![ai] )([a-z]) (?=\1\w)", ""),
-        (
-            r"(?i)^[ ,.]*(?:(?:so|and|but|okay|ok|yeah|alright|oh)\b(?! (?:far|much|many|long))[,.]? "
-            r"|(?:well|right|now), )+",
-            "",
-        ),
-    )
-]
-CHINESE_FILLERS = re.compile(
-    r"^(?:[嗯呃啊]，?|好的?，|那[么麼](?![多大少高长長久])|然[后後]|所以(?:[说說](?![明服法话話]))?|那(?=[我你他这這就]))+，?|[嗯呃]+[，、]?|啊"
-    r"|(?<![也这這])就是[说說](?![明服法话話])|(?<![与與尤])其[实實](?![际際现現施力])"
-    r"|([我你他它就这這那])(?=\1)|([这這那][个個]|就是|我[们們])(?=\2)"
-)
-STUTTER = re.compile(r"(?i)(?<![\w'’-])((?:[a-z'’]+ ){0,2}[a-z'’]+)(?:,? \1(?![\w'’-]))+")
-MEANT_TWICE = re.compile(
-    r"\b(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|ten|\w+teen|\w+ty|had|that|[A-Z][a-z]+)$"
-)
+# Whisper and subtitles mark a new voice so.
+NEW_VOICE = re.compile(r">>+|(?:^|(?<=[.!?。！？]))\s*[-–—]+(?![\d-])")
+# These may end a sentence, but mostly don't.
+SHORTENED = re.compile(r"(?i)\b(?:inc|ltd|corp|co|approx|ca|mio|mrd|nr|tel|evtl|ggf|inkl|sra?|(?:[a-z]\.)+[a-z])\.$")
+SENTENCE_START = re.compile(r"(?:I|We|You|He|She|It|They|The|That|This|There|Then|So|And|But|Please|Can)\b")
+ORDINAL_LANGUAGES = {"cs", "da", "de", "fi", "hu", "no", "pl", "sk", "tr"}
 
 
 @dataclass(frozen=True)
@@ -56,15 +35,17 @@ class Line:
     language: str | None = None
 
     @cached_property
+    def fluent(self) -> str:
+        return without_fillers(self.text, self.language)
+
+    @cached_property
     def tidy(self) -> str:
-        """Without fillers and stutters. English rules would damage other languages: "um" is a German word."""
-        text = self.text
-        if self.language in (None, "en"):
-            for pattern, replacement in FILLERS:
-                text = pattern.sub(replacement, text)
-            text = STUTTER.sub(lambda found: found[0] if MEANT_TWICE.search(found[0]) else found[1], text)
-        text = CHINESE_FILLERS.sub("", text).strip(" ,，、")
-        return text if text[1:2].isupper() else text[:1].upper() + text[1:]
+        return without_opening(self.fluent, self.language)
+
+    @property
+    def with_speaker(self) -> str:
+        said = self.fluent or self.text
+        return f"{self.speaker}: {said}" if self.speaker else said
 
     @cached_property
     def terms(self) -> set[str]:
@@ -78,13 +59,17 @@ def to_lines(transcript: Transcript) -> list[Line]:
     end_ms = 0
     for segment in segments:
         language = (segment.language or transcript.language or "").split("-")[0].lower() or None
-        for text in _sentences(segment.text):
-            line = Line(text, (segment.id,), segment.speaker, segment.start_ms, language)
-            if lines and segment.start_ms - end_ms <= JOINED_PAUSE_MS and _goes_on(lines[-1], line, is_punctuated):
-                last = lines.pop()
-                line = replace(last, text=join_texts([last.text, text]), segment_ids=(*last.segment_ids, segment.id))
-            lines.append(line)
-        end_ms = segment.end_ms
+        for number, turn in enumerate(NEW_VOICE.split(segment.text)):
+            for text in _sentences(turn, language):
+                line = Line(text, (segment.id,), segment.speaker, segment.start_ms, language)
+                may_go_on = lines and not number and segment.start_ms - end_ms <= JOINED_PAUSE_MS
+                at = _last_said(lines, line) if may_go_on else None
+                if at is not None and _goes_on(last := lines[at], line, is_punctuated):
+                    joined = join_texts([last.text, text])
+                    lines[at] = replace(last, text=joined, segment_ids=(*last.segment_ids, segment.id))
+                else:
+                    lines.append(line)
+        end_ms = max(end_ms, segment.end_ms)
     return lines
 
 
@@ -92,9 +77,19 @@ def segment_ids(lines: Iterable[Line]) -> list[int]:
     return list(dict.fromkeys(number for line in lines for number in line.segment_ids))
 
 
+def _last_said(lines: list[Line], line: Line) -> int:
+    """The line that this one may continue. A listener's "Mhm" ends no sentence."""
+    at = len(lines) - 1
+    while at and LISTENING.fullmatch(lines[at].text) and not (line.speaker and lines[at].speaker == line.speaker):
+        at -= 1
+    return at
+
+
 def _goes_on(last: Line, line: Line, is_punctuated: bool) -> bool:
-    if ends_sentence(last.text) or last.speaker != line.speaker or line.segment_ids[0] in last.segment_ids:
+    if last.speaker != line.speaker or line.segment_ids[0] in last.segment_ids or LISTENING.fullmatch(line.text):
         return False
+    if ends_sentence(last.text):
+        return not _ends_before(last.text, line.text, line.language) and len(last.segment_ids) < JOINED_SEGMENTS
     # A capital starts a sentence even where the one before has no full stop.
     is_cut = (is_punctuated and not re.match(r"(?!I\b)[A-Z]", line.text)) or last.text.endswith((",", "，"))
     is_cut = is_cut or (length_in_words(last.text) <= FRAGMENT_WORDS and bool(re.match(f"[{UNSPACED}]", line.text)))
@@ -105,7 +100,16 @@ def _goes_on(last: Line, line: Line, is_punctuated: bool) -> bool:
     )
 
 
-def _sentences(text: str) -> Iterator[str]:
+def _ends_before(text: str, following: str, language: str | None) -> bool:
+    """Whether a full stop ends its sentence. That of "Inc." or "am 15." does not."""
+    if language in ORDINAL_LANGUAGES and re.search(r"(?<![\d.:,])\d\d?\.$", text):
+        return False
+    if SHORTENED.search(text):
+        return language != "de" and bool(SENTENCE_START.match(following.lstrip()))
+    return ends_sentence(text)
+
+
+def _sentences(text: str, language: str | None) -> Iterator[str]:
     text = " ".join(text.split())
     words = [word[at : at + LONGEST_WORD] for word in WORD.findall(text) for at in range(0, len(word), LONGEST_WORD)]
     start, length = 0, 0.0
@@ -114,6 +118,6 @@ def _sentences(text: str) -> Iterator[str]:
         is_long = length >= LONGEST_LINE_WORDS or (
             length >= LONGEST_LINE_WORDS / 2 and word.endswith(("，", ";", "；"))
         )
-        if ends_sentence(word) or is_long or index == len(words):
+        if is_long or index == len(words) or _ends_before(word, words[index], language):
             yield "".join(words[start:index]).strip()
             start, length = index, 0.0

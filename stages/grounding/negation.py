@@ -10,7 +10,8 @@ from .terms import plain, stem, stems, terms
 
 NOT = "¬"
 NOT_NEGATING = any_of(
-    r"(?<!\bwill )\bnot (?:only|just)\b|\bwhy (?:not|don't)\b|\bor not\b|\b\w+n't (?:it|we|you|they|he|she|there)\b",
+    r"(?<!\bwill )\bnot (?:only|just)\b|\bwhy (?:not|don't)\b|\bdo you not\b",
+    r"\bor not\b|\b\w+n't (?:it|we|you|they|he|she|there)\b",
     r"\bno(?=[,.!]|$)|^no\b(?= (?:no|I|we|it|but|that)\b)|no (?:problem|later|other)",
     r"(.)[不没]\1|不[仅但过管断错同少然论如得]|差不多|对不起|了不起|没问题|没关系|未来",
 )
@@ -59,6 +60,7 @@ def is_flipped(claim: str, evidence: list[str]) -> bool:
 
 def _marked(text: str) -> str:
     said = NOT_NEGATING.sub(lambda found: re.sub("(?i)no|n't|[不没未]", "", found[0]), plain(text))
+    said = re.sub(r"(?i)\b(?:any )?more than\b", "exceed", said)
     return NEGATING.sub(f" {NOT} ", re.sub(r"(?i)\bwon't", "will not", re.sub(r"(?i)\bcan't", "can not", said)))
 
 

@@ -3,7 +3,9 @@
 import re
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from typing import Any, Self
 
 import httpx
@@ -24,6 +26,9 @@ SHORTEST_CUT_PROMPT_TOKENS = 256
 LONGEST_ERROR = 200
 SETTINGS_AT_FAULT = {401: "summarizer_key", 403: "summarizer_key", 404: "summarizer_model and summarizer_url"}
 
+Examples = Sequence[tuple[str, str]]
+"""Requests, each with its right reply."""
+
 
 class ModelError(NightscribeError):
     """This request failed, and another may work."""
@@ -31,6 +36,20 @@ class ModelError(NightscribeError):
 
 class RefusedError(ModelError):
     """Asking again would not help."""
+
+
+class BadRequestError(ModelError):
+    """The server does not take a part of the request."""
+
+    def __init__(self, message: str, said: str) -> None:
+        super().__init__(message)
+        self.said = said
+
+
+class BusyError(ModelError):
+    def __init__(self, message: str, wait_seconds: float) -> None:
+        super().__init__(message)
+        self.wait_seconds = wait_seconds
 
 
 class TooLongError(ModelError):
@@ -74,15 +93,19 @@ class ChatServer(ABC):
     def prepare(self) -> None:
         """Find the window, before any text is sent."""
 
-    def ask(self, instructions: str, content: str, schema: dict[str, Any], reply_tokens: int) -> str:
-        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": content}]
+    def ask(
+        self, instructions: str, content: str, schema: dict[str, Any], reply_tokens: int, examples: Examples = ()
+    ) -> str:
+        turns = [turn for example in examples for turn in zip(("user", "assistant"), example, strict=True)]
+        turns = [("system", instructions), *turns, ("user", content)]
+        messages = [{"role": role, "content": text} for role, text in turns]
         try:
             text, was_cut, prompt_tokens = self._chat(messages, schema, reply_tokens)
         except (LookupError, TypeError, AttributeError) as error:
             raise ModelError(f"{self.url} does not answer as {self.backend} servers do") from error
         if was_cut:
             raise TooLongError("the model's reply was cut off")
-        sent_tokens = fewest_tokens(instructions + content)
+        sent_tokens = fewest_tokens(" ".join(text for _, text in turns))
         if isinstance(prompt_tokens, int) and SHORTEST_CUT_PROMPT_TOKENS <= prompt_tokens < sent_tokens:
             raise TooLongError(f"the server read only {prompt_tokens} tokens of the request")
         return self._without_key(text) if isinstance(text, str) else ""
@@ -132,7 +155,13 @@ class ChatServer(ABC):
             return RefusedError(f"{message}. Check {SETTINGS_AT_FAULT[code]}")
         if response.is_redirect:
             return RefusedError(message)
-        return TooLongError(message) if OVERFLOW.search(said) or code == 413 else ModelError(message)
+        if (wait := _retry_after(response)) is not None:
+            if wait > self.settings.summarizer_seconds:
+                return RefusedError(f"{message}, and asks to wait {wait:.0f} s, which is over summarizer_seconds")
+            return BusyError(message, wait)
+        if code != 429 and (OVERFLOW.search(said) or code == 413):
+            return TooLongError(message)
+        return BadRequestError(message, said) if code in (400, 422) else ModelError(message)
 
     def _brief(self, said: object) -> str:
         # Servers echo a wrong key, some with its middle starred out.
@@ -141,3 +170,12 @@ class ChatServer(ABC):
 
     def _without_key(self, text: str) -> str:
         return re.sub(rf"(?<![A-Za-z]){re.escape(self._key)}(?![A-Za-z])", "(key)", text) if self._key else text
+
+
+def _retry_after(response: httpx.Response) -> float | None:
+    """In seconds. The header holds those, or a date."""
+    given = response.headers.get("retry-after", "").strip()
+    with suppress(ValueError):
+        is_seconds = re.fullmatch(r"\d+(?:\.\d+)?", given)
+        return float(given) if is_seconds else max(0, parsedate_to_datetime(given).timestamp() - time.time())
+    return None

@@ -20,12 +20,17 @@ def ollama_url() -> str:
 
 
 class Ollama(ChatServer):
+    _think: bool | str = False
+
     def prepare(self) -> None:
         description = self._call(f"{self.root}/api/show", {"model": self.model})
         if (description.get("remote_host") or description.get("remote_model")) and not self.settings.summarizer_remote:
             raise RefusedError(f"{self.model} runs in a cloud. {ALLOW_REMOTE}")
         self.identity = description.get("modified_at")
         facts = description.get("model_info")
+        # gpt-oss can't stop thinking, and replies with nothing when told to.
+        if re.search("gpt-?oss", f"{self.model} {description.get('details')}".lower()):
+            self._think = "low"
         self._fit(
             next((value for name, value in facts.items() if name.endswith(".context_length")), None)
             if isinstance(facts, dict)
@@ -35,7 +40,7 @@ class Ollama(ChatServer):
     def _chat(self, messages: list[dict[str, str]], schema: dict[str, Any], reply_tokens: int) -> tuple[Any, bool, Any]:
         options = {"num_ctx": self.window, "num_predict": reply_tokens, "temperature": 0, "seed": 0}
         # Without truncate and shift, it would silently drop what does not fit.
-        flags = dict.fromkeys(("stream", "think", "truncate", "shift"), False)
+        flags = dict.fromkeys(("stream", "truncate", "shift"), False) | {"think": self._think}
         reply = self._call(
             f"{self.root}/api/chat",
             {"model": self.model, "messages": messages, "format": schema, "options": options} | flags,

@@ -4,10 +4,13 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
-from .chat import ChatServer
+from .chat import BadRequestError, ChatServer
 
 
 class OpenAIStyle(ChatServer):
+    _refused: frozenset[str] = frozenset()
+    """Parameters that this server does not take."""
+
     def is_ollama(self) -> bool:
         version = self._probe(f"{self.root}/api/version")
         return list(version) == ["version"] and "models" in self._probe(f"{self.root}/api/tags")
@@ -25,16 +28,27 @@ class OpenAIStyle(ChatServer):
         return self.url if urlsplit(self.url).path else f"{self.url}/v1"
 
     def _chat(self, messages: list[dict[str, str]], schema: dict[str, Any], reply_tokens: int) -> tuple[Any, bool, Any]:
-        body = {
-            "model": self.model,
-            "messages": messages,
-            "response_format": {"type": "json_schema", "json_schema": {"name": "minutes", "schema": schema}},
-            "temperature": 0,
-            "max_tokens": reply_tokens,
-        }
-        # Reasoning would use up the reply's room. Hosted services refuse the field.
-        if not self.settings.summarizer_remote:
-            body["chat_template_kwargs"] = {"enable_thinking": False}
-        reply = self._call(f"{self._api}/chat/completions", body)
+        while True:
+            offered = {
+                "response_format": {"type": "json_schema", "json_schema": {"name": "minutes", "schema": schema}},
+                "temperature": 0,
+                "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens": reply_tokens,
+                # Reasoning would use up the reply's room.
+                "chat_template_kwargs": {"enable_thinking": False},
+            }
+            extras = {name: value for name, value in offered.items() if name not in self._refused}
+            try:
+                reply = self._call(
+                    f"{self._api}/chat/completions", {"model": self.model, "messages": messages} | extras
+                )
+                break
+            except BadRequestError as error:
+                # Where a server names none, it is most likely the one that is no standard.
+                named = [name for name in extras if name in error.said] or extras.keys() & {"chat_template_kwargs"}
+                if not named:
+                    raise
+                self._refused |= set(named)
         choice, usage = reply["choices"][0], reply.get("usage") or {}
-        return choice["message"]["content"], choice.get("finish_reason") == "length", usage.get("prompt_tokens")
+        # With a reasoning model, LM Studio may put the whole reply among the reasoning.
+        text = (choice["message"].get("content") or "").strip() or choice["message"].get("reasoning_content")
+        return text, choice.get("finish_reason") == "length", usage.get("prompt_tokens")

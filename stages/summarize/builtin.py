@@ -1,103 +1,73 @@
-"""The built-in summarizer. It only quotes, so it needs no model and can't invent."""
+"""The built-in summarizer. It only quotes, so it needs no language model and can't invent."""
 
-import math
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 
-from ...schemas.language import CHINESE, split_language
-from ...schemas.summary import Item, Summary
-from ..grounding import grammar
+from ...schemas.summary import Cited, Item, Possible, Summary
 from ..grounding.lines import Line, segment_ids
-from ..grounding.terms import length_in_words, plain
-from .commitments import Commitments
-from .repeats import without_repeats
-from .topics import find_topics, key_phrases
+from ..picking.network import ROLES
+from ..picking.picks import Pick
+from ..text.words import ends_sentence, is_unspaced, join_texts
+from .draft import Draft, Topic
+from .titles import title_by_phrases
 
-MOST_OVERVIEW_QUOTES = 3
-TOPIC_PHRASES, MOST_OVERVIEW_PHRASES = 3, 10
-# Keeps a line of three words from winning on density alone.
-LENGTH_ALLOWANCE_WORDS = 10
-# What a term is still worth once the minutes hold it.
-REPEATED_WORTH = 0.25
-# The sentence, the mark between phrases, the word before the last, and what goes before each.
-DISCUSSED = {
-    "en": ("The meeting discussed {}.", ", ", " and ", "the "),
-    "Hans": ("会议讨论了{}。", "、", "和", ""),
-    "Hant": ("會議討論了{}。", "、", "和", ""),
-}
+MOST_CITATIONS = 8
+# With fewer, the overview says it all.
+FEWEST_TOPICS = 3
 
 
-class Quoter:
-    """Picks the lines that add most of what the meeting talks about for their length."""
-
-    def __init__(self, lines: Sequence[Line]) -> None:
-        mentions = Counter(term for line in lines for term in line.terms)
-        self._worth = {term: math.log(0.1 + count) for term, count in mentions.items()}
-        self._quoted: set[str] = set()
-
-    def take(self, lines: Sequence[Line]) -> Line:
-        local = Counter(term for line in lines for term in line.terms)
-
-        def gain(line: Line) -> tuple[bool, float]:
-            worth = math.fsum(self._worth[term] * math.log(1 + local[term]) for term in line.terms)
-            is_fit = not (
-                line.terms <= self._quoted
-                or grammar.QUESTION.search(plain(line.text))
-                or grammar.INSTRUCTION.search(plain(line.text))
-            )
-            return is_fit, worth / (length_in_words(line.tidy) + LENGTH_ALLOWANCE_WORDS)
-
-        best = max(lines, key=gain)
-        self._quoted |= best.terms
-        for term in best.terms:
-            self._worth[term] *= REPEATED_WORTH
-        return best
-
-
-def summarize_builtin(lines: Sequence[Line], language: str | None) -> Summary:
-    if not lines:
-        return Summary(backend="builtin")
-    topics, quoter, found = find_topics(lines), Quoter(lines), Commitments(lines)
-    phrases = key_phrases(topics, TOPIC_PHRASES)
-    count = min(MOST_OVERVIEW_QUOTES, math.ceil(len(lines) / 10))
-    quotes = sorted({quoter.take(lines) for _ in range(count)}, key=lines.index)
+def quoted_minutes(draft: Draft) -> Summary:
+    topics = [topic_item(topic, draft) for topic in draft.topics if topic.point is not None]
     return Summary(
         backend="builtin",
-        overview=[*_discussed(phrases, language), *(_quote(line) for line in quotes)],
-        topics=[topic_item(topic, title, quoter) for topic, title in zip(topics, phrases, strict=True)],
-        decisions=without_repeats(found.decisions(), later_wins=True),
-        actions=without_repeats(found.actions()),
-        questions=without_repeats(found.questions()),
+        picked_by="vectors" if draft.picker else "phrases",
+        title=title_by_phrases(draft),
+        overview=[quotation(draft.lines, [index]) for index in draft.points],
+        topics=topics if len(topics) >= FEWEST_TOPICS else [],
+        possible=[_possible(pick, draft) for pick in draft.picks if not pick.is_sure],
+    ).model_copy(update=by_kind(draft, lambda pick: pick_item(pick, draft)))
+
+
+def by_kind(draft: Draft, make: Callable[[Pick], Item]) -> dict[str, list[Item]]:
+    return {kind: [make(pick) for pick in draft.picks if pick.kind == kind and pick.is_sure] for kind in ROLES}
+
+
+def pick_item(pick: Pick, draft: Draft) -> Item:
+    item = quotation(draft.lines, pick.quoted)
+    earlier = [pick_item(each, draft) for each in pick.replaces]
+    return item.model_copy(
+        update={
+            "segment_ids": segment_ids(draft.lines[index] for index in pick.cited)[:MOST_CITATIONS],
+            "owner": pick.owner,
+            "due": pick.due,
+            "replaces": [old for each in earlier for old in (*each.replaces, _cited(each))],
+        }
     )
 
 
-def topic_item(topic: Sequence[Line], phrases: Sequence[tuple[str, Line]], quoter: Quoter) -> Item:
-    line = quoter.take(topic)
-    comma, colon = ("、", "：") if line.language in CHINESE else (", ", ": ")
-    title = comma.join(phrase for phrase, _ in phrases)
-    return Item(
-        text=f"{title[:1].upper()}{title[1:]}{colon if title else ''}{line.tidy or line.text}",
-        segment_ids=segment_ids([line, *(source for _, source in phrases)]),
-        start_ms=topic[0].start_ms,
-    )
+def topic_item(topic: Topic, draft: Draft) -> Item:
+    item = quotation(draft.lines, [] if topic.point is None else [topic.point])
+    return item.model_copy(update={"start_ms": draft.lines[topic.stretch.start].start_ms})
 
 
-def _quote(line: Line) -> Item:
-    return Item(text=line.tidy or line.text, segment_ids=segment_ids([line]))
+def quotation(lines: Sequence[Line], indexes: Sequence[int]) -> Item:
+    """An ellipsis stands where more than a short reply was left out."""
+    parts = [_sentence(lines[index]) for index in indexes[:1]]
+    for before, index in pairwise(indexes):
+        is_apart = sum(bool(line.terms) for line in lines[before + 1 : index]) > 1
+        parts += ["…"] * is_apart + [_sentence(lines[index])]
+    return Item(text=join_texts(parts), segment_ids=segment_ids(lines[index] for index in indexes), is_quotation=True)
 
 
-def _discussed(phrases: list[list[tuple[str, Line]]], language: str | None) -> list[Item]:
-    code, script = split_language(language)
-    wording = DISCUSSED.get(script or code or "")
-    each = max(1, min(2, MOST_OVERVIEW_PHRASES // len(phrases)))
-    chosen = [found for topic in phrases for found in topic[:each]]
-    if not wording or len(chosen) < 2:
-        return []
-    sentence, comma, last_word, article = wording
-    *others, last = (f"{'' if phrase[0].isupper() else article}{phrase}" for phrase, _ in chosen)
-    return [
-        Item(
-            text=sentence.format(comma.join(others) + last_word + last),
-            segment_ids=segment_ids(line for _, line in chosen),
-        )
-    ]
+def _possible(pick: Pick, draft: Draft) -> Possible:
+    changed_at = None if pick.doubted_at is None else draft.lines[pick.doubted_at].segment_ids[0]
+    return Possible(**dict(pick_item(pick, draft)), section=pick.kind, changed_at=changed_at)
+
+
+def _sentence(line: Line) -> str:
+    text = (line.tidy or line.fluent or line.text).rstrip(",，、;； ")
+    return text if ends_sentence(text) or text.endswith(".") else text + ("。" if is_unspaced(text[-1:]) else ".")
+
+
+def _cited(item: Item) -> Cited:
+    return Cited(text=item.text, segment_ids=item.segment_ids)

@@ -10,51 +10,33 @@ from pydantic import BaseModel, BeforeValidator
 from ..llm.reply import without_reasoning
 from ..text.printing import one_line
 
-NOBODY = re.compile(
-    r"(?i)(?:|-|n/?a|none|null|unknown|unassigned|unspecified|tbd|not \w+|i|we|you|me|us"
-    r"|[无無]|未\w+|不[详詳明]|我|我[们們]|你)"
-)
-
 
 def _clean(value: object) -> object:
     return one_line(without_reasoning(value)) if isinstance(value, str) else value
 
 
-def _optional(value: object) -> object:
-    text = _clean(value)
-    return None if isinstance(text, str) and NOBODY.fullmatch(text) else text
-
-
 Text = Annotated[str, BeforeValidator(_clean)]
-OptionalText = Annotated[str | None, BeforeValidator(_optional)]
 
 
-class Point(BaseModel):
+class Sentence(BaseModel):
     text: Text
+
+
+class Sentences(BaseModel):
+    texts: list[Text]
+
+
+class Proposals(BaseModel):
+    decisions: list[int] = []
+    actions: list[int] = []
+
+
+class Finding(Sentence):
     lines: list[int] = []
-    owner: OptionalText = None
-    due: OptionalText = None
 
 
-class Combined(BaseModel):
-    overview: list[Point]
-
-
-class Part(BaseModel):
-    overview: list[Point] = []
-    topics: list[Point] = []
-    decisions: list[Point] = []
-    actions: list[Point] = []
-    questions: list[Point] = []
-
-
-class Change(BaseModel):
-    earlier: int
-    later: int
-
-
-class Changes(BaseModel):
-    changes: list[Change]
+class Findings(BaseModel):
+    items: list[Finding]
 
 
 class Translation(BaseModel):

@@ -5,15 +5,15 @@ import re
 from babel.core import get_global
 
 from ...schemas.language import split_language
-from ...schemas.summary import SECTIONS, Item, Summary
+from ...schemas.summary import Item, Summary
 from ..grounding.facts import dates, numbers, possible_numbers
 from ..grounding.negation import AGAINST, is_negative
 from ..grounding.terms import length_in_words, plain
-from ..llm.asking import Asker, Request
+from ..llm.asking import Asker
 from ..llm.chat import ModelError
 from ..text.chinese import to_script
 from . import prompts
-from .replies import Translations, main_script
+from .replies import main_script
 
 UNICODE_SCRIPTS = {"Latn": "LATIN", "Cyrl": "CYRILLIC", "Arab": "ARABIC", "Kore": "HANGUL"} | dict.fromkeys(
     ("Hans", "Hant", "Jpan"), "CJK"
@@ -26,23 +26,16 @@ MOST_GROWTH = 3
 
 def in_script(summary: Summary, language: str) -> Summary:
     script = split_language(language)[1]
-    texts = {
-        text: to_script(text, script)
-        for item in _items(summary)
-        for text in (item.text, item.owner, item.due)
-        if text and script
-    }
-    return _rewritten(summary, texts, language)
+    texts = {text: to_script(text, script) for text in _texts(summary, with_owners=True) if script}
+    return _rewritten(summary, texts, language, is_translated=False)
 
 
 def translate(summary: Summary, language: str, asker: Asker) -> Summary:
-    sources = list(dict.fromkeys(text for item in _items(summary) for text in (item.text, item.due) if text))
-    instructions = prompts.TRANSLATE.format(language=prompts.language_name(language))
-    request = Request(instructions, prompts.translate_schema, Translations, is_as_long_as_its_lines=True)
+    sources = _texts(summary, with_owners=False)
     script, texts = split_language(language)[1], {}
     problem = "the translation changed a fact or was in another language"
     try:
-        for group, reply in asker.ask(request, sources):
+        for group, reply in asker.ask_in_groups(prompts.translating(language), sources):
             for found in reply.translations:
                 source = sources[group[found.line - 1]] if 1 <= found.line <= len(group) else None
                 if source and _is_faithful(source, found.text, summary.language, language):
@@ -50,7 +43,7 @@ def translate(summary: Summary, language: str, asker: Asker) -> Summary:
     except ModelError as error:
         problem = str(error)
     notes = [f"{len(sources) - len(texts)} line(s) are not translated: {problem}."] if len(texts) < len(sources) else []
-    translated = _rewritten(summary, texts, language if texts else summary.language)
+    translated = _rewritten(summary, texts, language if texts else summary.language, is_translated=True)
     return translated.model_copy(update={"notes": summary.notes + notes})
 
 
@@ -69,15 +62,17 @@ def _is_faithful(source: str, text: str, source_language: str | None, language: 
     return not (is_flipped or dates(source) != dates(text) or numbers(source, old) - possible_numbers(text, new))
 
 
-def _items(summary: Summary) -> list[Item]:
-    return [item for section in SECTIONS for item in getattr(summary, section)]
+def _texts(summary: Summary, with_owners: bool) -> list[str]:
+    texts = [text for item in summary.items for text in (item.text, item.due, item.owner if with_owners else None)]
+    return list(dict.fromkeys(filter(None, [summary.title, *texts])))
 
 
-def _rewritten(summary: Summary, texts: dict[str, str], language: str | None) -> Summary:
+def _rewritten(summary: Summary, texts: dict[str, str], language: str | None, is_translated: bool) -> Summary:
     def rewrite(item: Item) -> Item:
-        text = texts.get(item.text, item.text)
-        changes = {name: texts.get(value, value) for name, value in (("owner", item.owner), ("due", item.due)) if value}
-        return item.model_copy(update=changes | ({} if text == item.text else {"text": text, "original": item.text}))
+        fields = {"text": item.text, "owner": item.owner, "due": item.due}
+        changes = {name: texts.get(value, value) for name, value in fields.items() if value}
+        kept = {"original": item.text, "is_quotation": False} if is_translated and item.text in texts else {}
+        return item.model_copy(update=changes | kept)
 
-    lists = {section: [rewrite(item) for item in getattr(summary, section)] for section in SECTIONS}
-    return summary.model_copy(update={**lists, "language": language})
+    title = summary.title and texts.get(summary.title, summary.title)
+    return summary.with_items(rewrite).model_copy(update={"language": language, "title": title})

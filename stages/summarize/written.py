@@ -1,174 +1,124 @@
-"""Minutes that a model writes and code checks: each part of the meeting first, then the parts together."""
+"""Minutes that a model words and code checks. A line that fails the check stays a quotation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from ...schemas.language import split_language
-from ...schemas.summary import SECTIONS, Item, Section, Summary, Unverified
+from ...schemas.summary import Item, Section, Summary, Unverified
 from ..grounding.check import Checker, Claim
-from ..grounding.lines import Line
-from ..llm.asking import Asker, Request
-from ..llm.chat import ModelError, TooLongError
+from ..grounding.terms import terms
+from ..llm.asking import Asker
+from ..llm.chat import ModelError
+from ..picking.picks import Pick
 from ..text.chinese import to_script
-from ..text.printing import clock
+from ..text.words import is_unspaced
 from . import prompts
-from .builtin import TOPIC_PHRASES, Quoter, summarize_builtin, topic_item
-from .repeats import replacing, subject, without_repeats
-from .replies import Changes, Combined, Part, Point, main_script
-from .topics import cohesion, key_phrases
+from .builtin import FEWEST_TOPICS, MOST_CITATIONS, by_kind, pick_item, quoted_minutes, topic_item
+from .draft import Draft, Topic
+from .replies import main_script
 
-SAME_SPEAKER_COST = 0.1
-MOST_COMBINED_LINES = 12
-
-
-@dataclass(frozen=True)
-class Grounded:
-    item: Item
-    cited: tuple[int, ...]
+EARLIER_LINES, EARLIER_REACH = 3, 8
+TITLE_LINES = 6
+# A model that fails this often before its first good line does not know the language.
+MOST_FIRST_FAILURES = 5
 
 
 class Writer:
-    def __init__(self, asker: Asker, lines: Sequence[Line], language: str | None) -> None:
-        self.asker, self.lines, self.language = asker, lines, language
+    def __init__(self, asker: Asker, draft: Draft, language: str | None) -> None:
+        self.asker, self.draft, self.lines, self.language = asker, draft, draft.lines, language
         self.unverified: list[Unverified] = []
-        self._checker = Checker(lines, split_language(language)[0])
+        self._checker = Checker(draft.lines, split_language(language)[0], draft.picker)
+        self._passed = self._failed = 0
 
     def write(self) -> Summary:
-        found: dict[Section, list[Grounded]] = {section: [] for section in SECTIONS}
-        uncovered: list[Sequence[Line]] = []
-        topics: list[Item] = []
-        parts = list(self._parts())
-        for group, part in parts:
-            checked: dict[Section, list[Grounded]] = {
-                section: self._verified(self._claims(section, getattr(part, section), group)) for section in SECTIONS
-            }
-            for section, items in checked.items():
-                found[section] += sorted(items, key=lambda each: min(each.cited))
-            topics += [
-                each.item.model_copy(update={"start_ms": self.lines[min(each.cited)].start_ms})
-                for each in checked["topics"]
-            ]
-            if not checked["topics"]:
-                uncovered.append(self.lines[group.start : group.stop])
-        if not any(found.values()):
-            self.asker.forget()
-            raise ModelError("nothing that the model wrote passed the check. Try a larger model")
-
-        quoter = Quoter(self.lines)
-        topics += [
-            topic_item(part, title, quoter)
-            for part, title in zip(uncovered, key_phrases(uncovered, TOPIC_PHRASES), strict=True)
-        ]
-        notes = [
-            f"The model gave no checked topic for the part from {clock(part[0].start_ms)}, so it is quoted."
-            for part in uncovered
-        ]
-        overview = [each.item for each in self._combine(found["overview"] or found["topics"], len(parts))]
-        order = {line.segment_ids[0]: index for index, line in reversed(list(enumerate(self.lines)))}
-        items = {section: [each.item for each in found[section]] for section in SECTIONS}
-        return Summary(
-            backend=self.asker.server.backend,
-            model=self.asker.server.model,
-            notes=notes,
-            overview=without_repeats(overview) or summarize_builtin(self.lines, self.language).overview,
-            topics=sorted(
-                without_repeats(topics), key=lambda item: (item.start_ms or 0, order.get(item.segment_ids[0], 0))
-            ),
-            decisions=self._without_reversed(without_repeats(items["decisions"], later_wins=True)),
-            actions=without_repeats(items["actions"]),
-            questions=without_repeats(items["questions"]),
-            unverified=list({(item.section, item.text): item for item in self.unverified}.values()),
+        quoted, topics = quoted_minutes(self.draft), [each for each in self.draft.topics if each.point is not None]
+        self.asker.say(f"{self.asker.server.model} words the minutes")
+        written = {
+            **by_kind(self.draft, self._worded),
+            "overview": self._overview(quoted.overview),
+            "topics": [self._topic(topic) for topic in topics] if len(topics) >= FEWEST_TOPICS else [],
+            "title": self._title(self._gist()) or quoted.title,
+        }
+        if self._failed and not self._passed:
+            self._give_up()
+        return quoted.model_copy(
+            update=written | {"backend": self.asker.server.backend, "model": self.asker.server.model}
         )
 
-    def _parts(self) -> list[tuple[range, Part]]:
-        texts = [f"{line.speaker}: {line.tidy}" if line.speaker else line.tidy for line in self.lines]
-        same_speaker = [False, *(before.speaker == line.speaker for before, line in pairwise(self.lines))]
-        costs = [
-            shared + SAME_SPEAKER_COST * same for shared, same in zip(cohesion(self.lines), same_speaker, strict=True)
-        ]
+    def section(self, wanted: str) -> list[Item]:
+        """One of a template's own."""
+        void = {index for pick in self.draft.picks for index in pick.void}
+        usable = [index for index in range(len(self.lines)) if index not in void]
+        texts, found = [self.lines[index].with_speaker for index in usable], {}
+        for group, reply in self.asker.ask_in_groups(prompts.finding(wanted, self.language), texts):
+            for finding in reply.items:
+                cited = [usable[group[number - 1]] for number in finding.lines if 1 <= number <= len(group)]
+                if finding.text and (item := self._checked("overview", finding.text, cited)):
+                    found.setdefault(item.segment_ids[0], item)
+        return [found[number] for number in sorted(found)]
 
-        def vet(part: Part, group: range) -> None:
-            written = " ".join(point.text for section in SECTIONS for point in getattr(part, section))
-            if main_script(written) not in (None, main_script(" ".join(self.lines[index].text for index in group))):
-                raise ModelError("the model replied in another language than the meeting's")
-            for section in ("decisions", "actions"):
-                # A weak model fills every list, so a full one counts only if most of it is sound.
-                if len(points := getattr(part, section)) == prompts.MOST_ITEMS[section] < len(group):
-                    checked = (self._checker.check(claim)[0] for claim in self._claims(section, points, group))
-                    sound = without_repeats([item for item in checked if not isinstance(item, Unverified)])
-                    if len(sound) > len(points) / 2:
-                        raise TooLongError(f"there may be more {section} than one reply can hold")
+    def _worded(self, pick: Pick) -> Item:
+        quoted, first = pick_item(pick, self.draft), pick.quoted[0]
+        others = {index for other in self.draft.picks if other is not pick for index in other.cited} | set(pick.void)
+        reach = range(max(0, first - EARLIER_REACH), first)
+        earlier = [index for index in reach if self.lines[index].terms and index not in others][-EARLIER_LINES:]
+        parts = (("Earlier:", earlier), ("Passage:", pick.quoted))
+        content = "\n".join(
+            text for name, own in parts if own for text in (name, *(self.lines[i].with_speaker for i in own))
+        )
+        reply = self.asker.ask(prompts.wording(pick.kind, self.language), content)
+        core = sorted(pick.quoted, key=lambda index: index != pick.anchor)
+        item = self._checked(pick.kind, reply.text if reply else "", [*core, *earlier], core)
+        if not item:
+            return quoted
+        cited = list(dict.fromkeys([*quoted.segment_ids, *item.segment_ids]))[:MOST_CITATIONS]
+        return quoted.model_copy(update={"text": item.text, "segment_ids": cited, "is_quotation": False})
 
-        return list(self.asker.ask(Request(self._worded(prompts.PART), prompts.part_schema, Part, vet), texts, costs))
+    def _overview(self, quoted: list[Item]) -> list[Item]:
+        points, content = self.draft.points, "\n".join(item.text for item in quoted)
+        reply = self.asker.ask(prompts.overview(self.language), content, len(points)) if points else None
+        found = dict(zip(points, quoted, strict=True))
+        for text in reply.texts if reply else ():
+            # A small model miscounts, so its words say which point it means.
+            point = max(points, key=lambda index: len(self.lines[index].terms.intersection(terms(text))))
+            if found[point].is_quotation and (item := self._checked("overview", text, [point], [point])):
+                found[point] = item
+        return list(found.values())
 
-    def _combine(self, points: list[Grounded], parts: int) -> list[Grounded]:
-        """Level by level. Each level is checked against the transcript, not against the level below."""
-        request = Request(self._worded(prompts.COMBINE), prompts.combine_schema, Combined)
-        while parts > 1 and len(points) > prompts.MOST_OVERVIEW:
-            fewer: list[Grounded] = []
-            replies = list(self.asker.ask(request, [each.item.text for each in points]))
-            for group, reply in replies:
-                claims = [
-                    _on_the_transcript(claim, points) for claim in self._claims("overview", reply.overview, group)
-                ]
-                fewer += _spread(
-                    self._verified(claims) or points[group.start : group.stop],
-                    max(1, min(prompts.MOST_OVERVIEW, len(group) - 1)),
-                )
-            if len(fewer) >= len(points):
-                break
-            points, parts = fewer, len(replies)
-        return _spread(points, prompts.MOST_OVERVIEW)
+    def _topic(self, topic: Topic) -> Item:
+        item, worth = topic_item(topic, self.draft), self.draft.worth
+        best = sorted(topic.stretch, key=worth.__getitem__, reverse=True)[:TITLE_LINES]
+        if not (title := self._title(sorted(index for index in best if worth[index]))):
+            return item
+        text = f"{title}：“{item.text}”" if is_unspaced(title[-1]) else f"{title}: “{item.text}”"
+        return item.model_copy(update={"text": text, "is_quotation": False})
 
-    def _without_reversed(self, decisions: list[Item]) -> list[Item]:
-        """The model may see a reversal that shares too few words for our own rule, but they must share one."""
-        if len(decisions) < 2:
-            return decisions
-        kept = dict(enumerate(decisions))
-        request = Request(self._worded(prompts.REVERSALS), prompts.reversals_schema, Changes)
-        for group, reply in self.asker.ask(request, [item.text for item in decisions]):
-            for change in reply.changes:
-                earlier, later = group.start + change.earlier - 1, group.start + change.later - 1
-                is_possible = earlier < later and all(index in group and index in kept for index in (earlier, later))
-                if is_possible and subject(kept[earlier].text) & subject(kept[later].text):
-                    kept[later] = replacing(kept[later], kept.pop(earlier))
-        return list(kept.values())
+    def _gist(self) -> list[int]:
+        decided = [pick.anchor for pick in self.draft.picks if pick.kind == "decisions" and pick.is_sure]
+        return sorted([*self.draft.points, *decided][: 2 * TITLE_LINES])
 
-    def _claims(self, section: Section, points: list[Point], group: range) -> list[Claim]:
-        script = split_language(self.language)[1]
+    def _title(self, indexes: list[int]) -> str | None:
+        if not indexes:
+            return None
+        reply = self.asker.ask(prompts.wording("title", self.language), "\n".join(self.lines[i].tidy for i in indexes))
+        item = self._checked("topics", reply.text.strip(' ."“”。') if reply else "", indexes)
+        return item and item.text
 
-        def in_script(text: str | None) -> str | None:
-            return to_script(text, script) if text and script else text
+    def _checked(self, section: Section, text: str, cited: Sequence[int], core: Sequence[int] = ()) -> Item | None:
+        script, said = split_language(self.language)[1], " ".join(self.lines[index].text for index in cited)
+        claim = Claim(section, to_script(text, script) if script else text, tuple(cited), core=tuple(core))
+        item = self._checker.check(claim)[0] if text else None
+        if isinstance(item, Unverified):
+            self.unverified.append(item)
+        elif item and main_script(text) == main_script(said):
+            self._passed += 1
+            return item
+        self._failed += 1
+        if self._failed >= MOST_FIRST_FAILURES and not self._passed:
+            self._give_up()
+        return None
 
-        return [
-            Claim(
-                section,
-                in_script(point.text) or "",
-                tuple(group[number - 1] for number in point.lines if 1 <= number <= len(group)),
-                *(map(in_script, (point.owner, point.due)) if section == "actions" else ()),
-            )
-            for point in points
-            if point.text
-        ]
-
-    def _verified(self, claims: list[Claim]) -> list[Grounded]:
-        results = [Grounded(*self._checker.check(claim)) for claim in claims]
-        self.unverified += [each.item for each in results if isinstance(each.item, Unverified)]
-        return [each for each in results if not isinstance(each.item, Unverified)]
-
-    def _worded(self, prompt: str) -> str:
-        return prompt.format(language=prompts.language_name(self.language))
-
-
-def _on_the_transcript(claim: Claim, points: list[Grounded]) -> Claim:
-    """A claim that cites points comes to cite their lines."""
-    lines = tuple(line for index in claim.cited for line in points[index].cited)
-    return replace(claim, cited=lines[:MOST_COMBINED_LINES])
-
-
-def _spread(points: list[Grounded], most: int) -> list[Grounded]:
-    """Evenly chosen, so that the meeting's end is not what goes."""
-    return (
-        points if len(points) <= most else [points[(2 * step + 1) * len(points) // (2 * most)] for step in range(most)]
-    )
+    def _give_up(self) -> None:
+        self.asker.forget()
+        raise ModelError(
+            "nothing that the model wrote passed the check. Try a larger model, or a larger summarizer_window"
+        )

@@ -75,6 +75,8 @@ def to_script(text: str, script: Script) -> str:
     if len(converted) != len(text):
         converted = "".join(converter(CONVERSIONS[script]).convert(character)[0] for character in text)
     telling = [index for index, character in enumerate(text) if not character.isascii() and script_of(character)]
+    if script == "Hant" and any(script_of(text[index]) == "Hans" for index in telling):
+        converted = _word_by_word(text, converted)
 
     def is_foreign(index: int) -> bool:
         after = bisect_left(telling, index)
@@ -84,6 +86,18 @@ def to_script(text: str, script: Script) -> str:
     return "".join(
         new if is_foreign(index) else old for index, (old, new) in enumerate(zip(text, converted, strict=True))
     )
+
+
+def _word_by_word(text: str, converted: str) -> str:
+    """OpenCC takes the first phrase that fits: in 和面对面 it finds "to knead dough", and writes 和麵對面."""
+    import rjieba
+
+    parts, at = [], 0
+    for word in rjieba.cut(simplified(text), False):
+        alone = converter(CONVERSIONS["Hant"]).convert(text[at : at + len(word)])
+        parts.append(alone if len(alone) == len(word) > 1 else converted[at : at + len(word)])
+        at += len(word)
+    return _same_length(converted, "".join(parts))
 
 
 def dictionary_breaks(texts: list[str]) -> set[int]:

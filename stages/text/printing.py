@@ -17,6 +17,11 @@ def clock(milliseconds: int) -> str:
     return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
 
 
+def short_clock(milliseconds: int) -> str:
+    """4:05 or 1:04:05."""
+    return clock(milliseconds).removeprefix("00:").removeprefix("0")
+
+
 def read_clock(stamp: str) -> int:
     """Milliseconds, from 1:02:03,450 or any shorter form."""
     parts = stamp.replace(",", ".").split(":")
