@@ -6,6 +6,10 @@ import sys
 
 from typer import confirm
 
+from ..schemas.errors import NightscribeError
+from ..schemas.model import WRITER, WRITER_SIZE
+from ..schemas.settings import Settings
+from .console import say
 from .options import Config, InboxFolder, Language, ModelName, Output
 
 
@@ -47,11 +51,30 @@ def init(
         if config is None:
             make_private(settings.home)
         write_atomic(path, settings_text(chosen).encode(), mode=0o600)
+        if "summarizer" not in chosen:
+            _offer_writer(settings)
     print(f"Settings: {path}{'' if is_new else ' (already there and left as it is; edit it to change anything)'}")
     if not is_new and (unused := [f"--{name}" for name, value in flags.items() if value]):
         print(f"          So {' and '.join(unused)} had no effect.")
     print(f"Inbox:    {settings.inbox}\nResults:  {settings.output}")
     print(f"Next: nightscribe serve{f' --config {shlex.quote(str(path))}' if config else ''}")
+
+
+def _offer_writer(settings: Settings) -> None:
+    """Nothing of gigabytes comes unasked."""
+    from ..stages.llm.servers import with_chosen_summarizer
+    from ..stages.weights.helpers import GGUF, get_helper
+
+    if settings.summarizer != "auto" or with_chosen_summarizer(settings).summarizer != "builtin":
+        return
+    offer = f"Qwen3-4B, a download of {WRITER_SIZE}, can word the minutes in full sentences"
+    if sys.stdin.isatty() and confirm(f"{offer}. Without it they are quotations. Fetch it now?"):
+        try:
+            get_helper(WRITER, settings.models_dir, say, "now", GGUF)
+            return
+        except NightscribeError as error:
+            say(str(error))
+    print(f"Minutes:  quotations. {offer}: `nightscribe models fetch writer`")
 
 
 def _offer_ollama() -> dict[str, str]:
@@ -66,5 +89,5 @@ def _offer_ollama() -> dict[str, str]:
     if models and sys.stdin.isatty() and confirm(f"Ollama is installed. Have its {name} write the minutes?"):
         return {"summarizer": "ollama", "summarizer_model": name}
     first = "" if models else f"start it, run `ollama pull {name}`, and "
-    print(f'Minutes:  built in. To use your Ollama, {first}set summarizer = "ollama" and summarizer_model = "{name}"')
+    print(f'Ollama:   to have it word the minutes, {first}set summarizer = "ollama" and summarizer_model = "{name}"')
     return {}

@@ -59,6 +59,9 @@ def correct(
     ] = None,
     speaker: Annotated[str | None, Option(metavar="NAME", help="Who speaks that passage.")] = None,
     add_to_glossary: Annotated[bool, Option("--add-to-glossary", help="Also put NEW in your glossary.")] = False,
+    for_good: Annotated[
+        bool, Option("--for-good", help="Keep no trace of any words that were corrected. It can't be undone.")
+    ] = False,
     undo: Annotated[bool, Option("--undo", help="Take back the last correction or renaming.")] = False,
     output: Output = None,
     config: Config = None,
@@ -71,11 +74,13 @@ def correct(
     \b
     Example: nightscribe correct standup --at 3:05-4:00 --speaker Ann
     """
+    from ..schemas.correction import Erasure
     from ..stages.config.glossary import glossary_with
     from ..stages.config.load import load_settings, settings_file
-    from ..stages.corrections import describe
+    from ..stages.corrections.transcript import describe
     from ..stages.library.delivered import Delivered
     from ..stages.library.find import find_result
+    from ..stages.library.for_good import remove_for_good
     from ..stages.library.speakers import warn_of_outdated_voices
     from ..stages.library.typed import new_corrections
     from ..stages.store.files import write_atomic
@@ -85,9 +90,9 @@ def correct(
     settings = load_settings(config, output=output)
     result = Delivered(find_result(meeting, settings.output), settings, say)
     is_change = add_to_glossary or any(given is not None for given in (old, speaker, segment, at))
-    if undo and is_change:
+    if undo and (is_change or for_good):
         raise UsageError("--undo takes back the last correction, and goes with nothing else.")
-    if not (is_change or undo):
+    if not (is_change or undo or for_good):
         print("\n".join(printable(describe(each)) for each in result.corrections()) or "No corrections.")
         return
     if add_to_glossary and not settings.glossary:
@@ -97,12 +102,23 @@ def correct(
         earlier = result.corrections()
         if undo and not earlier:
             raise UsageError(f"{result.folder.path} has no correction to take back.")
-        added = [] if undo else new_corrections(result.transcript(), old, new, speaker, segment, at)
+        if undo and isinstance(earlier[-1], Erasure):
+            raise UsageError("The last correction was for good, and can't be taken back.")
+        added = new_corrections(result.transcript(), old, new, speaker, segment, at) if is_change else []
         lines = [f"{describe(each)}: {count} segment(s) changed." for each, count in added]
         if glossary and settings.glossary:
             write_atomic(settings.glossary.resolve(), glossary)
             lines.append(f"It is in the glossary {settings.glossary}.")
-        result.correct(earlier[:-1] if undo else [*earlier, *(each for each, _ in added)])
+        corrections = earlier[:-1] if undo else [*earlier, *(each for each, _ in added)]
+        if for_good:
+            remove_for_good(result, corrections, say)
+        else:
+            result.correct(corrections)
+    if old is not None and not for_good:
+        lines.append(
+            f"{REPORT} and the result's JSON still hold the old words, for --undo; an export does not. "
+            "--for-good removes them."
+        )
     if undo:
         warn_of_outdated_voices(result, say)
     lines += [f"Taken back: {describe(earlier[-1])}."] if undo else []

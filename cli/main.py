@@ -9,7 +9,7 @@ import typer
 
 from ..schemas.errors import NightscribeError
 from ..stages.system.stopping import stop_on_signals
-from . import checks, init, ledger, library, models, people, recordings, service
+from . import checks, init, ledger, library, minutes, models, people, recordings, service
 
 INTERRUPTED = 130
 
@@ -48,6 +48,8 @@ for command in (
     people.speakers,
     people.voices,
     library.correct,
+    minutes.edit,
+    minutes.export,
     init.init,
     service.serve,
     service.sweep,

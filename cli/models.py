@@ -7,13 +7,16 @@ import typer
 from typer import Argument, Option
 
 from ..schemas.errors import NightscribeError, UsageError
+from ..schemas.model import ENCODER, SIZES, WRITER, WRITER_SIZE
 from .options import Config, Language, ModelName, Quantization
 
 app = typer.Typer(
     rich_markup_mode=None, help="List, fetch and remove models.\n\nExample: nightscribe models fetch small"
 )
-VOICES = "voices"
-Name = Annotated[str, Argument(help="A size, a hub repository, a folder of safetensors, or `voices`.")]
+VOICES, MINUTES, WRITER_NAME = "voices", "minutes", "writer"
+Name = Annotated[
+    str, Argument(help="A size, a hub repository, a folder of safetensors, `voices`, `minutes` or `writer`.")
+]
 
 
 @app.callback(invoke_without_command=True)
@@ -31,7 +34,6 @@ def list_models(config: Config = None) -> None:
     \b
     Example: nightscribe models list
     """
-    from ..schemas.model import SIZES
     from ..stages.config.load import load_settings
     from ..stages.weights.helpers import stored_helpers
     from ..stages.weights.models import stored_models
@@ -41,14 +43,19 @@ def list_models(config: Config = None) -> None:
     print(f"In {folder}:" if stored or helpers else f"No models in {folder} yet.")
     for path, record in stored:
         print(f"  {record.source:40} {record.quantization:5} {path.stat().st_size // 10**6:5} MB")
-    for path, helper in helpers:
-        print(f"  {helper.source:40} {VOICES} {path.stat().st_size // 10**6:4} MB")
-    print(f"Sizes to fetch: {', '.join(SIZES)}. The two models that tell speakers apart: {VOICES}")
+    for name, path in helpers.items():
+        print(f"  {name:40} {_purpose(name, path)} {path.stat().st_size // 10**6:4} MB")
+    print(f"Sizes to fetch: {', '.join(SIZES)}.")
+    print(f"{VOICES} tells speakers apart, {MINUTES} picks the minutes, and {WRITER_NAME} words them ({WRITER_SIZE}).")
+
+
+def _purpose(name: str, path: Path) -> str:
+    return WRITER_NAME if path.suffix == ".gguf" else MINUTES if name == ENCODER else VOICES
 
 
 @app.command()
 def fetch(name: Name, quantization: Quantization = None, config: Config = None) -> None:
-    """Download and convert a model, and those for voices. Later runs need no network.
+    """Download and convert a model, and those for voices and minutes. Later runs need no network.
 
     \b
     Example: nightscribe models fetch MediaTek-Research/Breeze-ASR-25 --quantization q4_0
@@ -56,21 +63,31 @@ def fetch(name: Name, quantization: Quantization = None, config: Config = None) 
     from ..stages.config.load import load_settings
     from ..stages.speakers.networks import load_networks
     from ..stages.transcribe.start import checked_model
+    from ..stages.vectors.encoder import load_encoder
+    from ..stages.weights.helpers import GGUF, get_helper
     from .progress import ConsoleProgress
 
     say = ConsoleProgress().say
-    if name == VOICES:
-        load_networks(load_settings(config), say, "now")
-        print("The models for voices are ready.")
-        return
-    settings = load_settings(config, model=name, quantization=quantization)
-    model = checked_model(settings, say)
-    print(f"{model.name} is ready: {model.path}")
-    if settings.speakers != "off":
-        try:
-            load_networks(settings, say, "daily")
-        except NightscribeError as error:
-            say(f"Voices can't be told apart yet: {error} `nightscribe models fetch {VOICES}` tries again.")
+    settings = load_settings(config)
+    helpers = {
+        VOICES: lambda fetching: load_networks(settings, say, fetching),
+        MINUTES: lambda fetching: load_encoder(settings.models_dir, say, fetching),
+    }
+    if name in helpers:
+        helpers[name]("now")
+        print(f"The models for {name} are ready.")
+    elif name == WRITER_NAME or name.lower().endswith("gguf"):
+        path = get_helper(WRITER if name == WRITER_NAME else name, settings.models_dir, say, "now", GGUF)
+        use = '"auto"' if name in (WRITER_NAME, WRITER) else f'"gguf" and summarizer_model = "{name}"'
+        print(f"{path} is ready. It words the minutes with summarizer = {use}.")
+    else:
+        model = checked_model(load_settings(config, model=name, quantization=quantization), say)
+        print(f"{model.name} is ready: {model.path}")
+        for purpose in [VOICES] * (settings.speakers != "off") + [MINUTES]:
+            try:
+                helpers[purpose]("daily")
+            except NightscribeError as error:
+                say(f"The models for {purpose} are missing: {error} `nightscribe models fetch {purpose}` tries again.")
 
 
 @app.command()
@@ -81,14 +98,14 @@ def remove(name: Name, config: Config = None) -> None:
     Example: nightscribe models remove base
     """
     from ..stages.config.load import load_settings
-    from ..stages.weights.helpers import remove_helpers
+    from ..stages.weights.helpers import remove_helper, stored_helpers
     from ..stages.weights.models import remove_model
 
     folder = load_settings(config).models_dir
-    if name == VOICES:
-        removed = remove_helpers(None, folder)
-    else:
-        removed = remove_helpers(name, folder) or remove_model(name, folder)
+    removed = [path for source, path in stored_helpers(folder).items() if name in (source, _purpose(source, path))]
+    for path in removed:
+        remove_helper(path)
+    removed = removed or remove_model(name, folder)
     if not removed:
         raise UsageError(f"No model {name!r} is stored. `nightscribe models` lists those that are.")
     for path in removed:

@@ -86,10 +86,15 @@ def summarize(
     language: Annotated[
         str | None, Option(metavar="TAG", help="Of an SRT, VTT or text file. Default: guessed.")
     ] = None,
-    summarizer: Annotated[str | None, Option(metavar="KIND", help="builtin (default), ollama, openai or gguf.")] = None,
-    summarizer_model: Annotated[str | None, Option(metavar="MODEL", help="The model's name, or the GGUF file.")] = None,
+    summarizer: Annotated[
+        str | None, Option(metavar="KIND", help="auto (default), builtin, gguf, ollama or openai.")
+    ] = None,
+    summarizer_model: Annotated[
+        str | None, Option(metavar="MODEL", help="The model's name, file or repository.")
+    ] = None,
     summarizer_url: Annotated[str | None, Option(metavar="URL", help="The server's address.")] = None,
     minutes_language: Annotated[str | None, Option(metavar="TAG", help="Have the model translate the minutes.")] = None,
+    date: Annotated[str | None, Option(metavar="DAY", help="The meeting's day. Default: from the file's name.")] = None,
     config: Config = None,
 ) -> None:
     """Write minutes for a transcript: summary.json and summary.md.
@@ -98,6 +103,7 @@ def summarize(
     Example: nightscribe summarize teams-call.vtt -o minutes --summarizer ollama --summarizer-model qwen3:8b
     """
     from ..stages.config.load import load_settings
+    from ..stages.library.editing import read_day
     from ..stages.library.summarize_file import summarize_file
     from ..stages.store.results import MINUTES
     from ..stages.text.printing import printable
@@ -112,10 +118,9 @@ def summarize(
     )
     # The setting is about recordings, and this file may come from anywhere.
     settings = settings if language else settings.model_copy(update={"language": None})
-    summary, folder = summarize_file(transcript, output, settings, say)
+    summary, folder = summarize_file(transcript, output, settings, say, read_day(date) if date else None)
     if summary.fallback_reason:
         say(f"nightscribe: the built-in summarizer stood in for {summary.fallback_reason}")
-    for note in summary.notes:
+    for note in summary.notes[summary.picked_by == "phrases" :]:  # That one was said already.
         say(note)
-    unverified = f" ({len(summary.unverified)} unverified lines are shown apart)" if summary.unverified else ""
-    print(f"Minutes: {printable(folder / MINUTES)}{unverified}")
+    print(f"Minutes: {printable(folder / MINUTES)}")

@@ -15,6 +15,7 @@ from ..stages.audio.decode import decode as decode_file
 from ..stages.export.edition import Edition, new_edition
 from ..stages.library.minutes import make_minutes
 from ..stages.library.publish import read_corrections, read_earlier
+from ..stages.llm.servers import with_chosen_summarizer
 from ..stages.merge.assemble import assemble
 from ..stages.run import delivery
 from ..stages.run.record import Work
@@ -53,7 +54,7 @@ def follow(recording: Recording) -> Outcome:
     edition = merge(heard, voices, speech, audio, recording)
     if not recording.folder.has(RUN):  # An earlier result stays whole until the new one is.
         edition = publish(edition, recording)
-    if settings.summarizer != "builtin":  # A language model needs the workers' memory.
+    if with_chosen_summarizer(settings).summarizer != "builtin":  # A language model needs the workers' memory.
         workbench.release_engine()
     summary = summarize(edition, recording)
     work = Work(audio, speech, engine, chunks, heard, voices)

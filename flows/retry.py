@@ -14,14 +14,14 @@ from ..stages.run.workbench import Workbench
 from ..stages.speakers.networks import Networks, load_networks
 from ..stages.store.ledger import Ledger
 from ..stages.store.paths import path_from_uri
-from ..stages.store.results import CORRECTIONS, ORIGINAL, RUN, TRANSCRIPT
+from ..stages.store.results import CORRECTIONS, EDITS, ORIGINAL, RUN, TRANSCRIPT
 from ..stages.store.whereabouts import find_results
 from ..stages.system.cures import explain
 from ..stages.text.printing import printable
 from .server.launch import process
 
 # All other files of a result follow from these.
-SOURCES = {TRANSCRIPT, RUN, ORIGINAL, CORRECTIONS}
+SOURCES = {TRANSCRIPT, RUN, ORIGINAL, CORRECTIONS, EDITS}
 
 
 def retry(settings: Settings, model: str | None, progress: Progress, connect: Callable[[], bool]) -> None:

@@ -22,6 +22,17 @@ class Replacement(Record):
     """None is everywhere."""
 
 
+class Erasure(Record):
+    """A replacement for good. It knows the old words only by a hash, so that a redo can replace them again."""
+
+    kind: Literal["erase"] = "erase"
+    salt: str
+    sha256: str
+    length: int
+    new: str
+    places: list[Place] | None = None
+
+
 class Attribution(Record):
     kind: Literal["speaker"] = "speaker"
     speaker: str
@@ -36,9 +47,15 @@ class Renaming(Record):
     """A name, or the id to merge into. With these, names is only for segments that have no speaker's id."""
 
 
-Correction = Annotated[Replacement | Attribution | Renaming, Field(discriminator="kind")]
+Correction = Annotated[Replacement | Erasure | Attribution | Renaming, Field(discriminator="kind")]
 
 
 class Corrections(Record):
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = 2
+    """2 only where it holds an erasure."""
     corrections: list[Correction] = []
+
+
+def to_log(corrections: list[Correction]) -> Corrections:
+    has_erasure = any(isinstance(each, Erasure) for each in corrections)
+    return Corrections(format_version=2 if has_erasure else 1, corrections=corrections)

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from ...schemas.errors import NightscribeError, UsageError
 from ...schemas.settings import Settings
 from ...stages.config.glossary import glossary_prompt
+from ...stages.config.template import read_template
 from ...stages.inbox.scan import scan
 from ...stages.store.files import check_writable
 from ...stages.store.home import open_home
@@ -39,6 +40,7 @@ def serve(settings: Settings, say: Say, ready: Callable[[Address], None]) -> Non
         (settings.home / "service.json").unlink(missing_ok=True)
         check_writable(settings.output, "output")
         glossary_prompt(settings.glossary)
+        read_template(settings.minutes_template)
         scan(settings)
         server = None if settings.server_url else held.enter_context(Server(settings, for_service=True))
         address = server.address if server else _other_machine(settings)

@@ -11,7 +11,7 @@ import orjson
 from pydantic import ValidationError
 
 from ...schemas.errors import NewerFormatError, UsageError
-from ...schemas.model import size_named
+from ...schemas.model import on_the_hub, size_named
 from ...schemas.settings import Settings, full_path
 from ..text.decoding import read_unicode
 
@@ -49,7 +49,7 @@ def build_settings(path: Path | None, flags: dict[str, Any]) -> Settings:
         values["model"] = str(full_path(model))
     if isinstance(voices := values.get("voice_model"), str) and (voices[:1] in "~." or full_path(voices).is_file()):
         values["voice_model"] = voices and str(full_path(voices))
-    if values.get("summarizer") == "gguf" and isinstance(values.get("summarizer_model"), str):
+    if _names_gguf_file(values, Path()):
         values["summarizer_model"] = str(full_path(values["summarizer_model"]))
     try:
         return Settings(**values)
@@ -74,8 +74,8 @@ def _from_file(path: Path) -> dict[str, Any]:
     ):
         raise UsageError(str(NewerFormatError(path, version)))
     # The service's working folder is arbitrary, so a relative path counts from the file.
-    gguf_file = ["summarizer_model"] if values.get("summarizer") == "gguf" else []
-    for name in ("inbox", "output", "glossary", "home", "models_dir", *gguf_file):
+    gguf_file = ["summarizer_model"] if _names_gguf_file(values, path.parent) else []
+    for name in ("inbox", "output", "glossary", "minutes_template", "home", "models_dir", *gguf_file):
         if isinstance(values.get(name), str) and not values[name].startswith("~"):
             values[name] = str(path.parent / values[name])
     if isinstance(values.get("model"), str) and values["model"].startswith("."):
@@ -83,6 +83,13 @@ def _from_file(path: Path) -> dict[str, Any]:
     if isinstance(voices := values.get("voice_model"), str) and (path.parent / voices).is_file():
         values["voice_model"] = str(path.parent / voices)
     return values
+
+
+def _names_gguf_file(values: dict[str, Any], folder: Path) -> bool:
+    name = values.get("summarizer_model")
+    if values.get("summarizer") != "gguf" or not isinstance(name, str):
+        return False
+    return not on_the_hub(name, ".gguf") or (folder / name.split("/")[0]).exists()
 
 
 def _from_environment() -> dict[str, Any]:

@@ -23,6 +23,7 @@ EXAMPLES = {
     "summarizer_key": "your-key",
     "summarizer_window": 4096,
     "minutes_language": "en",
+    "minutes_template": "~/nightscribe/template.toml",
     "timezone": "Asia/Taipei",
     "work_hours": "22:00-07:00",
     "after_command": ["/usr/local/bin/tell-me", "--quietly"],

@@ -1,6 +1,8 @@
-"""The digest: each new meeting's decisions and actions, and what failed and why. One file a day."""
+"""The digest: each new meeting in brief, and what failed and why. One file a day."""
 
 import os
+import re
+from collections import Counter
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -18,8 +20,13 @@ from ..store.records import read_if_sound, to_json
 from ..store.results import MINUTES, REPORT, SUMMARY, TEXT, TRANSCRIPT, ResultFolder
 from ..store.whereabouts import find_results
 from ..text.printing import Say
+from .document import Document, to_markdown
 from .markdown import escape
 from .minutes import Minutes
+from .wording import wording
+
+DIGESTS = "digest-????-??-??.md"
+SHOWN = ("overview", "decisions", "actions")
 
 
 def write_digest(ledger: Ledger, problems: list[str], now: datetime, say: Say) -> Path:
@@ -43,11 +50,7 @@ def _has_failed(entry: Entry) -> bool:
 
 def _assign(entries: list[Entry], last: DigestState | None, output: Path, today: str, now: datetime) -> dict[str, Told]:
     known = (last and last.told) or {}
-    digests = cache(
-        lambda: {
-            path.name: path.read_bytes() for path in output.glob("digest-????-??-??.md") if os.access(path, os.R_OK)
-        }
-    )
+    digests = cache(lambda: {path.name: path.read_bytes() for path in output.glob(DIGESTS) if os.access(path, os.R_OK)})
 
     def first_digest(entry: Entry) -> str:
         """One may hold it though the record does not say so: that of release 0.1.0, or one that was cut short."""
@@ -74,30 +77,67 @@ def _link(folder_name: str | Path) -> str:
     return quote(os.fsencode(folder_name))
 
 
+def refresh_digests(ledger: Ledger, source_sha256: str, folder: Path) -> list[str]:
+    """After a change to a result, its part of each digest that holds it. The rest stays as it is."""
+    entry, notes = ledger.get(source_sha256), []
+    paths = [path for path in ledger.output.glob(DIGESTS) if os.access(path, os.R_OK)]
+    if not (entry and entry.folder and paths):
+        return []
+    links = [f"]({_link(each)}/{REPORT})".encode() for each in (entry.folder, folder.name)]
+    with file_lock(ledger.output / HIDDEN_FOLDER / "digest.lock"):
+        for path in paths:
+            old = re.split(rb"(?m)^(?=## )", path.read_bytes())
+            new = [
+                _meeting(ledger.output.resolve(), folder.resolve(), entry).encode() + b"\n" * (number < len(old))
+                if any(link in part for link in links)
+                else part
+                for number, part in enumerate(old, 1)
+            ]
+            if new != old:
+                access = access_to_all([folder], ledger.output) & (path.stat().st_mode | 0o111)
+                notes += ResultFolder(ledger.output, access).replace({path.name: b"".join(new)})
+    return notes
+
+
 def _text(output: Path, entries: list[Entry], results: dict[str, Path], problems: list[str], now: datetime) -> bytes:
     delivered, failed = [entry for entry in entries if entry.folder], list(filter(_has_failed, entries))
-    blocks = [f"# Digest of {now:%Y-%m-%d}", f"{len(delivered)} delivered, {len(failed)} failed or postponed."]
+    languages = Counter(found.summary.language for folder in results.values() if (found := _minutes(folder)))
+    words = wording(max(languages, key=languages.__getitem__, default=None))
+    blocks = [
+        f"# {words['digest'].format(f'{now:%Y-%m-%d}')}\n",
+        f"{words['counts'].format(len(delivered), len(failed))}\n",
+    ]
     if failed or problems:
         lines = [f"{path_from_uri(entry.source_uri).name}: {entry.reason}" for entry in failed]
-        blocks += ["## Needs attention", "\n".join(f"- {escape(line)}" for line in dict.fromkeys(lines + problems))]
-    for entry in delivered:
         blocks += [
-            f"## {escape(path_from_uri(entry.source_uri).name)}",
-            *_meeting(output, results.get(entry.sha256), entry),
+            f"## {words['attention']}\n",
+            "".join(f"- {escape(line)}\n" for line in dict.fromkeys(lines + problems)),
         ]
-    return "\n\n".join(blocks).encode() + b"\n"
+    return "\n".join(blocks + [_meeting(output, results.get(entry.sha256), entry) for entry in delivered]).encode()
 
 
-def _meeting(output: Path, folder: Path | None, entry: Entry) -> list[str]:
+def _meeting(output: Path, folder: Path | None, entry: Entry) -> str:
+    name = path_from_uri(entry.source_uri).name
     if folder is None or not os.access(folder, os.R_OK):
-        return ["Its result was removed, or is another user's."]
-    link = _link(folder.relative_to(output))
-    blocks = [f"[Report]({link}/{REPORT}) · [Minutes]({link}/{MINUTES}) · [Transcript]({link}/{TEXT})"]
-    if entry.reason:
-        blocks.append(f"{'**Partial.** ' if entry.status == 'partial' else ''}{escape(entry.reason)}")
+        return f"## {escape(name)}\n\nIts result was removed, or is another user's.\n"
+    minutes = _minutes(folder)
+    link, words = _link(folder.relative_to(output)), minutes.words if minutes else wording(None)
+    files = {"report": REPORT, "title": MINUTES, "transcript": TEXT}
+    links = " · ".join([*(f"[{words[word]}]({link}/{file})" for word, file in files.items()), escape(name)])
+    warnings = [f"{'Partial. ' * (entry.status == 'partial')}{entry.reason}"] * bool(entry.reason)
+    if minutes is None:
+        document = Document(name, "", [], [*warnings, "Its files were changed or removed, so nothing is quoted here."])
+    else:
+        parts = [minutes.part(shown) for shown in minutes.sections() if shown.name in SHOWN]
+        document = Document(minutes.summary.title or name, "", minutes.facts(), warnings + minutes.warnings(), parts)
+    heading, _, rest = to_markdown(document, level=2).partition("\n")
+    return f"{heading}\n\n{links}\n{rest}"
+
+
+def _minutes(folder: Path) -> Minutes | None:
+    if not os.access(folder, os.R_OK):
+        return None
     summary, transcript = read_if_sound(folder / SUMMARY, Summary), read_if_sound(folder / TRANSCRIPT, Transcript)
     if summary is None or transcript is None or summary.transcript_sha256 != sha256((folder / TRANSCRIPT).read_bytes()):
-        return [*blocks, "Its files were changed or removed, so nothing is quoted here."]
-    for title, items in (("Decisions", summary.decisions), ("Actions", summary.actions)):
-        blocks += [f"### {title}", Minutes(summary, transcript).bullets(items) or "None found."]
-    return blocks
+        return None
+    return Minutes(summary, transcript)

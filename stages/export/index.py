@@ -14,6 +14,8 @@ from ..text.chinese import folding_table
 from .page import render
 from .page_wording import page_wording
 
+FILTERED = ("name", "title", "speakers", "overview")
+
 
 def publish_index(output: Path, meetings: Sequence[sqlite3.Row]) -> list[str]:
     """meetings are the catalog's rows. The page is in the language that most of them are in."""
@@ -29,7 +31,7 @@ def publish_index(output: Path, meetings: Sequence[sqlite3.Row]) -> list[str]:
         words=page_wording(language),
         months=[(month, list(rows)) for month, rows in groupby(ordered, lambda row: (row["recorded_at"] or "")[:7])],
         link=link,
-        data={"folding": folding_table("".join(f"{row['name']}{row['speakers']}{row['overview']}" for row in ordered))},
+        data={"folding": folding_table("".join(f"{row[name]}" for row in ordered for name in FILTERED))},
     )
     access = access_to_all((output / os.fsdecode(row["folder"]) for row in ordered), output)
     return ResultFolder(output, access).replace({INDEX: page})

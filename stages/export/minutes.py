@@ -1,40 +1,104 @@
-"""summary.md: the minutes, each line with its time."""
+"""The minutes as a reader gets them: their sections in order, and each line with its owner, due date and time."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from ...schemas.summary import SECTIONS, Item, Summary, Unverified
+from ...schemas.run import Run
+from ...schemas.summary import Heading, Item, Possible, Summary, Unverified
 from ...schemas.transcript import Transcript
-from ..text.printing import clock
-from .doubts import LONG_DOUBT_MS
-from .markdown import escape
+from ..text.printing import short_clock
+from ..text.words import join_texts
+from .document import Document, Entry, Part
+from .doubts import LONG_DOUBT_MS, with_marks
 from .people import Person, people, without_lone_label
-from .transcript import Notice
-from .wording import reason, wording
+from .transcript import Notice, blocks
+from .wording import minutes_wording, reason
 
 MOST_SHORT_DOUBTS = 3
+ORDER = ("overview", "decisions", "actions", "questions", "possible", "topics")
+
+
+@dataclass(frozen=True)
+class Shown:
+    name: str
+    """A section, or the title of one of the template's own."""
+    title: str
+    items: list[Item]
+
+
+def held_at(run: Run, summary: Summary | None) -> str:
+    """The recording's time, or the day that the user gave."""
+    return str(summary.date) if summary and summary.date_from == "user" else run.source.recorded_at
 
 
 class Minutes:
     def __init__(self, summary: Summary, transcript: Transcript) -> None:
-        self.summary, self.transcript, self.words = summary, transcript, wording(summary.language)
+        self.summary, self.transcript, self.words = summary, transcript, minutes_wording(summary.language)
         self._starts = {segment.id: segment.start_ms for segment in transcript.segments}
-        self._has_times = any(segment.end_ms for segment in transcript.segments)
+        self._end_ms = max((segment.end_ms for segment in transcript.segments), default=0)
 
-    def to_markdown(self, name: str) -> str:
-        summary, words = self.summary, self.words
-        blocks = [f"# {words['title']}: {escape(name)}"]
-        if not self.transcript.segments and not self.transcript.gaps:
-            return f"{blocks[0]}\n\n{words['no_speech']}\n"
-        if names := [self.name_of(person) for person in people(without_lone_label(self.transcript))]:
-            blocks.append(words["who"].format(escape(words["and"].join(names))))
-        blocks += [f"> {escape(notice)}" for notice in self.notices()]
-        if missing := self._missing():
-            blocks += [f"## {words['gaps']}", "\n".join(f"- {line}" for line in missing)]
-        for section in SECTIONS:
-            blocks += [f"## {words[section]}", self.bullets(getattr(summary, section)) or words["none"]]
-        if summary.unverified:
-            blocks += [f"## {words['unverified']}", words["unverified_help"], self.bullets(summary.unverified)]
-        return "\n\n".join(blocks) + "\n"
+    @property
+    def title(self) -> str:
+        return self.summary.title or self.words["title"]
+
+    def document(self, with_notes: bool = False, with_transcript: bool = False) -> Document:
+        """The notes are for the user, and say how the minutes were made."""
+        parts = [self.part(shown) for shown in self.sections()]
+        if gaps := self._missing(with_notes):
+            parts.append(Part(self.words["gaps"], gaps))
+        if with_transcript:
+            parts.append(Part(self.words["transcript"], self._paragraphs(), is_list=False))
+        warnings = self.warnings() + (self.notes() if with_notes else [])
+        return Document(self.title, self.words["locale"].replace("_", "-"), self.facts(), warnings, parts)
+
+    def facts(self) -> list[str]:
+        from babel.dates import format_date
+        from babel.units import format_unit
+
+        summary, words, locale = self.summary, self.words, self.words["locale"]
+        day = summary.date and format_date(summary.date, "full", locale)
+        day = words["file_date"].format(day) if day and summary.date_from == "modification time" else day
+        minutes = max(1, round((self.transcript.duration_ms or self._end_ms) / 60_000))
+        length = format_unit(minutes, "duration-minute", "long", locale=locale) if self._end_ms else None
+        names = words["and"].join(map(self.name_of, people(without_lone_label(self.transcript))))
+        return list(filter(None, [" · ".join(filter(None, [day, length])), names and words["who"].format(names)]))
+
+    def sections(self) -> list[Shown]:
+        """Those that the template does not name follow in the usual order. An empty one is left out."""
+        layout = self.summary.layout
+        layout = [*layout, *(Heading(section=name) for name in ORDER if all(each.section != name for each in layout))]
+        shown = [
+            Shown(each.section, each.title or self.words[each.section], getattr(self.summary, each.section))
+            if each.section
+            else Shown(each.title or "", each.title or "", each.items)
+            for each in layout
+            if not each.hidden
+        ]
+        return [each for each in shown if each.items]
+
+    def part(self, shown: Shown) -> Part:
+        introduction = self.words["possible_help"] * (shown.name == "possible")
+        return Part(shown.title, list(map(self.entry, shown.items)), introduction)
+
+    def entry(self, item: Item) -> Entry:
+        words = self.words
+        leads = [words[f"kind_{item.section}"] if isinstance(item, Possible) else None, item.owner]
+        lead = " · ".join(filter(None, leads))
+        aside = words["comma"].join(filter(None, [self.place(item), *self.remarks(item)]))
+        return Entry(
+            words["quote"].format(item.text) if item.is_quotation else item.text,
+            lead and lead + words["colon"].strip(),
+            self.due(item),
+            aside and words["aside"].format(aside).strip(),
+        )
+
+    def due(self, item: Item) -> str:
+        from babel.dates import format_skeleton
+
+        if not item.due:
+            return ""
+        day = item.due_date and format_skeleton("yMMMEd", item.due_date, locale=self.words["locale"])
+        is_plain = not day or item.due == str(item.due_date)
+        return self.words["due"].format((day or item.due) if is_plain else item.due + self.words["aside"].format(day))
 
     def name_of(self, person: Person) -> str:
         return self.words["by_voice"].format(person.name) if person.named_by == "voice" else person.name
@@ -47,34 +111,56 @@ class Minutes:
         found = [Notice("Gap", gap) for gap in self.transcript.gaps] + [Notice("Check", doubt) for doubt in named]
         return sorted(found, key=lambda notice: notice.start_ms), len(doubts) - len(named)
 
-    def _missing(self) -> list[str]:
-        named, more = self.not_covered()
-        return [
-            f"{clock(each.start_ms)}–{clock(each.stretch.end_ms)}: {escape(each.stretch.reason)}" for each in named
-        ] + [self.words["short_doubts"].format(more)] * bool(more)
+    def warnings(self) -> list[str]:
+        summary, transcript = self.summary, self.transcript
+        if not transcript.segments:
+            return [self.words["no_speech"]] * (not transcript.gaps)
+        has_none = not (summary.decisions or summary.actions or summary.possible)
+        return [self.words["by_phrases"]] * (summary.picked_by == "phrases") + [self.words["none"]] * has_none
 
-    def notices(self) -> list[str]:
+    def notes(self) -> list[str]:
         why = self.summary.fallback_reason
         return [self.words["fallback"].format(why)] * bool(why) + self.summary.notes
 
-    def bullets(self, items: Sequence[Item]) -> str:
-        return "\n".join(
-            f"- {self.place(item)} · {escape(item.text)}" + (f" ({escape('; '.join(remarks))})" if remarks else "")
-            for item in items
-            for remarks in [self.remarks(item)]
-        )
-
-    def place(self, item: Item) -> str:
-        if self._has_times and item.start_ms is not None:
-            return clock(item.start_ms)
-        return self._place_of(item.segment_ids[0]) if item.segment_ids else "–"
+    def place(self, item: Item) -> str | None:
+        if self._end_ms and item.start_ms is not None:
+            return short_clock(item.start_ms)
+        return self._place_of(item.segment_ids[0]) if item.segment_ids else None
 
     def remarks(self, item: Item) -> list[str]:
-        changed = ", ".join(f"{self._place_of(old.segment_ids[0])} “{old.text}”" for old in item.replaces)
-        values = {"owner": item.owner, "due": item.due, "replaces": changed, "doubtful": item.doubtful}
+        """What a decision replaced is named only by its time, so that no reader takes it for a decision."""
+        changed_at = item.changed_at if isinstance(item, Possible) else None
+        values = {
+            "replaces": ", ".join(self._place_of(old.segment_ids[0]) for old in item.replaces),
+            "changed_at": changed_at is not None and self._place_of(changed_at),
+            "doubtful": item.doubtful,
+            "by_user": item.by_user,
+        }
         remarks = [self.words[name].format(value) for name, value in values.items() if value]
         return [*remarks, reason(item, self.summary.language)] if isinstance(item, Unverified) else remarks
 
+    def _missing(self, with_reasons: bool) -> list[Entry]:
+        named, more = self.not_covered()
+        found = [
+            replace(self._notice(each), text=each.reason) if with_reasons else self._notice(each) for each in named
+        ]
+        return found + [Entry(self.words["short_doubts"].format(more))] * bool(more)
+
+    def _notice(self, notice: Notice) -> Entry:
+        times = f"{short_clock(notice.start_ms)}–{short_clock(notice.stretch.end_ms)}{self.words['colon'].strip()}"
+        return Entry(self.words["gap" if notice.kind == "Gap" else "doubt"], times)
+
+    def _paragraphs(self) -> list[Entry]:
+        return [
+            self._notice(block)
+            if isinstance(block, Notice)
+            else Entry(
+                join_texts(each.text + " (?)" * each.is_doubtful for each in block.segments),
+                f"{short_clock(block.start_ms)} {block.speaker or ''}{' (?)' * block.has_uncertain_speaker}".strip(),
+            )
+            for block in blocks(with_marks(without_lone_label(self.transcript)))
+        ]
+
     def _place_of(self, segment_id: int) -> str:
         """Plain text has no times, and its segments are numbered by their lines."""
-        return clock(self._starts[segment_id]) if self._has_times else f"L{segment_id}"
+        return short_clock(self._starts.get(segment_id, 0)) if self._end_ms else f"L{segment_id}"

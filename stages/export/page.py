@@ -7,7 +7,7 @@ from pathlib import Path
 
 import jinja2
 
-from ..text.printing import clock
+from ..text.printing import short_clock
 
 FOLDER = Path(__file__).with_name("pages")
 
@@ -18,13 +18,12 @@ def render(kind: str, /, **values: object) -> bytes:
         f"default-src 'none'; style-src '{_policy_hash(style)}'; script-src '{_policy_hash(script)}'; "
         "media-src 'self' file:; img-src data:; base-uri 'none'; form-action 'none'"
     )
-    page = _environment().get_template(f"{kind}.html").render(style=style, script=script, policy=policy, **values)
-    return page.encode(errors="replace")
+    return render_plain(kind, style=style, script=script, policy=policy, **values)
 
 
-def short_clock(milliseconds: int) -> str:
-    """4:05 or 1:04:05."""
-    return clock(milliseconds).removeprefix("00:").removeprefix("0")
+def render_plain(kind: str, /, **values: object) -> bytes:
+    """A page with no script."""
+    return _environment().get_template(f"{kind}.html").render(**values).encode(errors="replace")
 
 
 @cache

@@ -5,7 +5,6 @@ from .wording import WORDS, wording
 # English, Simplified, Traditional.
 PAGE_WORDS = {
     "tag": ("en", "zh-Hans", "zh-Hant"),
-    "comma": ("; ", "；", "；"),
     "meetings": ("Meetings", "会议", "會議"),
     "filter": ("Filter by name, speaker or overview", "按名称、发言人或概要筛选", "依名稱、發言人或概要篩選"),
     "no_meetings": ("No meeting has been delivered yet.", "还没有会议。", "還沒有會議。"),
@@ -14,7 +13,6 @@ PAGE_WORDS = {
     "partial": ("Has gaps", "有缺失", "有缺漏"),
     "unfinished": ("Unfinished", "未完成", "未完成"),
     "damaged": ("Damaged", "已损坏", "已損壞"),
-    "transcript": ("Transcript", "转写全文", "逐字稿"),
     "no_minutes": (
         "There are no minutes; `nightscribe retry` writes them. {}",
         "没有纪要，请运行 nightscribe retry。{}",

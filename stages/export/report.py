@@ -5,13 +5,13 @@ from pathlib import Path
 
 from ...schemas.language import CHINESE
 from ...schemas.run import Run
-from ...schemas.summary import SECTIONS, Summary
+from ...schemas.summary import Summary
 from ...schemas.transcript import CROSSTALK_DOUBT, HARMLESS_FLAGS, Segment, Transcript
 from ..text.chinese import folding_table, prevailing_script
 from ..text.words import join_texts
 from . import drawing
 from .doubts import doubts_within
-from .minutes import Minutes
+from .minutes import Minutes, held_at
 from .page import render
 from .page_wording import page_wording
 from .people import people, without_lone_label
@@ -38,12 +38,14 @@ def to_report(
         if segment.duplicate_of is not None:
             first = segments.get(segment.duplicate_of, segment)
             duplicates.setdefault(first.id if first.duplicate_of is None else first.duplicate_of, []).append(segment)
-    items = [item for name in (*SECTIONS, "unverified") for item in getattr(summary, name, [])]
+    items = [*summary.items, *summary.unverified] if summary else []
     searched = "".join([*(segment.text for segment in transcript.segments), *(item.text for item in items)])
     return render(
         "report",
         words=words,
         name=Path(run.source.path).name,
+        title=(summary and summary.title) or Path(run.source.path).name,
+        held_at=held_at(run, summary),
         language=language,
         tag=tag,
         transcript=transcript,

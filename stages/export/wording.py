@@ -1,4 +1,4 @@
-"""The words around the minutes, in English and both Chinese scripts. Other languages get English."""
+"""The words around the minutes, in English and both Chinese scripts. Four more languages have the usual ones."""
 
 from ...schemas.language import split_language
 from ...schemas.summary import Unverified
@@ -21,7 +21,39 @@ WORDS = {
         "以下內容由模型寫出，但無法在逐字稿中得到證實，不屬於本紀要。",
     ),
     "gaps": ("Not covered by these minutes", "本纪要未涵盖", "本紀要未涵蓋"),
-    "none": ("None found.", "未发现。", "未發現。"),
+    "possible": ("Possibly", "待确认", "待確認"),
+    "possible_help": (
+        "These may have been meant. Please confirm.",
+        "以下内容不太确定，请确认。",
+        "以下內容不太確定，請確認。",
+    ),
+    "kind_decisions": ("Decision", "决定", "決定"),
+    "kind_actions": ("Action", "待办", "待辦"),
+    "kind_questions": ("Question", "问题", "問題"),
+    "none": ("No decisions or actions were found.", "未发现决定或待办事项。", "未發現決定或待辦事項。"),
+    "by_phrases": (
+        "These minutes were picked by cue phrases alone, and miss most decisions and actions.",
+        "本纪要仅靠提示词句挑选，会漏掉大部分决定和待办事项。",
+        "本紀要僅靠提示詞句挑選，會漏掉大部分決定和待辦事項。",
+    ),
+    "transcript": ("Transcript", "转写全文", "逐字稿"),
+    "file_date": ("{} (the file's date)", "{}（文件日期）", "{}（檔案日期）"),
+    "quote": ("“{}”", "“{}”", "「{}」"),
+    "aside": (" ({})", "（{}）", "（{}）"),
+    "colon": (": ", "：", "："),
+    "comma": ("; ", "；", "；"),
+    "by_user": ("edited by hand", "人工修改", "人工修改"),
+    "changed_at": ("perhaps changed at {}", "可能已在 {} 更改", "可能已在 {} 更改"),
+    "gap": ("could not be transcribed", "未能转写", "未能轉成文字"),
+    "doubt": ("words may be missing", "可能漏字", "可能漏字"),
+    "digest": ("Digest of {}", "每日摘要 {}", "每日摘要 {}"),
+    "counts": (
+        "{} delivered, {} failed or postponed.",
+        "完成 {} 个，失败或延后 {} 个。",
+        "完成 {} 個，失敗或延後 {} 個。",
+    ),
+    "attention": ("Needs attention", "需要处理", "需要處理"),
+    "report": ("Report", "报告", "報告"),
     "no_speech": ("No speech was found in this recording.", "录音中没有发现语音。", "錄音中沒有發現語音。"),
     "short_doubts": (
         "A few words may be missing in {} short places, which the transcript marks.",
@@ -29,14 +61,41 @@ WORDS = {
         "有 {} 處短暫片段可能漏字，已在逐字稿中標出。",
     ),
     "doubtful": ("check the recording", "请核对录音", "請核對錄音"),
-    "owner": ("owner: {}", "负责人：{}", "負責人：{}"),
-    "due": ("due: {}", "期限：{}", "期限：{}"),
-    "replaces": ("replaces {}", "取代：{}", "取代：{}"),
+    "due": ("Due: {}", "期限：{}", "期限：{}"),
+    "replaces": ("replaces what was settled at {}", "取代 {} 所定", "取代 {} 所定"),
     "fallback": (
         "The built-in summarizer wrote these minutes, because the model failed: {}",
         "模型出错，本纪要改由内置摘要器生成：{}",
         "模型出錯，本紀要改由內建摘要器產生：{}",
     ),
+}
+OTHER_LANGUAGES = ("de", "es", "fr", "ja")
+OTHER_WORDS = {
+    "title": ("Protokoll", "Acta", "Compte rendu", "議事録"),
+    "who": ("Es sprachen: {}", "Hablaron: {}", "Ont parlé : {}", "発言者：{}"),
+    "and": (", ", ", ", ", ", "、"),
+    "overview": ("Überblick", "Resumen", "Résumé", "概要"),
+    "topics": ("Themen", "Temas", "Sujets", "議題"),
+    "decisions": ("Beschlüsse", "Decisiones", "Décisions", "決定事項"),
+    "actions": ("Aufgaben", "Tareas", "Actions", "アクション"),
+    "questions": ("Offene Fragen", "Preguntas abiertas", "Questions ouvertes", "未決事項"),
+    "possible": ("Möglicherweise", "Posiblemente", "Peut-être", "要確認"),
+    "possible_help": ("Bitte bestätigen.", "Por confirmar.", "À confirmer.", "ご確認ください。"),
+    "kind_decisions": ("Beschluss", "Decisión", "Décision", "決定"),
+    "kind_actions": ("Aufgabe", "Tarea", "Action", "アクション"),
+    "kind_questions": ("Frage", "Pregunta", "Question", "未決"),
+    "transcript": ("Abschrift", "Transcripción", "Transcription", "文字起こし"),
+    "quote": ("„{}“", "«{}»", "« {} »", "「{}」"),
+    "due": ("Frist: {}", "Plazo: {}", "Échéance : {}", "期限：{}"),
+    "replaces": (
+        "ersetzt den Beschluss bei {}",
+        "sustituye lo acordado en {}",
+        "remplace la décision à {}",
+        "{} の決定を変更",
+    ),
+    "changed_at": ("vielleicht geändert bei {}", "quizá cambiado en {}", "peut-être modifié à {}", "{} で変更の可能性"),
+    "doubtful": ("Aufnahme prüfen", "revisar la grabación", "vérifier l'enregistrement", "録音を確認"),
+    "by_user": ("von Hand geändert", "editado a mano", "modifié à la main", "手動で編集"),
 }
 CHINESE_REASONS = {
     "citation": ("引用的段落不存在", "引用的段落不存在"),
@@ -48,6 +107,7 @@ CHINESE_REASONS = {
     "owner": ("原话中没有指定这位负责人", "原話中沒有指定這位負責人"),
     "due": ("原话中没有这个期限", "原話中沒有這個期限"),
     "proposal": ("原话只是提问或提议", "原話只是提問或提議"),
+    "omission": ("漏掉了结论或其条件", "漏掉了結論或其條件"),
     "length": ("太长，无法核对", "太長，無法核對"),
     "instruction": ("依据的是对摘要器说的话", "依據的是對摘要器說的話"),
 }
@@ -59,6 +119,15 @@ def _column(language: str | None) -> int:
 
 def wording(language: str | None, table: dict[str, tuple[str, str, str]] = WORDS) -> dict[str, str]:
     return {name: texts[_column(language)] for name, texts in table.items()}
+
+
+def minutes_wording(language: str | None) -> dict[str, str]:
+    """Its `locale` is that of its dates."""
+    code, script = split_language(language)
+    if code not in OTHER_LANGUAGES:
+        return wording(language) | {"locale": f"zh_{script}" if script else "en"}
+    column = OTHER_LANGUAGES.index(code)
+    return wording(None) | {name: texts[column] for name, texts in OTHER_WORDS.items()} | {"locale": code}
 
 
 def reason(item: Unverified, language: str | None) -> str:

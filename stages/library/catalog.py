@@ -11,8 +11,10 @@ from typing import TypeVar
 
 from ...schemas.errors import NightscribeError, UnavailableError
 from ...schemas.run import Run
-from ...schemas.summary import SECTIONS, Summary
+from ...schemas.summary import Summary
 from ...schemas.transcript import Transcript
+from ..corrections.minutes import POSSIBLE, lists_of
+from ..export.minutes import held_at
 from ..export.people import people, without_lone_label
 from ..store.files import sha256, short_key
 from ..store.home import make_private
@@ -24,13 +26,13 @@ from ..text.chinese import folded
 from ..text.printing import Say, printable
 from ..text.words import UNSPACED, join_texts
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # A passage's rowid is its meeting's id, then its own number in this many bits, so a meeting is a range of rows.
 PASSAGE_BITS = 24
 TABLES = f"""
     CREATE TABLE meetings (
         id INTEGER PRIMARY KEY, folder BLOB UNIQUE, stamp TEXT, name TEXT, recorded_at TEXT, duration_ms INTEGER,
-        status TEXT, language TEXT, speakers TEXT, overview TEXT, problem TEXT
+        status TEXT, language TEXT, speakers TEXT, title TEXT, overview TEXT, problem TEXT
     );
     CREATE VIRTUAL TABLE passages USING fts5(
         words, who, text UNINDEXED, speaker UNINDEXED, kind UNINDEXED, segment_id UNINDEXED, start_ms UNINDEXED,
@@ -54,7 +56,7 @@ def searchable(text: str) -> str:
 def use_catalog(output: Path, home: Path, say: Say, job: Callable[[sqlite3.Connection], Result]) -> Result:
     """Brings the catalog and index.html up to date first. A damaged cache is made anew."""
     make_private(home)
-    path = home / "search" / f"{short_key(os.fsencode(output.resolve()))}.sqlite"
+    path = _cache_of(output, home)
 
     def attempt() -> Result:
         with _opened(path) as database:
@@ -81,6 +83,16 @@ def refresh_index(output: Path, home: Path, say: Say) -> None:
         use_catalog(output, home, say, lambda _: None)
     except (NightscribeError, OSError) as error:
         say(f"{INDEX} was not updated: {explain(error)}")
+
+
+def drop_catalog(output: Path, home: Path) -> None:
+    """FTS5 keeps the words of replaced passages for a while, so only a new cache is sure to lack them."""
+    with file_lock((path := _cache_of(output, home)).with_suffix(".lock")):
+        path.unlink(missing_ok=True)
+
+
+def _cache_of(output: Path, home: Path) -> Path:
+    return home / "search" / f"{short_key(os.fsencode(output.resolve()))}.sqlite"
 
 
 @contextmanager
@@ -157,11 +169,13 @@ def _add(database: sqlite3.Connection, number: int, folder: Path) -> None:
     summary = summary if summary and is_current else Summary(backend="")
     starts = {segment.id: segment.start_ms for segment in transcript.segments}
     passages = [
-        (item.text, item.owner, section, cited, starts.get(cited, 0) if item.start_ms is None else item.start_ms)
-        for section in SECTIONS
-        for item in getattr(summary, section)
-        for cited in item.segment_ids[:1]
+        (item.text, item.owner, section, cited, starts.get(cited or 0, 0) if item.start_ms is None else item.start_ms)
+        for section, items in lists_of(summary).items()
+        for item in items
+        for cited in item.segment_ids[:1] or [None]
+        if section != POSSIBLE
     ]
+    passages += [(summary.title or "", None, "title", None, 0)] * summary.title_by_user
     passages += [(each.text, each.speaker, "speech", each.id, each.start_ms) for each in transcript.spoken]
     database.executemany(
         "INSERT INTO passages (rowid, words, who, text, speaker, kind, segment_id, start_ms) VALUES (?,?,?,?,?,?,?,?)",
@@ -172,15 +186,16 @@ def _add(database: sqlite3.Connection, number: int, folder: Path) -> None:
     )
     database.execute(
         "UPDATE meetings SET name = ?, recorded_at = ?, duration_ms = ?, status = ?, language = ?, speakers = ?, "
-        "overview = ? WHERE id = ?",
+        "title = ?, overview = ? WHERE id = ?",
         [
             Path(run.source.path).name if run else printable(folder.name),
-            run and run.source.recorded_at,
+            run and held_at(run, summary),
             transcript.duration_ms,
             transcript.status if run else "unfinished",
             summary.language,
             ", ".join(person.name for person in people(without_lone_label(transcript))),
-            join_texts(item.text for item in summary.overview),
+            summary.title,
+            join_texts(item.text for item in summary.overview or summary.decisions),
             number,
         ],
     )

@@ -5,31 +5,35 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from ...schemas.correction import Correction, Corrections
+from ...schemas.correction import Correction, to_log
+from ...schemas.edit import Edit
 from ...schemas.errors import NightscribeError, UnavailableError
 from ...schemas.run import Run, VoicesReport
 from ...schemas.settings import Settings
 from ...schemas.state import Entry
 from ...schemas.summary import Summary
 from ...schemas.transcript import Transcript
-from ..corrections import corrected
+from ..corrections.transcript import corrected
 from ..export.edition import Edition, new_edition
+from ..store.files import sha256
 from ..store.ledger import CLAIM_SECONDS, ledger_of
 from ..store.locks import try_acquire
 from ..store.paths import is_same
 from ..store.records import read_if_sound, read_record, to_json
-from ..store.results import CORRECTIONS, ORIGINAL, RUN, TRANSCRIPT, Files, ResultFolder
+from ..store.results import CORRECTIONS, ORIGINAL, RUN, SUMMARY, TRANSCRIPT, UNEDITED, Files, ResultFolder
 from ..store.whereabouts import find_results
 from ..text.printing import Say
 from .catalog import refresh_index
+from .finishing import of_recording
 from .minutes import make_minutes, own_memory, read_edition, report_on
-from .publish import Result, check_replaceable, publish, read_corrections
+from .publish import Result, check_replaceable, publish, read_corrections, read_edits
 
 
 class Delivered:
     """Enter it to change anything. Other changes then wait, and no run can start on its recording."""
 
-    def __init__(self, path: Path, settings: Settings, say: Say) -> None:
+    def __init__(self, path: Path, settings: Settings, say: Say, summarizes: bool = True) -> None:
+        self._summarizes = summarizes
         self.folder, self.settings, self._say = ResultFolder(path.resolve()), settings, say
         if not self.folder.has(RUN):
             raise NightscribeError(f"{path} has no {RUN}, so its run has not finished. Wait for it, or run it again.")
@@ -39,7 +43,8 @@ class Delivered:
 
     def __enter__(self) -> Self:
         with ExitStack() as held:
-            held.enter_context(own_memory(self.settings))
+            if self._summarizes:
+                held.enter_context(own_memory(self.settings))
             held.enter_context(self.folder.locked(lambda: self._say("Waiting for another change to this meeting.")))
             if self.entry():
                 if not try_acquire(claim := self._ledger.claim(self._sha256), CLAIM_SECONDS):
@@ -70,19 +75,35 @@ class Delivered:
     def corrections(self) -> list[Correction]:
         return read_corrections(self.folder)
 
-    def correct(self, corrections: list[Correction]) -> Summary:
+    def correct(self, corrections: list[Correction], edits: list[Edit] | None = None) -> Summary:
         """corrections are all that hold from now on."""
-        edition = new_edition(self.uncorrected(), corrections)
-        return self._publish(
-            edition, {CORRECTIONS: to_json(Corrections(corrections=corrections))} if corrections else {}
-        )
+        log = {CORRECTIONS: to_json(to_log(corrections))} if corrections else {}
+        return self._summarize(new_edition(self.uncorrected(), corrections), log, edits=edits)
 
     def replace_speakers(self, heard: Transcript, voices: VoicesReport) -> None:
-        self._publish(new_edition(heard, self.corrections()), {}, voices)
+        self._summarize(new_edition(heard, self.corrections()), {}, voices)
 
     def redo_minutes(self) -> Summary:
+        return self._summarize(self._edition(), {})
+
+    def minutes(self, name: str = SUMMARY) -> Summary:
+        summary = read_if_sound(self.folder.path / name, Summary)
+        if summary is None or summary.transcript_sha256 != sha256((self.folder.path / TRANSCRIPT).read_bytes()):
+            raise NightscribeError(
+                f"{self.folder.path} has no minutes that fit its transcript. `nightscribe summarize` on it makes them."
+            )
+        # Those of release 0.1.0 have no title and no dates.
+        return summary if summary.date else of_recording(summary, self.run().source, self.corrections())
+
+    def edit(self, edits: list[Edit]) -> None:
+        """edits are all that hold from now on. The rest of the minutes stays as it is."""
+        unedited = self.minutes(UNEDITED if read_edits(self.folder) else SUMMARY)
+        self._publish(Result(self._edition(), unedited, self.run(), edits=edits), [])
+
+    def _edition(self) -> Edition:
         edition = read_edition(self.folder.path / TRANSCRIPT, self.settings, self._say)
-        return self._publish(replace(edition, original=read_if_sound(self.folder.path / ORIGINAL, Transcript)), {})
+        original = read_if_sound(self.folder.path / ORIGINAL, Transcript)
+        return replace(edition, original=original, corrections=self.corrections())
 
     def uncorrected(self) -> Transcript:
         if self.folder.has(ORIGINAL):
@@ -95,17 +116,27 @@ class Delivered:
             )
         return self.published()
 
-    def _publish(self, edition: Edition, more_files: Files, voices: VoicesReport | None = None) -> Summary:
-        run, summary = self.run(), make_minutes(edition, self.settings, self._say)
-        reports = {"summary": report_on(summary), "voices": voices or run.voices}
-        result = Result(edition, summary, run.model_copy(update=reports), more_files)
-        # The entry keeps its time, or the next digest would take an old meeting for a new one.
-        notes = publish(result, self.folder, self.entry(), self.settings)
-        notes += edition.notes if voices else []
-        if run.summary.backend not in (None, summary.backend) and self.settings.summarizer == "builtin":
+    def _summarize(
+        self, edition: Edition, more_files: Files, voices: VoicesReport | None = None, edits: list[Edit] | None = None
+    ) -> Summary:
+        run, settings = self.run(), self.settings
+        # The script that its run was asked for still holds.
+        settings = settings.model_copy(update={"language": settings.language or run.settings.get("language")})
+        summary = make_minutes(edition, settings, self._say)
+        notes = list(edition.notes) if voices else []
+        if (
+            run.summary.backend not in (None, summary.backend)
+            and summary.backend == "builtin"
+            and not summary.fallback_reason
+        ):
             notes.append(f"The minutes were by {run.summary.backend}, and are now built in, as the settings say.")
-        for note in notes:
+        reports = {"summary": report_on(summary), "voices": voices or run.voices}
+        self._publish(Result(edition, summary, run.model_copy(update=reports), more_files, edits), notes)
+        return summary
+
+    def _publish(self, result: Result, notes: list[str]) -> None:
+        # The entry keeps its time, or the next digest would take an old meeting for a new one.
+        for note in publish(result, self.folder, self.entry(), self.settings) + notes:
             self._say(note)
         if self._ledger.folder.exists():
             refresh_index(self._ledger.output, self.settings.home, self._say)
-        return summary

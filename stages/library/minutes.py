@@ -1,14 +1,16 @@
 """Minutes for a transcript: a result's, or one from another program."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from ...schemas.errors import NightscribeError
+from ...schemas.model import WRITER_SIZE
 from ...schemas.run import SummaryReport
 from ...schemas.settings import Settings
 from ...schemas.summary import Summary
 from ..export.edition import Edition
+from ..llm.servers import with_chosen_summarizer
 from ..store.files import sha256
 from ..store.home import make_private
 from ..store.locks import take_machine
@@ -16,11 +18,26 @@ from ..summarize.summarize import summarize
 from ..text.printing import Say
 from .read import read_transcript
 
+ADVISED = "advised-of-writer"
+
 
 def make_minutes(edition: Edition, settings: Settings, say: Say) -> Summary:
-    if settings.summarizer != "builtin":
-        make_private(settings.home)  # Its replies are kept there.
-    return summarize(edition.transcript, settings, say).model_copy(update={"transcript_sha256": edition.sha256})
+    make_private(settings.home)  # A model's replies are kept there.
+    summary = summarize(edition.transcript, settings, say)
+    if summary.picked_by == "phrases":
+        say(f"The minutes miss most items, since there is no sentence encoder: {summary.notes[0]}")
+    elif settings.summarizer == "auto" and summary.items and summary.backend == "builtin":
+        _advise_once(settings.home, say)
+    return summary.model_copy(update={"transcript_sha256": edition.sha256})
+
+
+def _advise_once(home: Path, say: Say) -> None:
+    with suppress(OSError):
+        (home / ADVISED).touch(exist_ok=False)
+        say(
+            "These minutes quote the meeting. For minutes in full sentences, `nightscribe models fetch writer` gets a "
+            f"language model ({WRITER_SIZE})."
+        )
 
 
 def read_edition(path: Path, settings: Settings, say: Say) -> Edition:
@@ -35,7 +52,7 @@ def read_edition(path: Path, settings: Settings, say: Say) -> Edition:
 def own_memory(settings: Settings) -> Iterator[None]:
     """For minutes outside a run: a GGUF model and a run's workers may not fit in memory together."""
     with ExitStack() as held:
-        if settings.summarizer == "gguf":
+        if with_chosen_summarizer(settings).summarizer == "gguf":
             held.callback(take_machine(settings.home, True, lambda: None).release)
         yield
 

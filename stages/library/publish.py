@@ -1,4 +1,4 @@
-"""The one step by which a result changes, for `run`, `retry`, `correct`, `speakers` and `summarize`."""
+"""The one step by which a result changes, for `run`, `retry`, `correct`, `edit`, `speakers` and `summarize`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -7,30 +7,37 @@ from pathlib import Path
 from typing import Any
 
 from ...schemas.correction import Correction, Corrections
+from ...schemas.edit import Edit, Edits
 from ...schemas.errors import NightscribeError
 from ...schemas.run import Run
 from ...schemas.settings import Settings
 from ...schemas.state import Entry
 from ...schemas.summary import Summary
 from ...schemas.transcript import Transcript
+from ..corrections.erasing import run_without_erased
+from ..export.digest import refresh_digests
 from ..export.edition import Edition, minutes_files
 from ..export.report import to_report
 from ..store.ledger import Ledger, ledger_of
-from ..store.records import DamagedError, read_if_sound, read_record, refuse_newer, to_json
+from ..store.records import DamagedError, Stored, read_if_sound, read_record, refuse_newer, to_json
 from ..store.results import (
     AUDIO,
     COMMITTED,
     CORRECTIONS,
+    EDITS,
+    EXPORTS,
     ORIGINAL,
     REPORT,
     RUN,
     SUMMARY,
     TRANSCRIPT,
+    UNEDITED,
     Files,
     ResultFolder,
 )
-from ..system.cures import explain_bug
+from ..system.cures import explain, explain_bug
 from ..text.printing import clock
+from .finishing import of_recording, with_edits
 
 MOST_GAPS_NAMED = 3
 CUT_SHORT = "A change to its result may have been cut short. `nightscribe retry` brings it up to date."
@@ -42,6 +49,8 @@ class Result:
     summary: Summary | None
     run: Run
     more_files: Files = field(default_factory=dict)
+    edits: list[Edit] | None = None
+    """None keeps those that the folder has."""
 
 
 def publish(result: Result, folder: ResultFolder, entry: Entry | None, settings: Settings) -> list[str]:
@@ -53,7 +62,10 @@ def publish(result: Result, folder: ResultFolder, entry: Entry | None, settings:
     with _announced(ledger, entry, folder):
         notes += folder.replace(files)
     ledger.put(entry.model_copy(update=_standing(result.edition.transcript, result.run)))
-    return notes
+    try:
+        return notes + refresh_digests(ledger, entry.sha256, folder.path)
+    except (NightscribeError, OSError) as error:
+        return [*notes, f"A digest was not updated: {explain(error)}"]
 
 
 def check_replaceable(folder: ResultFolder) -> None:
@@ -62,15 +74,24 @@ def check_replaceable(folder: ResultFolder) -> None:
         refuse_newer(folder.path / name, model)
     folder.written()
     read_corrections(folder)
+    read_edits(folder)
 
 
 def read_corrections(folder: ResultFolder) -> list[Correction]:
+    return _read_log(folder.path / CORRECTIONS, Corrections).corrections
+
+
+def read_edits(folder: ResultFolder) -> list[Edit]:
+    return _read_log(folder.path / EDITS, Edits).edits
+
+
+def _read_log(path: Path, model: type[Stored]) -> Stored:
     try:
-        return read_record(folder.path / CORRECTIONS, Corrections).corrections
+        return read_record(path, model)
     except FileNotFoundError:
-        return []
+        return model()
     except DamagedError as error:
-        raise NightscribeError(f"{error} Repair it, or delete it to drop the corrections.") from error
+        raise NightscribeError(f"{error} Repair it, or delete it to drop the {path.stem}.") from error
 
 
 def read_earlier(folder: ResultFolder) -> Transcript | None:
@@ -79,19 +100,31 @@ def read_earlier(folder: ResultFolder) -> Transcript | None:
 
 
 def _files(result: Result, folder: ResultFolder, settings: Settings) -> tuple[Files, list[str]]:
-    edition, run, report, notes = result.edition, result.run, None, []
+    edition, report, notes = result.edition, None, []
+    run, edits = run_without_erased(result.run, edition.corrections), result.edits
+    edits = read_edits(folder) if edits is None else edits
+    summary = unedited = result.summary and of_recording(result.summary, run.source, edition.corrections)
+    if unedited and edits:
+        summary, notes = with_edits(unedited, edition.transcript, edits, edition.corrections)
+    outdated = [name for name in EXPORTS.values() if name in folder.written().sha256]
+    told = [
+        f"{name} was removed, since the meeting has changed. Export it again." for name in outdated if folder.has(name)
+    ]
     has_audio = bool(result.more_files.get(AUDIO, folder.has(AUDIO)))
     try:
-        report = to_report(edition.transcript, result.summary, run, edition.original, AUDIO if has_audio else None)
+        report = to_report(edition.transcript, summary, run, edition.original, AUDIO if has_audio else None)
     except Exception as error:  # Like the minutes, the report must not cost the transcript.
         notes.append(f"There is no report. {explain_bug(error, settings.home)}")
     return {
         **edition.files,
-        **minutes_files(result.summary, edition.transcript, Path(run.source.path).name),
+        **minutes_files(summary, edition.transcript),
+        **dict.fromkeys(outdated),
+        EDITS: to_json(Edits(edits=edits)) if edits else None,
+        UNEDITED: to_json(unedited) if unedited and edits else None,
         **result.more_files,
         REPORT: report,
-        RUN: to_json(run.model_copy(update={"notes": run.notes + notes})),
-    }, notes
+        RUN: to_json(run.model_copy(update={"notes": run.notes + notes * (not report)})),
+    }, notes + told
 
 
 @contextmanager

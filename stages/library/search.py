@@ -27,7 +27,8 @@ class Hit:
     folder: str
     recorded_at: str | None
     start_ms: int
-    segment_id: int
+    segment_id: int | None
+    """None for a title or an item that the user wrote."""
     kind: str
     """speech, or a section of the minutes."""
     speaker: str | None

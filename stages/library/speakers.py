@@ -2,7 +2,7 @@
 
 from ...schemas.errors import UsageError
 from ...schemas.settings import MOST_SPEAKERS, read_speakers
-from ..corrections import corrected
+from ..corrections.transcript import corrected
 from ..export.people import people
 from ..speakers.networks import load_networks
 from ..speakers.remembered import remember, voiceprints

@@ -1,5 +1,6 @@
 """Minutes for any transcript that the user names, in the right place and without overwriting it."""
 
+from datetime import date
 from pathlib import Path
 
 from ...schemas.errors import UsageError
@@ -8,16 +9,21 @@ from ...schemas.settings import Settings
 from ...schemas.summary import Summary
 from ..export.edition import minutes_files
 from ..store.access import access_for_result
+from ..store.dates import date_in_name
 from ..store.files import check_writable
 from ..store.paths import is_same
 from ..store.records import read_if_sound, refuse_newer
 from ..store.results import MINUTES, RUN, SUMMARY, TRANSCRIPT, ResultFolder
+from ..summarize.titles import title_in_name
 from ..text.printing import Say
 from .delivered import Delivered
+from .finishing import finished
 from .minutes import make_minutes, own_memory, read_edition
 
 
-def summarize_file(transcript: Path, output: Path | None, settings: Settings, say: Say) -> tuple[Summary, Path]:
+def summarize_file(
+    transcript: Path, output: Path | None, settings: Settings, say: Say, day: date | None = None
+) -> tuple[Summary, Path]:
     """Also returns the folder that it wrote to."""
     path = (transcript / TRANSCRIPT if transcript.is_dir() else transcript).absolute()
     path.stat()  # A missing file should leave no empty folder behind.
@@ -27,22 +33,27 @@ def summarize_file(transcript: Path, output: Path | None, settings: Settings, sa
     if output:
         check_writable(folder, "output")
     if not (folder / RUN).exists():
-        return _summarize_loose(path, folder, settings, say), folder
+        return _summarize_loose(path, folder, settings, say, day), folder
     if not is_same(path, folder / TRANSCRIPT):
         raise UsageError(f"{folder} holds the minutes of its own {TRANSCRIPT}. Choose another folder with -o.")
+    if day:
+        raise UsageError("This meeting has its date. `nightscribe edit MEETING --date` changes it.")
     with Delivered(folder, settings, say) as result:
         return result.redo_minutes(), folder
 
 
-def _summarize_loose(path: Path, folder: Path, settings: Settings, say: Say) -> Summary:
+def _summarize_loose(path: Path, folder: Path, settings: Settings, say: Say, day: date | None) -> Summary:
     """Into a folder that holds no delivered result."""
     edition = read_edition(path, settings, say)
     refuse_newer(folder / SUMMARY, Summary)
     with own_memory(settings):
         summary = make_minutes(edition, settings, say)
+    name, moment = _meeting_name(path), date_in_name(_meeting_name(path))
+    dated = {"date": day or (moment and moment.date()), "date_from": "user" if day else moment and "file name"}
+    summary = finished(summary.model_copy(update=dated), title_in_name(name))
     folder.mkdir(parents=True, exist_ok=True)
     access = access_for_result(path, folder, settings)
-    for note in ResultFolder(folder, access).replace(minutes_files(summary, edition.transcript, _meeting_name(path))):
+    for note in ResultFolder(folder, access).replace(minutes_files(summary, edition.transcript)):
         say(note)
     return summary
 
@@ -51,4 +62,4 @@ def _meeting_name(transcript: Path) -> str:
     if transcript.name != TRANSCRIPT:
         return transcript.stem
     run = read_if_sound(transcript.with_name(RUN), Run)
-    return Path(run.source.path).name if run else transcript.parent.name
+    return Path(run.source.path).stem if run else ""

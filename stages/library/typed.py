@@ -5,7 +5,7 @@ import re
 from ...schemas.correction import Attribution, Correction, Place, Replacement
 from ...schemas.errors import UsageError
 from ...schemas.transcript import Segment, Transcript
-from ..corrections import corrected, describe
+from ..corrections.transcript import corrected, describe
 from ..export.people import people
 from ..export.transcript import paragraphs
 from ..text.printing import clock, one_line, read_clock

@@ -10,6 +10,7 @@ from ...schemas.errors import UsageError
 from ...schemas.language import split_language
 from ...schemas.settings import Settings
 from ..config.glossary import glossary_prompt
+from ..config.template import read_template
 from ..store.locks import take_machine
 from ..store.prune import prune_daily
 from ..system.awake import keep_awake
@@ -25,6 +26,7 @@ class Workbench:
     def __init__(self, settings: Settings, progress: Progress | None = None, manual: bool = True) -> None:
         self.settings, self.progress, self.manual = settings, progress or Progress(), manual
         self.prompt = glossary_prompt(settings.glossary)
+        read_template(settings.minutes_template)  # A wrong one should stop the run before its work.
         find_origin(settings.model)  # A wrong name should fail before any work starts.
         self._start_seconds = {"download": 0.0, "load": 0.0}
         self._turn: ExitStack | None = None

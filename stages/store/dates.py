@@ -26,7 +26,7 @@ def describe_source(path: Path, fingerprint: Fingerprint, creation_tag: str | No
     zone = ZoneInfo(zone_name) if zone_name else None
     if moment := _from_tag(creation_tag):
         origin = "container tag"
-    elif moment := _from_name(path.stem):
+    elif moment := date_in_name(path.stem):
         origin = "file name"
     else:
         moment, origin = datetime.fromtimestamp(fingerprint.signature.mtime_ns // 10**9, zone), "modification time"
@@ -46,7 +46,7 @@ def _from_tag(tag: str | None) -> datetime | None:
         return moment if moment.astimezone().year >= EARLIEST_YEAR else None
 
 
-def _from_name(name: str) -> datetime | None:
+def date_in_name(name: str) -> datetime | None:
     for match in DATE_IN_NAME.finditer(name):
         if moment := _moment(match, century=0):
             return moment

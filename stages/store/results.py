@@ -24,6 +24,8 @@ WRITTEN = ".written.json"
 TRANSCRIPT, TEXT, SUMMARY, MINUTES = "transcript.json", "transcript.txt", "summary.json", "summary.md"
 REPORT, AUDIO, RUN = "report.html", "audio.mp3", "run.json"
 CORRECTIONS, ORIGINAL = "corrections.json", "transcript.original.json"
+EDITS, UNEDITED = "edits.json", "summary.original.json"
+EXPORTS = {kind: f"minutes.{kind}" for kind in ("docx", "html", "md")}
 INDEX = "index.html"
 # File systems allow 255 bytes, and a name grows when it is decomposed or superseded.
 LONGEST_STEM_BYTES = 120
@@ -57,8 +59,9 @@ class ResultFolder:
         return RUN in self.written().sha256 and not self.lacking() and not self.has(COMMITTED)
 
     def lacking(self) -> list[str]:
-        """The files of a delivered result that are not there."""
-        return sorted(name for name in {TRANSCRIPT, RUN, *self.written().sha256} if not (self.path / name).is_file())
+        """The files of a delivered result that are not there. An export is the user's to take away."""
+        names = {TRANSCRIPT, RUN, *self.written().sha256} - {*EXPORTS.values()}
+        return sorted(name for name in names if not (self.path / name).is_file())
 
     def written(self) -> Written:
         return read_if_sound(self.path / WRITTEN, Written) or Written()

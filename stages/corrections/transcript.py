@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
-from ..schemas.base import span
-from ..schemas.correction import Attribution, Correction, Place, Renaming, Replacement
-from ..schemas.transcript import CORRECTED, Segment, Transcript, Word
-from .naming import attributed, renamed, with_matched_names, without_matched_names
-from .text.chinese import folded
-from .text.printing import clock
-from .text.words import UNSPACED, WORD, timed_evenly
+from ...schemas.base import span
+from ...schemas.correction import Attribution, Correction, Erasure, Place, Renaming, Replacement
+from ...schemas.transcript import CORRECTED, Segment, Transcript, Word
+from ..naming import attributed, renamed, with_matched_names, without_matched_names
+from ..text.chinese import folded
+from ..text.printing import clock
+from ..text.words import UNSPACED, WORD, timed_evenly
 
 LETTER = rf"[^\W{UNSPACED}]"
 
@@ -19,6 +19,9 @@ def corrected(transcript: Transcript, corrections: Sequence[Correction]) -> tupl
     """Also, for each correction, how many spoken segments it changed."""
     transcript, counts = without_matched_names(transcript), []
     for correction in corrections:
+        if isinstance(correction, Erasure):  # Those are in the engine's text already.
+            counts.append(1)
+            continue
         transcript, count = (
             renamed(correction, transcript) if isinstance(correction, Renaming) else _applied(correction, transcript)
         )
@@ -34,7 +37,18 @@ def describe(correction: Correction) -> str:
     where = f"{clock(min(times))}–{clock(max(times))}" if times else "throughout"
     if isinstance(correction, Attribution):
         return f"{correction.speaker} speaks {where}"
-    return f"“{correction.old}” → “{correction.new}” {where}"
+    old = "(removed for good)" if isinstance(correction, Erasure) else f"“{correction.old}”"
+    return f"{old} → “{correction.new}” {where}"
+
+
+def replaced_in(text: str, change: Replacement) -> str:
+    """For a text that has no place in the recording."""
+    everywhere = change.model_copy(update={"places": None})
+    return _replaced(everywhere, Segment(id=0, start_ms=0, end_ms=0, text=text)).text
+
+
+def with_replacement(transcript: Transcript, change: Replacement) -> Transcript:
+    return _applied(change, transcript)[0]
 
 
 def _applied(correction: Replacement | Attribution, transcript: Transcript) -> tuple[Transcript, int]:

@@ -1,0 +1,1 @@
+"""What the user changed, applied to a transcript and to its minutes."""
