@@ -2,6 +2,7 @@
 
 A meeting is a JSON file with `language`, `segments` (`speaker`, `text`, optionally `start` and `end` in seconds) and
 `reference`: `summary`, and optionally `decisions` and `actions`, each with `text` and `evidence` (segment indexes).
+With no summary it has `reversed` too, and an item has `subject` (words that show what it is about) and `owner`.
 """
 
 import json
@@ -98,3 +99,18 @@ def _units(text: str, language: str) -> list[str]:
 @cache
 def _porter(word: str) -> str:
     return snowballstemmer.stemmer("porter").stemWord(word) if len(word) > 3 else word
+
+
+def count_exactly(picks: list[Item], wanted: list[dict]) -> Counter[str]:
+    """For references with subjects. A pick must be within one segment, and each item counts once."""
+    counts, left = Counter(picked=len(picks), wanted=len(wanted)), list(wanted)
+    for pick in picks:
+        distances = [
+            min(abs(cited - at) for cited in pick.segment_ids[:CITATIONS_COUNTED] for at in item["evidence"])
+            for item in left
+        ]
+        if min(distances, default=2) <= 1:
+            item = left.pop(distances.index(min(distances)))
+            counts.update(right=1, found=1, subjects=any(word.lower() in pick.text.lower() for word in item["subject"]))
+            counts.update({"owned": 1, "owners": pick.owner == item["owner"]} if item.get("owner") else {})
+    return counts

@@ -19,9 +19,13 @@ from harness import print_header, print_row
 from meetings import NEAR_SEGMENTS, Meeting, read_meetings
 
 from nightscribe.schemas.summary import Unverified
+from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.grounding.check import Checker, Claim
 from nightscribe.stages.grounding.lines import Line, to_lines
 from nightscribe.stages.grounding.terms import length_in_words
+from nightscribe.stages.picking.learned import SHIPPED, load_learned
+from nightscribe.stages.picking.picker import Picker
+from nightscribe.stages.vectors.encoder import load_encoder
 
 MOST_OF_A_KIND = 15
 SENTENCE_WORDS = range(8, 41)
@@ -71,7 +75,7 @@ def true_claims(meeting: Meeting, lines: list[Line]) -> Iterator[tuple[str, Clai
                 yield "reference", Claim(section, item["text"], cited)
     for index, line in enumerate(lines):
         if round(length_in_words(line.tidy)) in SENTENCE_WORDS and len(line.terms) >= 4:
-            yield "sentence", Claim("decisions", line.tidy, (index,))
+            yield "sentence", Claim("overview", line.tidy, (index,))
 
 
 def faults(claim: Claim, count: int, strangers: list[str], chance: random.Random) -> Iterator[tuple[str, Claim]]:
@@ -91,10 +95,11 @@ def faults(claim: Claim, count: int, strangers: list[str], chance: random.Random
 
 def run(meetings: list[Meeting], seed: int, with_speakers: bool) -> dict[tuple[str, str], Counter[bool]]:
     chance, results = random.Random(seed), defaultdict(Counter)
+    encoder = load_encoder(load_settings().models_dir, print, "now")
     all_lines = [to_lines(meeting.transcript(with_speakers)) for meeting in meetings]
     all_claims = [list(true_claims(*pair)) for pair in zip(meetings, all_lines, strict=True)]
     for meeting, lines, claims in zip(meetings, all_lines, all_claims, strict=True):
-        checker, planted = Checker(lines, meeting.language), Counter()
+        checker, planted = Checker(lines, meeting.language, Picker(lines, encoder, load_learned(SHIPPED))), Counter()
         # Invented items are true lines of the other meetings, so they are about much the same things.
         others = [pair for group in all_claims if group is not claims for pair in group]
         strangers = {

@@ -32,6 +32,7 @@ def own_environment(tmp_path_factory):
         patch.setenv("NIGHTSCRIBE_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("NIGHTSCRIBE_MODEL", "tiny")
         patch.setenv("NIGHTSCRIBE_SPEAKERS", "off")
+        patch.setenv("NIGHTSCRIBE_SUMMARIZER", "builtin")
         patch.setenv("NIGHTSCRIBE_WORKERS", "2")
         patch.setenv("NIGHTSCRIBE_THREADS", "1")
         yield

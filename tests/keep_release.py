@@ -34,12 +34,14 @@ with tempfile.TemporaryDirectory(prefix="meetings-") as temporary:
     voice_model = shutil.copy(local_model, temporary) if local_model else VOICE_MODEL
     os.environ["NIGHTSCRIBE_VOICE_MODEL"] = voice_model
     nightscribe("speakers", folder, "--count", "auto").check_returncode()
+    shutil.copytree(next(home.glob("checkpoints/*")), target / "checkpoints")
+    nightscribe("correct", folder, "coming", "joining", "--for-good").check_returncode()
+    nightscribe("edit", folder, "1", "--text", "The site is late.", "--title", "Spring plans").check_returncode()
     nightscribe("correct", folder, "--at", "0:00-5:00", "--speaker", "Chair").check_returncode()
     nightscribe("correct", folder, "everyone", "all").check_returncode()
     nightscribe("speakers", folder, "Chair=Host", "--remember").check_returncode()
 
     shutil.copytree(output, target / "output", ignore=shutil.ignore_patterns("claims", "runs"))
-    shutil.copytree(next(home.glob("checkpoints/*")), target / "checkpoints")
     shutil.copytree(home / "voices", target / "voices")
     shutil.copy(settings, target)
     shutil.copy(models / "openai--whisper-base.q8_0.json", target / "model.json")

@@ -38,6 +38,23 @@ TRADITIONAL = [
     "請陳經理明天聯繫圖書館，把禮堂訂下來。",
     "好的，今天就到這裡，謝謝大家。",
 ]
+TALK = [
+    ("Rosa", "Morning, is this thing on? Good."),
+    ("Rosa", "Bookings for the boat tours are down by a third since the new ferry started."),
+    ("Amit", "What about Saturday for the harbour open day?"),
+    ("Rosa", "Saturday it is."),
+    ("Amit", "Somebody has to tell the harbour master, though."),
+    ("Lin", "I can take that, I'll write to him by Friday."),
+    ("Rosa", "Thanks."),
+    ("Amit", "For the leaflets there's Printwell, or there's Copyshop."),
+    ("Rosa", "Let's go with Printwell for the leaflets."),
+    ("Lin", "Hang on, Printwell can't deliver the leaflets until August."),
+    ("Rosa", "Oh. Scratch that, the leaflets go to Copyshop instead."),
+    ("Amit", "Did anyone see the match last night?"),
+    ("Lin", "I fell asleep."),
+    ("Rosa", "The jetty needs painting, and Marco isn't here, but Marco will paint the jetty tomorrow."),
+    ("Amit", "Great, see you all."),
+]
 THINGS = ["printer", "kitchen", "garden", "ladder", "carpet", "window", "bicycle", "piano", "fridge", "curtain"]
 
 
@@ -61,25 +78,28 @@ def cited(items):
     return [item.segment_ids for item in items]
 
 
+def asked(body):
+    return body["messages"][-1]["content"]
+
+
+def job(body):
+    """The name of the one field that the reply must have, or of its first."""
+    return next(iter((body.get("format") or body["response_format"]["json_schema"]["schema"])["properties"]))
+
+
 def numbered_lines(body):
-    return re.findall(r"^\[(\d+)\] (.*)$", body["messages"][1]["content"], re.MULTILINE)
+    return re.findall(r"^\[(\d+)\] (.*)$", asked(body), re.MULTILINE)
 
 
 def quoting(body):
-    """What a flawless, dull model would reply."""
-    lines = [{"lines": [int(number)], "text": text} for number, text in numbered_lines(body)]
-    schema = body.get("format") or body["response_format"]["json_schema"]["schema"]
-    lists = {
-        "overview": [lines[0], lines[-1]],
-        "topics": lines[:1],
-        "decisions": [line for line in lines if re.search("decided|agreed|决定|決定", line["text"])],
-        "actions": [line | {"owner": "", "due": ""} for line in lines if "I will" in line["text"]],
-    }
-    return {name: lists.get(name, []) for name in schema["properties"]}
+    """What a flawless, dull model would reply, which finds nothing by itself."""
+    passage = asked(body).split("Passage:\n")[-1].split("\n\n")[0].splitlines()
+    replies = {"text": " ".join(line.split(": ")[-1] for line in passage), "texts": passage}
+    return {job(body): replies.get(job(body), [])}
 
 
 class FakeServer:
-    """reply takes a request's body, and gives the model's text, its JSON, or a status with the server's own body."""
+    """reply takes a request's body, and gives the model's text, its JSON, or a status with a body and any headers."""
 
     def __init__(self, reply=quoting, routes=None):
         self.reply, self.chats, self.keys = reply, [], set()
@@ -90,9 +110,11 @@ class FakeServer:
             def do_GET(self):
                 body = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "null")
                 fake.keys.add(self.headers.get("authorization"))
-                status, content = fake._answer(self.path, body)
+                status, content, *headers = fake._answer(self.path, body)
                 with suppress(OSError):
                     self.send_response(status)
+                    for header in headers:
+                        self.send_header(*header)
                     self.end_headers()
                     self.wfile.write(json.dumps(content).encode())
 

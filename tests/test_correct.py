@@ -12,7 +12,7 @@ from support import deliver, nightscribe, read, said
 from nightscribe.schemas.correction import Replacement
 from nightscribe.schemas.errors import UsageError
 from nightscribe.stages.config.glossary import glossary_with
-from nightscribe.stages.corrections import corrected
+from nightscribe.stages.corrections.transcript import corrected
 from nightscribe.stages.library.find import find_result
 from nightscribe.stages.library.names import new_renaming
 from nightscribe.stages.library.typed import new_corrections

@@ -3,11 +3,15 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scripts import SIMPLIFIED, meeting
+from scripts import SIMPLIFIED, TALK, meeting
 
+from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.grounding.check import Checker, Claim
 from nightscribe.stages.grounding.facts import dates, numbers, possible_numbers
 from nightscribe.stages.grounding.lines import to_lines
+from nightscribe.stages.picking.learned import SHIPPED, load_learned
+from nightscribe.stages.picking.picker import Picker
+from nightscribe.stages.vectors.encoder import load_encoder
 
 ENGLISH = [
     ("Ann", "We decided to order fifteen laptops from Dell."),
@@ -128,3 +132,18 @@ def test_any_chinese_number_is_read_back(value):
 @given(st.text("一二十百万点零两月号周0123.,k -aofMay", max_size=14))
 def test_a_text_always_bears_out_its_own_numbers(text):
     assert numbers(text, "en") <= possible_numbers(text, "en")
+
+
+@pytest.mark.parametrize(
+    ("section", "text", "cited", "fault"),
+    [
+        ("actions", "What about Saturday?", (2,), "proposal"),
+        ("overview", "Demand for the cruises has fallen since the ferry began.", (1,), None),
+        ("overview", "The canteen has a new cook.", (1,), "wording"),
+    ],
+)
+def test_with_vectors_a_free_rewording_passes_and_a_question_does_not(section, text, cited, fault):
+    lines = to_lines(meeting(*TALK[1:]))
+    picker = Picker(lines, load_encoder(load_settings().models_dir, print, "now"), load_learned(SHIPPED))
+    item, _ = Checker(lines, "en", picker).check(Claim(section, text, tuple(index - 1 for index in cited)))
+    assert getattr(item, "fault", None) == fault

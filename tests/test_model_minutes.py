@@ -1,20 +1,40 @@
 """Minutes by a model whose server misbehaves. test_real_servers.py has the real ones."""
 
 import json
+import re
 import time
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scripts import ENGLISH, SIMPLIFIED, TRADITIONAL, FakeServer, cited, long_meeting, meeting, numbered_lines, quoting
+from scripts import (
+    ENGLISH,
+    SIMPLIFIED,
+    TALK,
+    TRADITIONAL,
+    FakeServer,
+    asked,
+    job,
+    long_meeting,
+    meeting,
+    numbered_lines,
+    quoting,
+)
 from support import deliver, nightscribe, read
 
 from nightscribe.schemas.errors import UsageError
+from nightscribe.schemas.model import WRITER
 from nightscribe.stages.config.load import load_settings
+from nightscribe.stages.export.document import to_markdown
+from nightscribe.stages.export.edition import new_edition
 from nightscribe.stages.export.minutes import Minutes
+from nightscribe.stages.library.minutes import make_minutes
 from nightscribe.stages.llm.asking import TRIES, pack
 from nightscribe.stages.llm.chat import most_tokens
+from nightscribe.stages.llm.servers import with_chosen_summarizer
+from nightscribe.stages.store.files import write_atomic
 from nightscribe.stages.summarize.summarize import summarize
+from nightscribe.stages.weights.helpers import helper_path
 
 KEY = "sk-very-secret-1234"
 
@@ -35,20 +55,156 @@ def minutes(server, transcript=None, summarizer="ollama", **more):
     return summarize(transcript or meeting(*ENGLISH), settings)
 
 
-def parts(server):
-    return [body for body in server.chats if "five lists" in body["messages"][0]["content"]]
+def page(summary, transcript):
+    return to_markdown(Minutes(summary, transcript).document(with_notes=True))
+
+
+def wording(**replies):
+    """A model that words the passage which holds a key as given, and quotes the rest."""
+
+    def reply(body):
+        own = [text for key, text in replies.items() if key in asked(body).partition("Passage:")[2]]
+        return {"text": own[0]} if own else quoting(body)
+
+    return reply
+
+
+@pytest.fixture
+def template(tmp_path):
+    text = '[[section]]\nshow = "actions"\ntitle = "Next steps"\n[[section]]\ntitle = "Risks"\nask = "risks"\n'
+    (tmp_path / "template.toml").write_text(f'{text}[[section]]\nshow = "overview"\nhidden = true\n')
+    return tmp_path / "template.toml"
+
+
+def test_a_model_words_the_picked_lines_and_code_keeps_their_owners_and_dates(server):
+    server.reply = wording(Saturday="The harbour open day is on Saturday.", master="Write to the harbour master.")
+    summary = minutes(server, meeting(*TALK))
+    decision, action = summary.decisions[0], summary.actions[0]
+    assert (decision.text, decision.is_quotation) == ("The harbour open day is on Saturday.", False)
+    assert (action.text, action.owner, action.due) == ("Write to the harbour master.", "Lin", "by Friday")
+    assert not any("go with Printwell" in asked(body) for body in server.chats)
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("The harbour open day is on Sunday.", "date"),
+        ("The harbour open day is not on Saturday.", "negation"),
+        ("What about Saturday for the harbour open day?", "proposal"),
+        ("There will be a harbour open day.", "omission"),
+        ("The harbour open day is on Saturday, with free drinks.", "wording"),
+        ("<img src=x> wins", "wording"),
+    ],
+)
+def test_a_line_that_fails_the_check_stays_a_quotation(server, text, fault):
+    server.reply = wording(Saturday=text)
+    summary = minutes(server, transcript := meeting(*TALK))
+    assert summary.decisions[0].text == "What about Saturday for the harbour open day? Saturday it is."
+    assert [item.fault for item in summary.unverified if item.text == text] == [fault]
+    assert "Sunday" not in page(summary, transcript) and "img" not in page(summary, transcript)
+
+
+def test_a_condition_may_not_be_dropped(server):
+    server.reply = wording(insurer="The stock moves to the north warehouse.")
+    transcript = meeting(*ENGLISH, "We decided to move the stock to the north warehouse only if the insurer signs.")
+    assert "only if the insurer signs" in minutes(server, transcript).decisions[-1].text
+
+
+@pytest.mark.parametrize("is_able", [True, False])
+def test_a_model_may_propose_items_only_if_it_finds_those_of_the_sample(server, is_able):
+    def reply(body):
+        if job(body) != "decisions":
+            return quoting(body)
+        return {"decisions": [6], "actions": [10, 11][: 2 - is_able]} if "Noor" in asked(body) else {"actions": [15]}
+
+    server.reply = reply
+    summary = minutes(server, meeting(*TALK))
+    assert [item.segment_ids[0] for item in summary.possible if "asleep" in item.text] == [22] * is_able
 
 
 @pytest.mark.parametrize("backend", ["ollama", "openai"])
-def test_each_line_of_a_long_meeting_is_sent_once_within_the_window(server, backend):
-    summary = minutes(server, transcript := long_meeting(900), backend, summarizer_window=1500)
-    assert [text for body in parts(server) for _, text in numbered_lines(body)] == [s.text for s in transcript.segments]
+def test_a_templates_own_section_reads_each_line_once_within_the_window_and_is_checked(server, backend, template):
+    def reply(body):
+        found = [{"lines": [1], "text": text} for text in (asked(body).split("\n")[0][4:], "The bank may go bust.")]
+        return {"items": found} if job(body) == "items" else quoting(body)
+
+    server.reply, transcript = reply, long_meeting(150)
+    summary = minutes(server, transcript, backend, summarizer_window=1500, minutes_template=template)
+    reading = [body for body in server.chats if job(body) == "items"]
+    assert [text for body in reading for _, text in numbered_lines(body)] == [s.text for s in transcript.segments]
     for body in server.chats:
         reply_tokens = body.get("max_tokens") or body["options"]["num_predict"]
         assert sum(most_tokens(message["content"]) for message in body["messages"]) + reply_tokens <= 1500
-    assert len(server.chats) - len(parts(server)) > 2, "the parts are combined in several levels"
-    assert (summary.backend, summary.unverified, len(summary.topics)) == (backend, [], len(parts(server)))
-    assert [item.segment_ids[0] for item in summary.overview] == [10, 909]
+    assert len(summary.layout[1].items) == len(reading) > 2
+    assert "## Risks\n\n- The printer in room 2" in page(summary, transcript) and "bank" not in page(
+        summary, transcript
+    )
+
+
+def test_a_template_orders_renames_and_hides_with_no_model_and_a_wrong_one_is_named(template):
+    text = page(summarize(meeting(*ENGLISH), settings := load_settings(minutes_template=template)), meeting(*ENGLISH))
+    assert re.findall("## (.*)", text)[:2] == ["Next steps", "Decisions"] and "Overview" not in text
+    assert "“Risks” needs a language model" in text
+    template.write_text('[[section]]\nshow = "action"\n')
+    with pytest.raises(UsageError, match=r"template\.toml is wrong at section 1 show.*'actions'"):
+        summarize(meeting(*ENGLISH), settings)
+
+
+def test_gpt_oss_is_asked_to_think_little(server):
+    server.routes["/api/show"] |= {"details": {"family": "gptoss"}}
+    server.reply = lambda body: quoting(body) if body["think"] == "low" else ""
+    assert minutes(server).backend == "ollama"
+
+
+def test_a_reply_among_the_reasoning_is_taken(server):
+    server.reply = lambda body: (
+        200,
+        {"choices": [{"message": {"content": "", "reasoning_content": json.dumps(quoting(body))}}]},
+    )
+    assert minutes(server, summarizer="openai").backend == "openai"
+
+
+def test_parameters_that_a_server_refuses_are_left_out_from_then_on(server):
+    def reply(body):
+        if refused := sorted({"temperature", "max_tokens"} & body.keys()):
+            return 400, {"error": {"message": f"Unsupported parameter: '{refused[0]}'"}}
+        return (400, {"error": "Extra inputs"}) if "chat_template_kwargs" in body else quoting(body)
+
+    server.reply = reply
+    assert minutes(server, summarizer="openai", summarizer_remote=True).backend == "openai"
+    assert server.chats[0]["chat_template_kwargs"] == {"enable_thinking": False}, "also for a server on the network"
+    assert {tuple(body) for body in server.chats[3:]} == {
+        ("model", "messages", "response_format", "max_completion_tokens")
+    }
+
+
+def test_a_busy_server_is_left_alone_for_as_long_as_it_asks(server):
+    ready = time.monotonic() + 0.6
+    server.reply = lambda body: quoting(body) if time.monotonic() > ready else (429, {}, ("Retry-After", "1"))
+    assert minutes(server, meeting(ENGLISH[2])).backend == "ollama"
+
+
+def test_auto_takes_the_recommended_model_once_it_is_fetched_and_says_once_how_to_get_it(tmp_path):
+    settings, said = load_settings(summarizer="auto", models_dir=tmp_path), []
+    assert with_chosen_summarizer(settings).summarizer == "builtin"
+    write_atomic(helper_path(WRITER, tmp_path, ".gguf"), b"")
+    assert (with_chosen_summarizer(settings).summarizer, with_chosen_summarizer(settings).summarizer_model) == (
+        "gguf",
+        WRITER,
+    )
+    if with_chosen_summarizer(settings := load_settings(summarizer="auto")).summarizer != "builtin":
+        pytest.skip("the recommended model is on this machine")
+    for _ in range(2):
+        make_minutes(new_edition(meeting(*ENGLISH), []), settings, said.append)
+    assert ["models fetch writer" in line and "2.5 GB" in line for line in said] == [True]
+
+
+def test_a_gguf_model_is_a_file_or_a_repository(tmp_path):
+    (tmp_path / "settings.toml").write_text('summarizer = "gguf"\nsummarizer_model = "Qwen/Qwen3-4B-GGUF"\n')
+    assert load_settings(tmp_path / "settings.toml").summarizer_model == "Qwen/Qwen3-4B-GGUF"
+    (tmp_path / "broken.gguf").write_bytes(b"GGUF and no more")
+    summary = summarize(meeting(*ENGLISH), load_settings(summarizer="gguf", summarizer_model=tmp_path / "broken.gguf"))
+    assert "llama.cpp did not start with broken.gguf" in summary.fallback_reason and len(summary.decisions) == 2
 
 
 def test_ollama_is_told_not_to_cut_even_behind_its_openai_address(server):
@@ -63,20 +219,20 @@ def test_ollama_is_told_not_to_cut_even_behind_its_openai_address(server):
     [
         (400, {"error": "the input length exceeds the context length"}),
         (200, {"message": {"content": '{"overview": ['}, "done_reason": "length"}),
-        (200, {"message": {"content": '{"overview": []}'}, "prompt_eval_count": 300}),
+        (200, {"message": {"content": '{"items": []}'}, "prompt_eval_count": 300}),
     ],
 )
-def test_a_group_that_overflows_is_split_and_no_line_is_lost(server, overflow):
+def test_a_group_that_overflows_is_split_and_no_line_is_lost(server, overflow, template):
     answered = []
 
     def reply(body):
         if len(numbered_lines(body)) > 30:
             return overflow
-        answered.extend(text for _, text in numbered_lines(body) if body in parts(server))
+        answered.extend(text for _, text in numbered_lines(body) if job(body) == "items")
         return quoting(body)
 
     server.reply = reply
-    assert minutes(server, transcript := long_meeting(100)).fallback_reason is None
+    assert minutes(server, transcript := long_meeting(100), minutes_template=template).fallback_reason is None
     assert answered == [segment.text for segment in transcript.segments]
 
 
@@ -87,12 +243,13 @@ def test_a_group_that_overflows_is_split_and_no_line_is_lost(server, overflow):
         (lambda _: (401, {"error": f"wrong key {KEY}"}), "summarizer_key", 1),
         (lambda _: (307, {}), "307", 1),
         (lambda _: (200, {"hello": 1}), "does not answer as ollama", TRIES),
-        (lambda _: (400, {"error": "exceeds the context length"}), "summarizer_window", 6),
+        (lambda _: (400, {"error": "exceeds the context length"}), "summarizer_window", 8),
         (lambda _: "Sure! Here are your minutes.", "not the JSON", TRIES),
         (lambda _: {"decisions": "many"}, "not the JSON", TRIES),
-        (lambda _: '<think>{"topics": [{"lines": [1], "text": "website"}]}', "not the JSON", TRIES),
-        (lambda _: {"topics": [{"lines": [1], "text": "新网站和会议预算"}]}, "another language", TRIES),
-        (lambda _: {"topics": [{"lines": [1], "text": f"Bananas {KEY}"}]}, "passed the check", 1),
+        (lambda _: '<think>{"decisions": []}', "not the JSON", TRIES),
+        (lambda _: {"decisions": [], "texts": [], "text": "网站三月一号上线"}, "passed the check", 8),
+        (lambda _: {"decisions": [], "texts": [], "text": f"Bananas {KEY}"}, "passed the check", 8),
+        (lambda _: (429, {}, ("Retry-After", "3600")), "asks to wait 3600 s", 1),
         (lambda _: time.sleep(1) or "", "no reply in 0.5 s", TRIES),
     ],
 )
@@ -101,15 +258,15 @@ def test_a_failing_server_gets_few_tries_and_the_built_in_minutes_say_why(server
     summary = minutes(server, summarizer_key=KEY, summarizer_seconds=0.5)
     assert (summary.backend, len(summary.decisions)) == ("builtin", 2)
     assert reason in summary.fallback_reason and 1 <= len(server.chats) <= most_requests
-    assert "because the model failed" in Minutes(summary, meeting(*ENGLISH)).to_markdown("a")
+    assert "because the model failed" in page(summary, meeting(*ENGLISH))
     assert KEY not in summary.model_dump_json() and server.keys == {f"Bearer {KEY}"}
 
 
-def test_finished_groups_are_not_asked_for_again(server):
+def test_finished_replies_are_not_asked_for_again(server):
     server.reply = lambda body: quoting(body) if len(server.chats) <= 2 else (500, {})
-    assert minutes(server, long_meeting(400)).fallback_reason
+    assert minutes(server).fallback_reason
     done, server.chats, server.reply = server.chats[:2], [], quoting
-    assert minutes(server, long_meeting(400)).backend == "ollama"
+    assert minutes(server).backend == "ollama"
     assert not any(body in done for body in server.chats)
 
 
@@ -118,69 +275,29 @@ def test_finished_groups_are_not_asked_for_again(server):
     ["<think>{draft}</think>{reply}", "Hm. {draft}</think>```json\n{reply}\n```", "First {draft}, so: {reply}"],
 )
 def test_reasoning_never_reaches_the_minutes(server, wrapping):
-    draft = json.dumps({"topics": [{"lines": [2], "text": "Musing about the website and budget"}]})
+    draft = json.dumps({"text": "Musing about the website and budget"})
     server.reply = lambda body: wrapping.format(draft=draft, reply=json.dumps(quoting(body)))
     summary = minutes(server)
     assert (summary.backend, "Musing" in summary.model_dump_json()) == ("ollama", False)
 
 
-def test_what_fails_the_check_is_shown_apart_as_text(server):
-    def reply(body):
-        invented = [
-            {"lines": [5], "text": "Launch the website on the first of June."},
-            {"lines": [], "text": "<img src=x> wins"},
-        ]
-        return quoting(body) | {"decisions": invented}
-
-    server.reply = reply
-    summary = minutes(server)
-    assert (summary.decisions, [item.fault for item in summary.unverified]) == ([], ["date", "citation"])
-    apart = Minutes(summary, meeting(*ENGLISH)).to_markdown("a").split("## Unverified")[1]
-    assert "this date was not said there: June" in apart and "\\<img" in apart
-
-
-def test_more_decisions_than_one_reply_holds_are_all_kept(server):
-    things = ["printer", "kitchen", "garden", "ladder", "carpet", "window", "bicycle", "piano"]
-    server.reply = lambda body: {name: items[:6] for name, items in quoting(body).items()}
-    transcript = meeting(
-        *(text for thing in things for text in (f"The {thing} is old.", f"We decided to sell the {thing}."))
-    )
-    assert len(minutes(server, transcript).decisions) == 8
-
-
-def test_the_model_may_find_a_reversal_but_not_between_unrelated_decisions(server):
-    changes = {"changes": [{"earlier": 2, "later": 3}, {"earlier": 1, "later": 3}, {"earlier": 3, "later": 9}]}
-    server.reply = lambda body: changes if "changes" in body["format"]["properties"] else quoting(body)
-    texts = [
-        "We decided to hold the party on the roof.",
-        "We decided to buy a printer.",
-        "We agreed the party moves indoors to the canteen.",
-    ]
-    assert [(item.segment_ids, cited(item.replaces)) for item in minutes(server, meeting(*texts)).decisions] == [
-        ([11], []),
-        ([12], [[10]]),
-    ]
-
-
 def test_a_reply_in_the_other_script_is_converted(server):
-    server.reply = lambda _: {"decisions": [{"lines": [8], "text": "年会在图书馆的礼堂举办。"}]}
-    summary = minutes(server, meeting(*TRADITIONAL, language="zh"))
-    assert [item.text for item in summary.decisions] == ["年會在圖書館的禮堂舉辦。"]
-    assert cited(summary.topics) and "quoted" in summary.notes[0]
+    server.reply = wording(大家都同意="年会在图书馆的礼堂举办。")
+    assert minutes(server, meeting(*TRADITIONAL, language="zh")).decisions[1].text == "年會在圖書館的禮堂舉辦。"
 
 
 @pytest.mark.parametrize(("day", "is_taken"), [("March 15", True), ("March 16", False), ("April 15", False)])
 def test_minutes_are_checked_then_translated_and_a_wrong_translation_is_not_taken(server, day, is_taken):
     def reply(body):
-        if "translations" not in body["format"]["properties"]:
-            return {"decisions": [{"lines": [3], "text": "三月十五号上线新版应用。"}]}
+        if job(body) != "translations":
+            return wording(三月十五="三月十五号上线新版应用。")(body)
         return {
             "translations": [{"line": int(n), "text": f"Launch the new app on {day}."} for n, _ in numbered_lines(body)]
         }
 
     server.reply = reply
-    [decision] = minutes(server, meeting(*SIMPLIFIED, language="zh"), minutes_language="en").decisions
-    assert (day in decision.text, decision.original is not None, decision.segment_ids) == (is_taken, is_taken, [12])
+    decision = minutes(server, meeting(*SIMPLIFIED, language="zh"), minutes_language="en").decisions[0]
+    assert (day in decision.text, decision.original is not None, decision.segment_ids[0]) == (is_taken, is_taken, 12)
 
 
 @pytest.mark.parametrize(
@@ -205,6 +322,7 @@ def test_a_model_that_forwards_to_a_cloud_is_sent_nothing(server):
     assert minutes(server, summarizer_remote=True).backend == "ollama"
 
 
+@pytest.mark.slow
 def test_retry_redoes_the_minutes_alone(server, tiny, clip, output, monkeypatch):
     for name, value in {"": "ollama", "_MODEL": "m", "_URL": server.url, "_KEY": KEY}.items():
         monkeypatch.setenv(f"NIGHTSCRIBE_SUMMARIZER{name}", value)
@@ -220,9 +338,8 @@ def test_retry_redoes_the_minutes_alone(server, tiny, clip, output, monkeypatch)
     assert "Nothing to retry" in nightscribe("retry").stderr
 
 
-@given(st.lists(st.tuples(st.integers(1, 30), st.floats(0, 1)), max_size=60), st.integers(1, 100))
-def test_packing_keeps_every_line_in_order_and_within_the_room(lines, room):
-    sizes, costs = [size for size, _ in lines], [cost for _, cost in lines]
-    groups = pack(sizes, room, costs)
+@given(st.lists(st.integers(1, 30), max_size=60), st.integers(1, 100))
+def test_packing_keeps_every_line_in_order_and_within_the_room(sizes, room):
+    groups = pack(sizes, room)
     assert [index for group in groups for index in group] == list(range(len(sizes)))
     assert all(len(group) == 1 or sum(sizes[index] for index in group) <= room for group in groups)

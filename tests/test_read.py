@@ -83,7 +83,7 @@ def test_plain_text_is_cited_by_line_and_hard_wrapping_cuts_no_sentence(tmp_path
     (tmp_path / "call.txt").write_text("Hello all.\nWe decided to buy two\nprinters for the office.\nThank you.\n")
     assert nightscribe("summarize", tmp_path / "call.txt").returncode == 0
     assert (
-        "## Decisions\n\n- L2 · We decided to buy two printers for the office."
+        "## Decisions\n\n- “We decided to buy two printers for the office.” (L2)"
         in (tmp_path / "call-minutes/summary.md").read_text()
     )
 
@@ -95,7 +95,7 @@ def test_a_minimal_transcript_json(tmp_path):
     assert [(item["text"], item["segment_ids"]) for item in read(tmp_path / "m", "summary")["decisions"]] == [
         (segments[0]["text"], [3])
     ]
-    assert "00:01:01" in (tmp_path / "m/summary.md").read_text()
+    assert "(1:01)" in (tmp_path / "m/summary.md").read_text()
 
 
 @pytest.mark.parametrize(

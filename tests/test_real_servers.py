@@ -1,6 +1,7 @@
-"""A real Ollama and a real llama-server, with a model of 135M parameters. This proves the protocol, not quality."""
+"""A real Ollama and llama.cpp, with a model of 135M parameters: it proves the protocol, and tries the check."""
 
 import os
+import re
 import shutil
 import signal
 import socket
@@ -12,22 +13,19 @@ import httpx
 import pytest
 from huggingface_hub import snapshot_download
 from processes import processes_of, workers_of
-from scripts import ENGLISH, long_meeting, meeting
+from scripts import ENGLISH, meeting
 from support import COMMAND, deliver, nightscribe, read, wait_for
 
-from nightscribe.schemas.summary import SECTIONS
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.llm import llama
-from nightscribe.stages.llm.chat import ChatServer, TooLongError
+from nightscribe.stages.doctor import SAMPLE_ITEMS
+from nightscribe.stages.llm import llama, servers
+from nightscribe.stages.llm.chat import TooLongError
 from nightscribe.stages.llm.reply import read_reply
 from nightscribe.stages.llm.servers import open_server
 from nightscribe.stages.summarize import prompts
-from nightscribe.stages.summarize.prompts import combine_schema
-from nightscribe.stages.summarize.replies import Combined
 from nightscribe.stages.summarize.summarize import summarize
 
-HAS_SERVERS = shutil.which("ollama") and shutil.which("llama-server")
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(not HAS_SERVERS, reason="needs ollama and llama-server on PATH")]
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("ollama"), reason="needs ollama on PATH")]
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
@@ -56,12 +54,6 @@ def ollama(tmp_path_factory):
             process.terminate()
 
 
-@pytest.fixture(autouse=True)
-def short_replies(monkeypatch):
-    """On two cores the model writes about ten tokens a second, and it fills every list that it is offered."""
-    monkeypatch.setattr(prompts, "MOST_ITEMS", dict.fromkeys(prompts.MOST_ITEMS, 0) | {"topics": 1})
-
-
 @pytest.fixture(params=["ollama", "gguf"])
 def backend(request, ollama):
     url, gguf = ollama
@@ -73,27 +65,22 @@ def backend(request, ollama):
 def test_the_schema_is_obeyed_and_an_overflow_is_an_error(backend):
     with open_server(load_settings(**backend, summarizer_window=1024)) as server:
         server.prepare()
-        reply = server.ask("Summarize.", "[1] We ship on Friday.", combine_schema(1), 300)
-        assert (server.window, read_reply(reply, Combined).overview[0].lines[0]) == (1024, 1)
+        request = prompts.wording("title", "en")
+        reply = server.ask(request.instructions, "We ship on Friday.", request.schema(1), 300, request.examples)
+        assert server.window == 1024 and 0 < len(read_reply(reply, request.shape).text) <= prompts.LONGEST_TITLE
         with pytest.raises(TooLongError):
-            server.ask("Summarize.", "[1] We ship on Friday.\n" * 400, combine_schema(1), 300)
+            server.ask(request.instructions, "We ship on Friday.\n" * 400, request.schema(1), 300)
 
 
-def test_a_meeting_of_several_windows_is_read_whole_and_its_minutes_are_checked(backend, monkeypatch):
-    sent, ask = [], ChatServer.ask
-
-    def watched(self, instructions, content, *more):
-        reply = ask(self, instructions, content, *more)
-        sent.append(content)
-        return reply
-
-    monkeypatch.setattr(ChatServer, "ask", watched)
-    transcript = long_meeting(110)
-    summary = summarize(transcript, load_settings(**backend, summarizer_window=2048))
+def test_whatever_the_model_writes_the_decisions_and_actions_say_what_was_settled(backend):
+    summary = summarize(meeting(*ENGLISH), load_settings(**backend, summarizer_window=2048))
+    items = [*summary.decisions, *summary.actions]
+    assert [bool(re.search(*pair)) for pair in zip(SAMPLE_ITEMS, (item.text for item in items), strict=True)] == [
+        True
+    ] * 4
+    assert [item.due for item in summary.actions] == ["by Friday", "tomorrow"]
     assert (summary.backend, summary.fallback_reason) == (backend["summarizer"], None)
-    assert len(sent) >= 3 and all(segment.text in "\n".join(sent) for segment in transcript.segments)
-    assert all(item.segment_ids for section in SECTIONS for item in getattr(summary, section))
-    assert summary.topics[-1].start_ms > transcript.segments[70].start_ms
+    assert not all(item.is_quotation for item in summary.items), "some of the model's own lines pass"
 
 
 def test_a_llama_server_that_the_user_runs_is_reached_in_the_openai_style(ollama):
@@ -115,11 +102,11 @@ def test_a_missing_model_is_named_and_init_offers_the_one_there_is(ollama, tmp_p
 def test_llama_server_starts_after_the_workers_have_ended_and_ends_with_the_summary(
     ollama, tiny, clip, home, monkeypatch
 ):
-    workers, find = [], llama.find_llama_server
+    workers, find = [], servers.find_gguf
     monkeypatch.setattr(
-        llama,
-        "find_llama_server",
-        lambda model: workers.append(wait_for(lambda: not workers_of(home), 2)) or find(model),
+        servers,
+        "find_gguf",
+        lambda *given: workers.append(wait_for(lambda: not workers_of(home), 2)) or find(*given),
     )
     outcome = deliver(clip, language="en", summarizer="gguf", summarizer_model=ollama[1])
     report = read(outcome.folder, "run")["summary"]
@@ -129,9 +116,9 @@ def test_llama_server_starts_after_the_workers_have_ended_and_ends_with_the_summ
 
 
 def test_llama_server_does_not_outlive_kill_9(ollama, tmp_path, home):
-    (tmp_path / "t.json").write_text(long_meeting(200).model_dump_json())
+    (tmp_path / "t.json").write_text(meeting(*ENGLISH * 5).model_dump_json())
     command = [*COMMAND, "summarize", tmp_path / "t.json", "--summarizer", "gguf", "--summarizer-model", ollama[1]]
     with subprocess.Popen(command) as process:
-        wait_for(lambda: any(each.name() == "llama-server" for each in processes_of(home)))
+        wait_for(lambda: any("serve_gguf" in " ".join(each.cmdline()) for each in processes_of(home)))
         process.send_signal(signal.SIGKILL)
     wait_for(lambda: not processes_of(home), 5)

@@ -17,6 +17,7 @@ from nightscribe import flows
 from nightscribe.cli.main import app
 from nightscribe.schemas.chunk import Chunk
 from nightscribe.schemas.correction import Corrections
+from nightscribe.schemas.edit import Edits
 from nightscribe.schemas.errors import NewerFormatError
 from nightscribe.schemas.model import Identity, ModelRecord
 from nightscribe.schemas.run import Run
@@ -37,7 +38,8 @@ ROOT = Path(__file__).parents[1]
 RELEASES = sorted(path for path in (ROOT / "tests/released").iterdir() if path.is_dir())
 RECORDS = {
     "output/*/transcript*.json": Transcript,
-    "output/*/summary.json": Summary,
+    "output/*/summary*.json": Summary,
+    "output/*/edits.json": Edits,
     "output/*/run.json": Run,
     "output/*/corrections.json": Corrections,
     "output/*/.written.json": Written,

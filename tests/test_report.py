@@ -46,7 +46,7 @@ def sample(page, first_run, tmp_path):
 
 def test_a_line_of_the_minutes_shows_its_words_plays_them_and_stops(page, sample):
     segments, decision = read(sample, "transcript")["segments"], read(sample, "summary")["decisions"][1]
-    first, last = (segments[decision["segment_ids"][at]] for at in (0, -1))
+    first, last = (segments[sorted(decision["segment_ids"])[at]] for at in (0, -1))
     page.get_by_label("Speed").select_option("2")
     page.locator("h3:text('Decisions') + ul summary").nth(1).click()
     assert page.evaluate(NOW) == pytest.approx(first["start_ms"], abs=1000)
@@ -110,8 +110,8 @@ def test_markup_stays_text_and_doubts_gaps_and_duplicates_are_shown(page, output
     page.get_by_role("searchbox").fill("zebra")
     expect(page.locator(".meeting")).to_be_hidden()
     page.get_by_role("searchbox").fill("decided")
-    page.get_by_role("link", name=name).click()
-    expect(page).to_have_title(name)
+    page.get_by_role("link", name=name.removesuffix(".wav")).click()
+    expect(page).to_have_title(name.removesuffix(".wav"))
     page.get_by_role("button", name="To check: 2").click()
     for text in (f"We decided on {MARKUP}.", "may be misheard", "Not transcribed 0:05–0:06"):
         expect(page.locator("#transcript")).to_contain_text(text)
@@ -137,6 +137,6 @@ def test_the_subtitles_load_in_the_browser(page):
 def test_the_audio_copy_can_be_turned_off(page, tiny, clip):
     folder = deliver(clip, language="en", report_audio=False).folder
     page.goto((folder / "report.html").as_uri())
-    page.locator("#minutes summary").first.click()
+    page.locator("#transcript .said").first.click()
     expect(page.get_by_role("searchbox")).to_be_visible()
     assert not page.locator("#play").is_visible() and not (folder / "audio.mp3").exists()

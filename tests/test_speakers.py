@@ -12,7 +12,7 @@ from nightscribe.schemas.correction import Attribution, Place, Renaming
 from nightscribe.schemas.errors import UsageError
 from nightscribe.schemas.run import VoicesReport
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.corrections import corrected
+from nightscribe.stages.corrections.transcript import corrected
 from nightscribe.stages.export.edition import new_edition
 from nightscribe.stages.library.names import new_renaming
 from nightscribe.stages.library.read import read_transcript

@@ -6,16 +6,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from scripts import ENGLISH, SIMPLIFIED, TRADITIONAL, cited, meeting
+from scripts import ENGLISH, SIMPLIFIED, TALK, TRADITIONAL, cited, long_meeting, meeting
 
-from nightscribe.schemas.summary import SECTIONS
+from nightscribe.schemas.errors import UnavailableError
 from nightscribe.schemas.transcript import Gap, Segment
 from nightscribe.stages.config.load import load_settings
+from nightscribe.stages.export.document import to_markdown
 from nightscribe.stages.export.minutes import Minutes
 from nightscribe.stages.export.subtitles import to_srt, to_vtt
 from nightscribe.stages.export.transcript import to_text
 from nightscribe.stages.grounding.lines import Line, to_lines
+from nightscribe.stages.library.finishing import finished
 from nightscribe.stages.summarize.summarize import summarize
+from nightscribe.stages.summarize.titles import title_in_name
 
 MARKUP = "We decided <img src=x> on ![a](http://x.example/a) and *b* --> www.x.example {\\an8}"
 
@@ -24,15 +27,76 @@ def minutes(transcript, **settings):
     return summarize(transcript, load_settings(**settings))
 
 
-def markdown(transcript, name="a", **settings):
-    return Minutes(minutes(transcript, **settings), transcript).to_markdown(name)
+def markdown(transcript, title=None, **settings):
+    return to_markdown(Minutes(finished(minutes(transcript, **settings), title), transcript).document(with_notes=True))
 
 
-def test_the_sample_has_two_decisions_two_actions_and_an_open_question():
-    summary = minutes(meeting(*(("Ann" if n % 2 else "Bob", text) for n, text in enumerate(ENGLISH))))
-    assert [cited(items) for items in (summary.decisions, summary.questions)] == [[[12], [16]], [[17]]]
+@pytest.fixture(params=["vectors", "phrases"])
+def picker(request, monkeypatch):
+    """With the encoder, and with the rules that stand in for it."""
+
+    def missing(*_):
+        raise UnavailableError("It could not be downloaded.")
+
+    if request.param == "phrases":
+        monkeypatch.setattr("nightscribe.stages.summarize.summarize.load_encoder", missing)
+    return request.param
+
+
+def test_the_sample_has_two_decisions_two_actions_and_an_open_question(picker):
+    transcript = meeting(*(("Ann" if n % 2 else "Bob", text) for n, text in enumerate(ENGLISH)))
+    summary = minutes(transcript)
+    assert [item.segment_ids[0] for item in summary.decisions] == [12, 16]
     assert [(item.owner, item.due) for item in summary.actions] == [("Ann", "by Friday"), ("Bob", "tomorrow")]
-    assert [item.start_ms for item in summary.topics] == [0, 20_000]
+    assert summary.picked_by == picker
+    warnings = ("miss most decisions and actions", "models fetch minutes")
+    assert [warning in markdown(transcript) for warning in warnings] == [picker == "phrases"] * 2
+
+
+def test_talk_as_people_have_it_gives_lines_that_stand_alone():
+    summary = minutes(transcript := meeting(*TALK))
+    first, second = summary.decisions
+    assert first.text == "What about Saturday for the harbour open day? Saturday it is."
+    assert "Copyshop instead" in second.text and [old.segment_ids[0] for old in second.replaces] == [18]
+    assert [(item.owner, item.due) for item in summary.actions] == [("Lin", "by Friday"), ("Marco", "tomorrow")]
+    assert "harbour master" in summary.actions[0].text
+    page = markdown(transcript)
+    assert "down by a third" in page.split("## Decisions")[0] and "go with Printwell" not in page
+    assert "Open questions" not in page and "match" not in page
+
+
+def test_an_early_promise_in_a_long_meeting_is_kept(picker):
+    filler = [segment.text for segment in long_meeting(200).segments]
+    summary = minutes(meeting(("Ann", "I will send the contract to the landlord by Friday."), *filler))
+    assert (summary.actions[0].owner, summary.actions[0].segment_ids[0]) == ("Ann", 10)
+
+
+def test_no_objections_and_a_second_invoice_take_no_decision_away(picker):
+    texts = ["We approved invoice 1042.", "No objections.", "The roof still leaks.", "We approved invoice 1043."]
+    assert [item.segment_ids[0] for item in minutes(meeting(*texts)).decisions] == [10, 13]
+
+
+@pytest.mark.parametrize(
+    ("texts", "language", "lines"),
+    [
+        (
+            [("Ann", "We move the stock only"), ("Bob", "Mhm."), ("Ann", "if the insurer signs."), ("Bob", "Fine.")],
+            "en",
+            ["We move the stock only if the insurer signs.", "Mhm.", "Fine."],
+        ),
+        (["I'll send it to Acme Inc. by 3 p.m. on Friday. We met at Acme Inc. It rained."], "en", 3),
+        (["I'll send it to Acme Inc.", "by Friday."], "en", 1),
+        (["Der Umzug beginnt am 15. Mai. Er kostet ca. 2 Mio. Euro."], "de", 2),
+        (
+            [">> Is it ready? >> Yes. - Good -- -5 is 10 - 15."],
+            "en",
+            ["Is it ready?", "Yes.", "Good, -5 is 10 - 15."],
+        ),
+    ],
+)
+def test_a_line_is_a_whole_sentence_of_one_voice(texts, language, lines):
+    found = [line.tidy for line in to_lines(meeting(*texts, language=language))]
+    assert (len(found) if isinstance(lines, int) else found) == lines
 
 
 @pytest.mark.parametrize("has_punctuation", [True, False])
@@ -43,17 +107,18 @@ def test_the_sample_has_two_decisions_two_actions_and_an_open_question():
         (TRADITIONAL, [("小王", "下週五之前"), ("陳經理", "明天")], "## 待辦事項"),
     ],
 )
-def test_a_mandarin_meeting_in_either_script(script, tasks, heading, has_punctuation):
+def test_a_mandarin_meeting_in_either_script(script, tasks, heading, has_punctuation, picker):
     transcript = meeting(*(text if has_punctuation else re.sub(r"\W", "", text) for text in script), language="zh")
     summary = minutes(transcript)
-    assert [item.segment_ids[0] for item in (*summary.decisions, *summary.questions)] == [12, 17, 18]
+    assert [item.segment_ids[0] for item in summary.decisions] == [12, 17]
     assert [(item.owner, item.due) for item in summary.actions] == tasks
     assert heading in markdown(transcript)
 
 
 def test_the_other_chinese_script_needs_no_model_and_another_language_says_that_it_does():
     transcript = meeting(*SIMPLIFIED, language="zh")
-    assert "## 決定\n\n- 00:00:10 · " in (page := markdown(transcript, minutes_language="zh-TW")) and "圖書館" in page
+    for asked in ("language", "minutes_language"):
+        assert "## 決定\n\n- 「" in (page := markdown(transcript, **{asked: "zh-TW"})) and "圖書館" in page
     assert "can't translate" in markdown(transcript, minutes_language="en")
 
 
@@ -75,7 +140,7 @@ def test_the_other_chinese_script_needs_no_model_and_another_language_says_that_
         ["小王上周已经完成了测试。"],
     ],
 )
-def test_wishes_conditions_and_refusals_are_neither_decisions_nor_actions(texts):
+def test_wishes_conditions_and_refusals_are_neither_decisions_nor_actions(texts, picker):
     summary = minutes(meeting(*texts, language="en" if texts[0].isascii() else "zh"))
     assert (summary.decisions, summary.actions) == ([], [])
 
@@ -93,24 +158,20 @@ def test_wishes_conditions_and_refusals_are_neither_decisions_nor_actions(texts)
         ([("小李", "我明天把合同发给小王。")], "小李"),
     ],
 )
-def test_an_owner_is_named_only_where_it_was_said(texts, owner):
+def test_an_owner_is_named_only_where_it_was_said(texts, owner, picker):
     assert [item.owner for item in minutes(meeting(*texts, language=None)).actions] == [owner]
 
 
-def test_a_later_decision_replaces_the_one_it_changes_and_repeats_are_merged():
+def test_a_later_decision_replaces_the_one_it_changes(picker):
     transcript = meeting(
         "We decided to launch the website on the first of March.",
         "We decided to buy two red chairs.",
         "We agreed to buy six red desks.",
-        "So we agreed to buy two red chairs.",
         "We decided to launch the website in April instead.",
     )
-    assert [(item.segment_ids, cited(item.replaces)) for item in minutes(transcript).decisions] == [
-        ([11, 13], []),
-        ([12], []),
-        ([14], [[10]]),
-    ]
-    assert "replaces 00:00:00 “We decided to launch" in markdown(transcript)
+    found = [(item.segment_ids[0], cited(item.replaces)) for item in minutes(transcript).decisions]
+    assert found == [(11, []), (12, []), (13, [[10]])]
+    assert "replaces what was settled at 0:00" in (page := markdown(transcript)) and "March" not in page
 
 
 @pytest.mark.parametrize(
@@ -133,27 +194,43 @@ def test_fillers_go_and_words_stay(text, language, tidy):
 
 
 @pytest.mark.parametrize(
-    ("language", "texts"),
+    ("language", "texts", "heading"),
     [
-        ("de", ["Die Webseite startet im März.", "Die Konferenz findet in der Bibliothek statt."]),
-        ("ja", ["ウェブサイトは三月に公開します。", "会議は図書館で開きます。"]),
-        ("th", ["เว็บไซต์จะเปิดในเดือนมีนาคม", "การประชุมจะจัดที่ห้องสมุด"]),
-        ("klingon", ["Qapla"]),
+        ("de", ["Wer bestellt die Stühle?", "Ich bestelle die Stühle bis Freitag."], "## Aufgaben"),
+        ("es", ["¿Quién pide las sillas?", "Yo pido las sillas antes del viernes."], "## Tareas"),
+        ("ja", ["椅子は誰が注文しますか。", "私が金曜日までに椅子を注文しておきます。"], "## アクション"),
+        ("pl", ["Kto zamówi krzesła?", "Ja zamówię krzesła do piątku."], "## Actions"),
     ],
 )
-def test_any_language_gets_an_overview_and_topics(language, texts):
-    summary = minutes(meeting(*texts, language=language))
-    assert summary.overview and summary.topics and summary.overview[0].text in texts
+def test_other_languages_get_their_actions(language, texts, heading):
+    transcript = meeting(("Ann", texts[0]), ("Bob", texts[1]), language=language)
+    assert [item.owner for item in minutes(transcript).actions] == ["Bob"] and heading in markdown(transcript)
+
+
+@pytest.mark.parametrize(
+    ("stem", "title"),
+    [
+        ("Weekly planning 2026-12-21 1000", "Weekly planning"),
+        ("2026-03-02 09.00.11 Weekly sync", "Weekly sync"),
+        ("產品週會_20260302", "產品週會"),
+        *((stem, None) for stem in ("REC0012", "New Recording 14", "新錄音 3", "audio1234567890", "260302_0900")),
+        *((stem, None) for stem in ("GMT20260302-090000_Recording", "WhatsApp Audio 2026-03-02 at 09.00.11")),
+    ],
+)
+def test_a_file_name_is_a_title_only_if_a_person_chose_it(stem, title):
+    assert title_in_name(stem) == title
 
 
 def test_gaps_and_flagged_speech_are_named_and_duplicates_left_out():
     transcript = meeting("Hello all.", gaps=[Gap(start_ms=60_000, end_ms=90_000, reason="chunk 2: crash")])
     transcript.segments.append(Segment(id=11, start_ms=0, end_ms=9, text="We decided on paper cups.", duplicate_of=10))
-    transcript.segments.append(Segment(id=12, start_ms=9000, end_ms=9900, text="We chose glass jugs.", flags=["loop"]))
+    transcript.segments.append(
+        Segment(id=12, start_ms=9000, end_ms=9900, text="We decided to buy glass jugs.", flags=["loop"])
+    )
     for text in (to_text(transcript), to_srt(transcript), to_vtt(transcript), markdown(transcript)):
         assert "cups" not in text
-        assert "00:01:00–00:01:30: chunk 2: crash" in text.replace("\n", " ")
-    assert "We chose glass jugs. (check the recording)" in markdown(transcript)
+        assert re.search(r"1:00–(00:0)?1:30:\** chunk 2: crash", text.replace("\n", " "))
+    assert "“We decided to buy glass jugs.” (0:09; check the recording)" in markdown(transcript)
 
 
 def test_speech_speakers_and_file_names_stay_text():
@@ -180,5 +257,5 @@ def test_lines_keep_every_letter_and_items_cite_real_segments(texts, language):
         letter for letter in "".join(texts) if letter.isalnum()
     ]
     summary = minutes(transcript)
-    for item in (item for section in SECTIONS for item in getattr(summary, section)):
+    for item in summary.items:
         assert item.text and set() < set(item.segment_ids) <= {segment.id for segment in transcript.segments}

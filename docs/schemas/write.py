@@ -8,11 +8,12 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema
 
 from nightscribe.schemas.correction import Corrections
+from nightscribe.schemas.edit import Edits
 from nightscribe.schemas.run import Run
 from nightscribe.schemas.summary import Summary
 from nightscribe.schemas.transcript import Transcript
 
-MODELS = {"transcript": Transcript, "summary": Summary, "run": Run, "corrections": Corrections}
+MODELS = {"transcript": Transcript, "summary": Summary, "run": Run, "corrections": Corrections, "edits": Edits}
 # Results of release 0.1.0 lack these.
 ADDED_SINCE_FORMAT_1 = {
     "EngineReport": ["name"],
@@ -21,6 +22,8 @@ ADDED_SINCE_FORMAT_1 = {
     "Segment": ["speaker_id"],
     "Transcript": ["speakers", "anchors"],
     "Renaming": ["by_id"],
+    "Summary": ["picked_by", "title", "title_by_user", "date", "date_from", "possible", "layout"],
+    **{name: ["due_date", "is_quotation", "by_user"] for name in ("Item", "Unverified")},
 }
 
 
