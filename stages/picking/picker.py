@@ -21,7 +21,7 @@ from .rules import is_only_in_words, kind_by_rules
 from .spans import owner_and_due
 
 # These were chosen on training meetings, each scored by a network that had not seen it.
-SURE: dict[Kind, float] = {"decisions": 0.3, "actions": 0.37, "questions": 0.25}
+SURE: dict[Kind, float] = {"decisions": 0.24, "actions": 0.31, "questions": 0.25}
 POSSIBLE_SHARE, MAY_REVERSE = 0.67, 0.05
 ENOUGH_FOR_CONTEXT, ENOUGH_FOR_SAME, ENOUGH_FOR_RECAP = 0.3, 0.5, 0.2
 # Between these, an item may have been reversed, and is only possible.
