@@ -22,6 +22,8 @@ SAME_SUBJECT = 0.25
 LENGTH_ALLOWANCE_WORDS = 10
 SUPPOSING = re.compile(r"(?i)(?:if|suppose|had we)\b|如果|假如|要是")
 DECLINING = re.compile(r"(?i)I(?: will not| won't|'m not going to| am not going to) [^,;]*|我不会[^，；]*")
+UNABLE = re.compile(r"(?i)\b(?:can't|cannot|won't be able to)\b[^,;]*$")
+DETERMINED_BY = re.compile("由[^，。]{1,8}决定的?。?$")
 SUBJECT = re.compile(
     rf"(?P<self>{SELF})"
     rf"|(?P<name>{grammar.NAME}(?: and {grammar.NAME})?)"
@@ -84,8 +86,9 @@ def is_only_in_words(kind: Kind, line: Line) -> bool:
     """It has the words of a decision or a promise, but supposes or denies it."""
     said = plain(line.tidy)
     if kind == "decisions":
-        return bool(cues.DECLARED.search(said) and SUPPOSING.match(said))
-    return kind == "actions" and bool(DECLINING.fullmatch(said))
+        return bool(SUPPOSING.match(said) if cues.DECLARED.search(said) else DETERMINED_BY.search(said))
+    is_obstacle = UNABLE.search(said) and not _weight(cues.ACTION, UNABLE.sub("", said))
+    return kind == "actions" and bool(is_obstacle or DECLINING.fullmatch(said))
 
 
 def named_owner(line: Line) -> str | None:
