@@ -34,7 +34,8 @@ def score_items(meetings: list[Meeting], settings: Settings, left_out: Path | No
         for own in (counts[meeting.language[:2]], counts["~all"]):
             for name in ("actions", "decisions"):
                 own[name].update(count_exactly(getattr(summary, name), meeting.reference[name]))
-            own["all"].update(standing=any(each.segment_ids[0] in void for each in summary.decisions), meetings=1)
+            is_standing = any(each.segment_ids[0] in void for each in summary.decisions)
+            own["all"].update(standing=int(is_standing), meetings=1)
     print_header(
         "language",
         "actions P / R / F1",

@@ -259,3 +259,8 @@ def test_lines_keep_every_letter_and_items_cite_real_segments(texts, language):
     summary = minutes(transcript)
     for item in summary.items:
         assert item.text and set() < set(item.segment_ids) <= {segment.id for segment in transcript.segments}
+
+
+def test_an_item_is_not_quoted_again_as_the_context_of_the_next():
+    texts = ["We decided to buy two red chairs.", "We agreed to buy six red desks.", "We decided to paint the hall."]
+    assert [item.text for item in minutes(meeting(*texts)).decisions] == texts

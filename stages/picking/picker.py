@@ -23,13 +23,14 @@ from .spans import owner_and_due
 # These were chosen on training meetings, each scored by a network that had not seen it.
 SURE: dict[Kind, float] = {"decisions": 0.24, "actions": 0.31, "questions": 0.25}
 POSSIBLE_SHARE, MAY_REVERSE = 0.67, 0.05
-ENOUGH_FOR_CONTEXT, ENOUGH_FOR_SAME, ENOUGH_FOR_RECAP = 0.3, 0.5, 0.2
+ENOUGH_FOR_CONTEXT, ENOUGH_FOR_SAME, ENOUGH_FOR_RECAP = 0.25, 0.5, 0.2
 # Between these, an item may have been reversed, and is only possible.
 ENOUGH_FOR_DOUBT, ENOUGH_FOR_REVERSAL = 0.15, 0.45
 MOST_CONTEXT_LINES, FEWEST_TERMS = 3, 3
 # A pick is compared with this many earlier ones, the latest and the most alike, so that time grows in proportion.
 MOST_COMPARED = 8
 DECIDING = stems("decided agreed approved 决定 同意")
+REFERS_BACK = grammar.any_of(r"(?:that(?:'s| is| one)|s?he|it)\b", "这个|这事|[他她]")
 CALLED_OFF = ("actions", "decisions")
 
 
@@ -47,8 +48,13 @@ class Picker:
         kept: list[Pick] = []
         for pick in self.candidates(proposed):
             self._place(pick, kept)
+        void = {index for pick in kept for index in pick.void}
+        anchors = {pick.anchor for pick in kept if pick.is_sure}
         for pick in kept:
-            pick.quoted = [index for index in pick.quoted if index not in pick.void or index == pick.anchor]
+            # Another item is quoted again only where this one would say too little without it.
+            is_bare = len(self.lines[pick.anchor].terms) < FEWEST_TERMS
+            barred = (void if is_bare else void | anchors) - {pick.anchor}
+            pick.quoted = [index for index in pick.quoted if index not in barred]
             self.complete(pick)
         return [pick for pick in kept if any(self.lines[index].terms for index in pick.quoted)]
 
@@ -126,6 +132,8 @@ class Picker:
                     pick.is_sure |= other.is_sure
                 elif chance >= ENOUGH_FOR_DOUBT and chance == reverses.max():
                     other.is_sure, other.doubted_at = False, pick.anchor
+            # "That's Ann's job. She can do it by Friday." is one action.
+            same += [self._goes_on(other, pick) for other in others]
             enough = ENOUGH_FOR_RECAP if self._is_recap(pick) else ENOUGH_FOR_SAME
             if same.max() >= enough and (twin := others[same.argmax()]) in kept:
                 twin.replaces += pick.replaces
@@ -155,6 +163,11 @@ class Picker:
         is_explicit = all(cues.DECLARED.search(plain(line.text)) for line in (first, second))
         is_alike = overlap(first.terms - DECIDING, second.terms - DECIDING) >= 0.5
         return is_explicit and is_alike and bool(cues.REVERSAL.search(plain(second.text)))
+
+    def _goes_on(self, earlier: Pick, later: Pick) -> bool:
+        first, second = self.lines[earlier.anchor], self.lines[later.anchor]
+        is_next = later.anchor == earlier.anchor + 1 and earlier.anchor in later.quoted and earlier.kind == later.kind
+        return is_next and first.speaker == second.speaker and bool(REFERS_BACK.match(plain(second.tidy)))
 
     def _is_recap(self, pick: Pick) -> bool:
         return self.chances[pick.anchor, Role.RECAPS] > max(ENOUGH_FOR_RECAP, self.chances[pick.anchor, Role.REVERSES])

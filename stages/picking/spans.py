@@ -32,6 +32,7 @@ BESIDE_DATE = re.compile(
     r"(?i)\d|\b(?:by|on|at|in|of|the|this|before|until|early|first|morning|afternoon|evening|night|noon|lunch\w*)\b"
     r"|[点午晚早班前内号日月周天底初夜]"
 )
+NEXT_AFTER_NOUN = re.compile(r"(?i) (?:que viene|que vem|prochaine?|pr[óo]xim[ao]|prossim[ao])\b")
 LETTER = rf"[^\W{UNSPACED}]"
 
 
@@ -114,6 +115,10 @@ def _whole_date(text: str, found: Found) -> str:
     start, stop = found.start, found.stop
     if rest := re.search(r"(?i)\b(?:the|of|at|this|next)$", text[:stop]) and re.match(r" [\w-]+", text[stop:]):
         stop += rest.end()
+    if text[start:stop] in ("之前", "以前"):  # It ends a clause, which is the deadline.
+        start = max(text.rfind(mark, 0, start) for mark in "，。；,") + 1
+    if rest := NEXT_AFTER_NOUN.match(text, stop):
+        stop = rest.end()
     if dates := [date for date in cues.DUE.finditer(plain(text)) if date.start() < stop and date.end() > start]:
         first, last = dates[0].start(), dates[-1].end()
         start = start if start < first and BESIDE_DATE.search(plain(text[start:first])) else first

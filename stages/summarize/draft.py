@@ -13,7 +13,7 @@ from ..picking.picks import Pick
 from ..picking.rules import pick_by_rules, worth_by_rules
 from .topics import find_topics
 
-FEWEST_POINTS, MOST_POINTS, LINES_FOR_A_POINT = 3, 7, 60
+FEWEST_POINTS, MOST_POINTS, LINES_FOR_A_POINT = 3, 10, 40
 ENOUGH_FOR_POINT, ENOUGH_FOR_TOPIC, ANY_WORTH = 0.08, 0.04, 1e-6
 MOST_POSSIBLE = 4
 FEWEST_TERMS, MOST_WORDS = 3, 45
@@ -22,6 +22,7 @@ LEAD_LINES = 3
 CHAIRING = grammar.any_of(
     r"\b(?:welcome|good (?:morning|afternoon)|thank(?:s| you)|lunch|my presentation)\b", "欢迎|谢谢|大家好"
 )
+ANSWERING = grammar.any_of(r"^(?:yes|no)\b[,.]", "^(?:对|是的|不是)[，。]")
 LEANS_ON_OTHERS = grammar.any_of(
     r"^(?:it|that|this is|they|he|she|which|or|also|otherwise|because|then)\b", "^[它他她]"
 )
@@ -98,7 +99,7 @@ def _clarity(line: Line) -> float:
     said = plain(line.tidy)
     if grammar.QUESTION.search(plain(line.text)) or grammar.INSTRUCTION.search(said) or CHAIRING.search(said):
         return 0
-    if len(line.terms) < FEWEST_TERMS or length_in_words(said) > MOST_WORDS:
+    if ANSWERING.search(said) or len(line.terms) < FEWEST_TERMS or length_in_words(said) > MOST_WORDS:
         return 0
     return FLAW_COST ** (bool(LEANS_ON_OTHERS.search(said)) + len(RAMBLING.findall(said)))
 

@@ -16,7 +16,8 @@ MOST_PHRASES, MOST_CANDIDATES = 2, 15
 NOUN_PHRASE = re.compile(r"(?i)\b(?:the|an?|my|our|their|your|its) ((?:[a-z][\w-]+ ){0,2}[a-z][\w-]+)")
 EMPTY_NOUNS = word_set(
     "one ones thing things look bit idea ideas way time point part stuff people kind sort moment meeting end rest day "
-    "week year hour ago problem question number bad 问题 时间 会议 部分 公司 客户 客人 老板 人家 方法 原因"
+    "week year hour ago problem question number bad 问题 时间 会议 部分 公司 客户 客人 老板 人家 方法 原因 "
+    "点儿 事儿 会儿 事情 东西 时候 地方 样子 礼拜 星期 一共"
 )
 CHINESE_NOUNS = ("n", "vn", "eng", "j")
 CHINESE_NAMES = ("nr",)
@@ -42,7 +43,7 @@ def title_by_phrases(draft: Draft) -> str | None:
     lines = draft.lines
     quoted = sorted({*draft.points, *(i for pick in draft.picks if pick.is_sure for i in pick.quoted)})
     void = {term for pick in draft.picks for each in pick.replaces for term in lines[each.anchor].terms}
-    void -= {term for index in quoted for term in lines[index].terms}
+    void -= {term for pick in draft.picks if pick.replaces for term in lines[pick.anchor].terms}
     people = {term for line in lines for term in terms(line.speaker or "")}
     uses: dict[tuple[str, ...], list[tuple[int, str]]] = defaultdict(list)
     for index, line in enumerate(lines):
@@ -51,10 +52,11 @@ def title_by_phrases(draft: Draft) -> str | None:
                 uses[key].append((index, phrase))
     in_minutes = [set(lines[index].terms) for index in quoted]
     weight = {key: sum(own.issuperset(key) for own in in_minutes) for key in uses}
+    named = [key for key in uses if weight[key] and _is_telling(uses[key][0][1], len(uses[key]))]
+    recurring = [key for key in named if max(len(uses[key]), weight[key]) >= 2]
     score = {
         key: math.sqrt(len(uses[key]) * weight[key]) * len(key[:2]) ** 2
-        for key in uses
-        if weight[key] and max(len(uses[key]), weight[key]) >= 2 and _is_telling(uses[key][0][1], len(uses[key]))
+        for key in recurring or [key for key in named if len(key) > 1]
     }
     best = sorted(score, key=score.__getitem__, reverse=True)[:MOST_CANDIDATES]
     if draft.picker and best:
