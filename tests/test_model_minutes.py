@@ -28,6 +28,8 @@ from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.export.document import to_markdown
 from nightscribe.stages.export.edition import new_edition
 from nightscribe.stages.export.minutes import Minutes
+from nightscribe.stages.grounding.check import Checker, Claim
+from nightscribe.stages.grounding.lines import to_lines
 from nightscribe.stages.library.minutes import make_minutes
 from nightscribe.stages.llm.asking import TRIES, pack
 from nightscribe.stages.llm.chat import most_tokens
@@ -94,6 +96,9 @@ def test_a_model_words_the_picked_lines_and_code_keeps_their_owners_and_dates(se
         ("There will be a harbour open day.", "omission"),
         ("The harbour open day is on Saturday, with free drinks.", "wording"),
         ("<img src=x> wins", "wording"),
+        ("'The harbour open day is on Saturday.", "wording"),
+        ("Rosa: The harbour open day is on Saturday.", "wording"),
+        ("Rosa has the harbour open day on Saturday.", "name"),
     ],
 )
 def test_a_line_that_fails_the_check_stays_a_quotation(server, text, fault):
@@ -102,6 +107,13 @@ def test_a_line_that_fails_the_check_stays_a_quotation(server, text, fault):
     assert summary.decisions[0].text == "What about Saturday for the harbour open day? Saturday it is."
     assert [item.fault for item in summary.unverified if item.text == text] == [fault]
     assert "Sunday" not in page(summary, transcript) and "img" not in page(summary, transcript)
+
+
+def test_a_copy_of_the_reason_does_not_stand_for_the_decision():
+    reason = "Printwell is nicer but it costs far more than Copyshop."
+    lines = to_lines(meeting(reason, "So we're going with Copyshop."))
+    found, _ = Checker(lines, "en").check(Claim("decisions", reason, (1, 0), core=(1, 0)))
+    assert found.fault == "omission"
 
 
 def test_a_condition_may_not_be_dropped(server):

@@ -10,6 +10,7 @@ from typing import Protocol
 from ...schemas.summary import Fault, Item, Kind, Section, Unverified
 from ..text.words import is_unspaced
 from . import grammar
+from .copying import copies_context, is_garbled, misplaced_speaker
 from .facts import dates, numbers, possible_numbers, without_facts
 from .lines import Line, segment_ids
 from .names import ANYONE, mentions, names
@@ -145,12 +146,23 @@ class Checker:
             return Fault.NAME, unsaid[0]
         if self._is_unsettled(claim, cited):
             return Fault.PROPOSAL, ""
-        if claim.core and omits(claim.text, claim.section, [self.lines[index] for index in claim.core]):
-            return Fault.OMISSION, ""
+        if claim.core and (objection := self._spoils_passage(claim, cited)):
+            return objection
         # A point that sums up many lines, like a question, covers talk that goes both ways.
         is_flippable = claim.section != "questions" and (claim.section in ("decisions", "actions") or len(cited) <= 2)
         is_opposite = is_flippable and is_flipped(claim.text, evidence) and self._contradicts_nearest(claim, cited)
         return (Fault.NEGATION, "") if is_opposite else None
+
+    def _spoils_passage(self, claim: Claim, cited: Sequence[int]) -> Objection | None:
+        passage, around = ([self.lines[index] for index in each] for each in (claim.core, cited))
+        if is_garbled(claim.text, around):
+            return Fault.WORDING, ""
+        if omits(claim.text, claim.section, passage):
+            return Fault.OMISSION, ""
+        if claim.section != "questions" and copies_context(claim.text, passage):
+            return Fault.OMISSION, ""
+        speaker = misplaced_speaker(claim.text, passage, self._speakers) if claim.section != "overview" else None
+        return (Fault.NAME, speaker) if speaker else None
 
     def _contradicts_nearest(self, claim: Claim, cited: Sequence[int]) -> bool:
         """A "not" in the talk around it may be about something else. In a passage that we picked, none is."""

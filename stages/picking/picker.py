@@ -51,10 +51,10 @@ class Picker:
         void = {index for pick in kept for index in pick.void}
         anchors = {pick.anchor for pick in kept if pick.is_sure}
         for pick in kept:
+            standing = [index for index in pick.quoted if index not in void or index == pick.anchor]
+            own = [index for index in standing if index not in anchors or index == pick.anchor]
             # Another item is quoted again only where this one would say too little without it.
-            is_bare = len(self.lines[pick.anchor].terms) < FEWEST_TERMS
-            barred = (void if is_bare else void | anchors) - {pick.anchor}
-            pick.quoted = [index for index in pick.quoted if index not in barred]
+            pick.quoted = own if sum(len(self.lines[index].terms) for index in own) >= FEWEST_TERMS else standing
             self.complete(pick)
         return [pick for pick in kept if any(self.lines[index].terms for index in pick.quoted)]
 
