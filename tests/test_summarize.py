@@ -264,3 +264,15 @@ def test_lines_keep_every_letter_and_items_cite_real_segments(texts, language):
 def test_an_item_is_not_quoted_again_as_the_context_of_the_next():
     texts = ["We decided to buy two red chairs.", "We agreed to buy six red desks.", "We decided to paint the hall."]
     assert [item.text for item in minutes(meeting(*texts)).decisions] == texts
+
+
+def test_scratch_that_withdraws_the_decision_just_made_though_they_share_no_word():
+    texts = ["Let's go with Honeycomb then.", "It has no EU region.", "Scratch that, we are going with Grafana."]
+    summary = minutes(meeting(*texts))
+    assert ["Grafana" in item.text for item in summary.decisions] == [True]
+    assert not any("Honeycomb" in item.text for item in [*summary.decisions, *summary.overview, *summary.possible])
+
+
+def test_the_quotes_that_whisper_puts_around_a_turn_are_dropped():
+    [decision] = minutes(meeting('"We decided to paint the hall."')).decisions
+    assert decision.text == "We decided to paint the hall."

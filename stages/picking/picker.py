@@ -14,7 +14,7 @@ from ..vectors.encoder import Encoder
 from . import cues
 from .evidence import evidence, said
 from .learned import Learned
-from .links import Links
+from .links import LINES_BEFORE, Links
 from .network import ROLES, Role, chances
 from .picks import Pick
 from .rules import is_only_in_words, kind_by_rules
@@ -31,6 +31,7 @@ MOST_CONTEXT_LINES, FEWEST_TERMS = 3, 3
 MOST_COMPARED = 8
 DECIDING = stems("decided agreed approved 决定 同意")
 REFERS_BACK = grammar.any_of(r"(?:that(?:'s| is| one)|s?he|it)\b", "这个|这事|[他她]")
+RETRACTING = grammar.any_of(r"\b(?:scratch|scrap|forget) that[,.]", "(?:刚刚|刚才)(?:那个|说的)(?:不算|作废|收回)")
 CALLED_OFF = ("actions", "decisions")
 
 
@@ -125,6 +126,7 @@ class Picker:
             same *= [other.kind == pick.kind and not self._differ_in_numbers(other, pick) for other in others]
             reverses *= [self._may_reverse(other, pick) for other in others] * (reverses > same)
             reverses = np.maximum(reverses, [self._is_said_to_reverse(other, pick) for other in others])
+            reverses[-1] = max(reverses[-1], self._retracts(others[-1], pick))
             for other, chance in zip(others, reverses, strict=True):
                 if chance >= ENOUGH_FOR_REVERSAL:
                     kept.remove(other)
@@ -163,6 +165,11 @@ class Picker:
         is_explicit = all(cues.DECLARED.search(plain(line.text)) for line in (first, second))
         is_alike = overlap(first.terms - DECIDING, second.terms - DECIDING) >= 0.5
         return is_explicit and is_alike and bool(cues.REVERSAL.search(plain(second.text)))
+
+    def _retracts(self, latest: Pick, later: Pick) -> bool:
+        """ "Scratch that" means what was just settled, whatever its words."""
+        is_just_before = latest.kind == later.kind == "decisions" and later.anchor - latest.anchor <= LINES_BEFORE
+        return is_just_before and bool(RETRACTING.search(plain(self.lines[later.anchor].text)))
 
     def _goes_on(self, earlier: Pick, later: Pick) -> bool:
         first, second = self.lines[earlier.anchor], self.lines[later.anchor]
