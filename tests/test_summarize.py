@@ -87,6 +87,7 @@ def test_no_objections_and_a_second_invoice_take_no_decision_away(picker):
         (["I'll send it to Acme Inc. by 3 p.m. on Friday. We met at Acme Inc. It rained."], "en", 3),
         (["I'll send it to Acme Inc.", "by Friday."], "en", 1),
         (["Der Umzug beginnt am 15. Mai. Er kostet ca. 2 Mio. Euro."], "de", 2),
+        (["Der Umzug beginnt am 15. Mai und endet am 3. Juni."], None, 1),
         (
             [">> Is it ready? >> Yes. - Good -- -5 is 10 - 15."],
             "en",
@@ -276,3 +277,8 @@ def test_scratch_that_withdraws_the_decision_just_made_though_they_share_no_word
 def test_the_quotes_that_whisper_puts_around_a_turn_are_dropped():
     [decision] = minutes(meeting('"We decided to paint the hall."')).decisions
     assert decision.text == "We decided to paint the hall."
+
+
+def test_a_deadline_keeps_its_hour():
+    [action] = minutes(meeting(("Ann", "I will send the lease to Acme Inc. by 3 p.m. on Friday."))).actions
+    assert action.due == "by 3 p.m. on Friday"

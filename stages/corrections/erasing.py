@@ -55,7 +55,11 @@ def run_without_erased(run: Run, corrections: Sequence[Correction]) -> Run:
         findings = [each.model_copy(update={"message": clean(each.message)}) for each in attempt.findings]
         repairs = [
             each.model_copy(
-                update={"original": clean(each.original), "repaired": each.repaired and clean(each.repaired)}
+                update={
+                    name: clean(value)
+                    for name, value in (("original", each.original), ("repaired", each.repaired))
+                    if isinstance(value, str)  # The others are times.
+                }
             )
             for each in attempt.repairs
         ]

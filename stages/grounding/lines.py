@@ -23,7 +23,8 @@ NEW_VOICE = re.compile(r">>+|(?:^|(?<=[.!?。！？]))\s*[-–—]+(?![\d-])")
 # These may end a sentence, but mostly don't.
 SHORTENED = re.compile(r"(?i)\b(?:inc|ltd|corp|co|approx|ca|mio|mrd|nr|tel|evtl|ggf|inkl|sra?|(?:[a-z]\.)+[a-z])\.$")
 SENTENCE_START = re.compile(r"(?:I|We|You|He|She|It|They|The|That|This|There|Then|So|And|But|Please|Can)\b")
-ORDINAL_LANGUAGES = {"cs", "da", "de", "fi", "hu", "no", "pl", "sk", "tr"}
+# Subtitles name no language, and only English and Chinese are recognized by their text.
+ORDINAL_LANGUAGES = {None, "cs", "da", "de", "fi", "hu", "no", "pl", "sk", "tr"}
 
 
 @dataclass(frozen=True)

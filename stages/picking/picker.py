@@ -86,9 +86,12 @@ class Picker:
         return [self.with_context(pick) for pick in self.anchors(proposed)]
 
     def with_context(self, pick: Pick) -> Pick:
+        line = self.lines[pick.anchor]
+        if cues.DECLARED.search(plain(line.tidy)) and len(line.terms - DECIDING) >= FEWEST_TERMS:
+            return pick  # "We decided to launch the website in March" needs no lead-up.
         near = [i for i in self.links.near(pick.anchor) if not grammar.INSTRUCTION.search(plain(self.lines[i].text))]
         needed = {index: expit(self.links.context(pick, index) @ self._learned.context) for index in near}
-        terms = set(self.lines[pick.anchor].terms)
+        terms = set(line.terms)
         for index in sorted(near, key=needed.__getitem__, reverse=True)[:MOST_CONTEXT_LINES]:
             is_bare = len(terms) < FEWEST_TERMS and index < pick.anchor and self.lines[index].terms - terms
             if needed[index] >= ENOUGH_FOR_CONTEXT / (5 if is_bare else 1):

@@ -18,7 +18,7 @@ from .evidence import said
 from .learned import Learned
 from .network import Role
 from .picks import Pick
-from .rules import named_owner
+from .rules import find_due, named_owner
 
 ENOUGH_FOR_NAME, ENOUGH_FOR_DUE, ENOUGH_TO_GO_ON = 0.3, 0.55, 0.3
 ENOUGH_FOR_SPEAKER, ENOUGH_OVER_NAME = 0.3, 0.6
@@ -33,6 +33,7 @@ BESIDE_DATE = re.compile(
     r"|[点午晚早班前内号日月周天底初夜]"
 )
 NEXT_AFTER_NOUN = re.compile(r"(?i) (?:que viene|que vem|prochaine?|pr[óo]xim[ao]|prossim[ao])\b")
+HOUR_BEFORE_DAY = re.compile(r"(?i)\b(?:by|before) \d[\d:.]* ?(?:[ap]\.?m\.?|o'clock)? $")
 LETTER = rf"[^\W{UNSPACED}]"
 
 
@@ -60,6 +61,9 @@ def owner_and_due(
             names.append((name.chance + bonus, by_rules if by_rules and by_rules in words else words))
         if due.chance >= ENOUGH_FOR_DUE and _is_time(words := _whole_date(text, due), lines[index].language):
             dues.append((due.chance + bonus, words))
+        elif index == pick.anchor and (date := find_due(plain(text))):
+            words = _whole_date(text, Found(0, *date.span()))
+            dues += [(ENOUGH_FOR_DUE, words)] * bool(cues.DEADLINE.search(plain(words)))
     speakers = {line.speaker for line in lines if line.speaker}
     speaking = max(pick.quoted, key=lambda index: chances[index, Role.SPEAKER_OWNS] + 0.1 * (index == pick.anchor))
     speaker, sureness = lines[speaking].speaker, chances[speaking, Role.SPEAKER_OWNS]
@@ -123,4 +127,5 @@ def _whole_date(text: str, found: Found) -> str:
         first, last = dates[0].start(), dates[-1].end()
         start = start if start < first and BESIDE_DATE.search(plain(text[start:first])) else first
         stop = stop if stop > last and BESIDE_DATE.search(plain(text[last:stop])) else last
-    return text[start:stop]
+    hour = HOUR_BEFORE_DAY.search(text[:start])
+    return text[hour.start() if hour else start : stop]

@@ -86,15 +86,17 @@ def _phrases(line: Line) -> Iterator[str]:
     elif line.language == "en":
         for start in re.finditer(r"\b\w", line.tidy):
             words = found[1].split() if (found := NOUN_PHRASE.match(line.tidy, start.start())) else []
-            length = next((index for index, word in enumerate(words) if not _may_name(word, index)), len(words))
+            length = next((index for index in range(len(words)) if not _may_name(words, index)), len(words))
             # In "a new one" and "a quick look", the noun is the word that says nothing.
             if length and not EMPTY_NOUNS.intersection(words[length : length + 1]):
                 yield " ".join(words[:length])
 
 
-def _may_name(word: str, place: int) -> bool:
+def _may_name(words: list[str], place: int) -> bool:
+    word = words[place]
     is_other = word.lower() in STOP_WORDS | EMPTY_NOUNS or (len(word) < 3 and not word.isupper()) or word.endswith("ly")
     is_verb = (place and word.endswith("ed")) or (place == 2 and word.endswith(("s", "ing")))
+    is_verb = is_verb or (place and word.endswith("ing") and words[place - 1].endswith("s"))
     return not (is_other or is_verb or numbers(word, "en") or dates(word))
 
 
