@@ -136,9 +136,9 @@ def test_every_command_has_help_with_an_example_that_parses():
 
 
 @pytest.mark.parametrize(("pattern", "model"), RECORDS.items())
-def test_each_record_opens_whole(release, pattern, model):
+def test_each_record_opens_whole(request, release, pattern, model):
     paths = list(release.glob(pattern))
-    assert paths
+    assert paths or (model is Edits and "0.1.0" in request.node.name)
     for path in paths:
         assert holds(read_record(path, model).model_dump(mode="json"), json.loads(path.read_bytes())), path
 
@@ -218,12 +218,13 @@ def test_a_newer_entry_of_another_recording_does_not_fail_a_delivery(release, ti
     assert deliver(clip, language="en").status == "complete"
 
 
-def test_the_json_schemas_are_current_and_fit_old_and_new_results(release, output, first_run):
+def test_the_json_schemas_are_current_and_fit_old_and_new_results(request, release, output, first_run):
     writer = runpy.run_path(str(ROOT / "docs/schemas/write.py"))
     for name, model in writer["MODELS"].items():
         text = (ROOT / f"docs/schemas/{name}.schema.json").read_text()
         assert text == writer["schema_text"](model), "Run `make schemas`."
-        for folder in results(output) + (results(first_run[2]) if name != "corrections" else []):
+        folders = results(output) + (results(first_run[2]) if name not in ("corrections", "edits") else [])
+        for folder in [] if name == "edits" and "0.1.0" in request.node.name else folders:
             jsonschema.validate(read(folder, name), json.loads(text))
         with pytest.raises(jsonschema.ValidationError):
             jsonschema.validate({"format_version": 1}, json.loads(text))

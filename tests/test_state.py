@@ -53,7 +53,7 @@ def test_retry_lets_go_of_a_failed_file_whose_folder_is_gone(inbox, output):
 
 
 def digests_with(output, name):
-    return sum(f"## {name}" in path.read_text() for path in output.glob("digest-*.md"))
+    return sum(f" · {name}\n" in path.read_text() for path in output.glob("digest-*.md"))
 
 
 @pytest.mark.parametrize(
