@@ -49,7 +49,7 @@ def follow(recording: Recording) -> Outcome:
     engine = workbench.load_engine().result()  # It has been loading since before the flow.
     chunks = plan(speech, engine, settings)
     watch = display.ChunkWatch(recording, chunks, audio.duration_ms, engine.chunks_at_once)
-    heard = transcribe.map(chunks, speech, engine, recording, watch=watch)
+    heard = transcribe.map(chunks, len(chunks), speech, engine, recording, watch=watch)
     voices = turns.result() if turns else Voices()
     edition = merge(heard, voices, speech, audio, recording)
     if not recording.folder.has(RUN):  # An earlier result stays whole until the new one is.
@@ -93,10 +93,14 @@ def plan(speech: Speech, engine: Engine, settings: Settings) -> list[Chunk]:
 
 
 @partial(Stage, name_run=display.chunk_name, state_of=display.chunk_state)
-def transcribe(chunk: Chunk, speech: Speech, engine: Engine, recording: Recording) -> ChunkResult:
+def transcribe(chunk: Chunk, chunk_count: int, speech: Speech, engine: Engine, recording: Recording) -> ChunkResult:
     """Attempt, validate, and retry with other settings."""
     attempts = Attempts(
-        engine, speech.paths[chunk.track], recording.checkpoints, trusts_format_1=recording.settings.gpu
+        engine,
+        speech.paths[chunk.track],
+        recording.checkpoints,
+        trusts_format_1=recording.settings.gpu,
+        encoder_threads=engine.encoder_threads(chunk.index, chunk_count),
     )
     return conclude(climb(ladder_for(chunk, attempts, recording.settings, recording.workbench.prompt), chunk))
 

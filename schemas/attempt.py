@@ -70,6 +70,7 @@ class TranscribeJob(Job):
     output: str
     engine: Identity
     token_limit: int
+    encoder_threads: int = 0
 
 
 class WorkerSpec(Record):

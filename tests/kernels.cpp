@@ -1,5 +1,7 @@
 // Runs the tuned build's kernels on arrays, for test_kernels.py.
 
+#include <utility>
+
 #include "kernels.h"
 #include "likeliest.h"
 
@@ -54,6 +56,41 @@ int attention(float * q, float * k, float * v, int width, int frames, int heads,
     begin();
     const auto lay = [&](float * data) { return holding(data, GGML_TYPE_F32, width, frames); };
     return compute(nightscribe::attention(context, lay(q), lay(k), lay(v), heads), out, threads);
+}
+
+int packed_product(void * a, float * b, int length, int rows, int vectors, int threads, float * out) {
+    begin();
+    ggml_tensor * weights = ggml_new_tensor_2d(context, GGML_TYPE_Q8_0, length, rows);
+    memcpy(weights->data, a, ggml_nbytes(weights));
+#ifdef NIGHTSCRIBE_VNNI
+    nightscribe::pack(weights);
+#endif
+    return compute(nightscribe::product(context, weights, holding(b, GGML_TYPE_F32, length, vectors)), out, threads);
+}
+
+// matrices and vectors hold the layer's, one after the other, in the order of these names.
+int encoder_layer(char * matrices, float * vectors, float * x, int width, int frames, int threads, float * out) {
+    struct Layer {
+        ggml_tensor * attn_q_w, * attn_k_w, * attn_v_w, * attn_ln_1_w, * mlp_0_w, * mlp_1_w;
+        ggml_tensor * attn_ln_0_w, * attn_ln_0_b, * attn_q_b, * attn_v_b, * attn_ln_1_b, * mlp_ln_w, * mlp_ln_b, * mlp_1_b, * mlp_0_b;
+        ggml_tensor * cross_attn_k_w, * cross_attn_v_w;
+    };
+    begin();
+    const auto matrix = [&](int length, int rows) {
+        ggml_tensor * tensor = ggml_new_tensor_2d(context, GGML_TYPE_Q8_0, length, rows);
+        memcpy(tensor->data, std::exchange(matrices, matrices + ggml_nbytes(tensor)), ggml_nbytes(tensor));
+        return tensor;
+    };
+    const auto square = [&] { return matrix(width, width); };
+    const auto line = [&](int times = 1) { return holding(std::exchange(vectors, vectors + times * width), GGML_TYPE_F32, times * width, 1); };
+    struct { std::vector<Layer> layers_encoder, layers_decoder; } model = {{{
+        square(), square(), square(), square(), matrix(width, 4 * width), matrix(4 * width, width),
+        line(), line(), line(), line(), line(), line(), line(), line(), line(4),
+    }}};
+    nightscribe::pack_encoder(model);
+    ggml_tensor * input = ggml_cont(context, holding(x, GGML_TYPE_F32, width, frames));
+    ggml_tensor * result = nightscribe::encoder_layer(context, input, model.layers_encoder[0], width / 64);
+    return result && compute(result, out, threads);
 }
 
 int gelu(float * x, int length, int rows, int threads, float * out) {

@@ -15,13 +15,21 @@ from numpy.lib.stride_tricks import sliding_window_view
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.transcribe.whisper_cpp.build import NATIVE, source_archive
 
+pytestmark = pytest.mark.slow
+NARROW = ["avx2", "fma", "f16c"]
+WIDE = [*NARROW, "avx512f", "avx512bw", "avx512dq", "avx512vl"]
 VECTOR_SETS = {
-    "AVX2": (8, ["avx2", "fma", "f16c"]),
-    "AVX-512": (16, ["avx2", "fma", "f16c", "avx512f", "avx512bw", "avx512dq", "avx512vl"]),
+    "AVX2": (8, NARROW),
+    "AVX-512": (16, WIDE),
+    "AVX-VNNI": (8, [*NARROW, "avx_vnni"]),
+    "AVX-512 VNNI": (16, [*WIDE, "avx512_vnni"]),
 }
 # Rounding both vectors to 32,000 units leaves this standard deviation, as a share of the product of their lengths.
 # Seven of them are never reached by chance, and one wrong value in 5,120 makes fifteen.
 PRODUCT_TOLERANCE = 7 * (2 / 12) ** 0.5 / 32000
+# The largest of 128 normal values is about 2.8 deviations, and becomes 127. This is the share that rounding one side
+# adds to a product's spread.
+BYTE_NOISE = 2.8 / 127 / 12**0.5
 
 
 @pytest.fixture(scope="module", params=VECTOR_SETS)
@@ -38,7 +46,14 @@ def kernel(request, tmp_path_factory):
             if member.isfile() and "/ggml/include/" in member.name:
                 (folder / Path(member.name).name).write_bytes(tar.extractfile(member).read())
     wheel = Path(sysconfig.get_path("platlib"), "pywhispercpp.libs")
-    options = ["-std=c++17", "-O3", "-shared", "-fPIC", "-fopenmp-simd", *(f"-m{feature}" for feature in features)]
+    options = [
+        "-std=c++17",
+        "-O3",
+        "-shared",
+        "-fPIC",
+        "-fopenmp-simd",
+        *(f"-m{feature.replace('_', '')}" for feature in features),
+    ]
     sources = [Path(__file__).with_name("kernels.cpp"), *wheel.glob("libggml-[bc][ap][su]*")]
     places = [f"-I{folder}", f"-I{NATIVE}", f"-Wl,--disable-new-dtags,-rpath,{wheel}"]
     subprocess.run(["c++", *options, *sources, *places, "-o", folder / "kernels.so"], check=True)
@@ -52,7 +67,22 @@ def kernel(request, tmp_path_factory):
         assert getattr(library, name)(*passed), "ggml's own kernel did the work"
         return out
 
+    call.has_vnni = "VNNI" in request.param
     return call
+
+
+@pytest.fixture
+def byte_kernel(kernel):
+    if not kernel.has_vnni:
+        pytest.skip("only VNNI has 8-bit products")
+    return kernel
+
+
+def assert_is_close(found, expected, share):
+    """On average and at worst, so that no tile may be wrong."""
+    error, spread = found - expected, np.sqrt((expected**2).mean())
+    assert np.sqrt((error**2).mean()) <= share * spread
+    assert np.abs(error).max() <= 10 * share * spread
 
 
 def noise(*shape, seed=0):
@@ -62,6 +92,10 @@ def noise(*shape, seed=0):
 def softmax(scores):
     weights = np.exp(scores - scores.max(-1, keepdims=True))
     return weights / weights.sum(-1, keepdims=True)
+
+
+def gelu(x):
+    return x / 2 * (1 + np.tanh(np.sqrt(2 / np.pi) * (x + 0.044715 * x**3)))
 
 
 def assert_is_product(found, a, b):
@@ -90,6 +124,49 @@ def test_a_product_with_weights(kernel, kind, length, rows, vectors):
     stored, b = quantize(noise(rows, length), kind), noise(vectors, length, seed=1)
     found = kernel("product", stored, kind, b, length, rows, vectors, 1, False, threads, shape=(vectors, rows))
     assert_is_product(found, dequantize(stored, kind), b)
+
+
+@pytest.mark.parametrize(
+    ("length", "rows", "vectors"), [(1280, 1280, 1500), (5120, 128, 79), (128, 384, 1), (384, 256, 157), (128, 128, 5)]
+)
+def test_a_product_with_packed_weights_is_the_same_with_any_threads(byte_kernel, length, rows, vectors):
+    stored, b = quantize(noise(rows, length), Type.Q8_0), noise(vectors, length, seed=1)
+    found = [byte_kernel("packed_product", stored, b, length, rows, vectors, n, shape=(vectors, rows)) for n in (1, 7)]
+    assert (found[0] == found[1]).all()
+    assert_is_close(found[0], b @ dequantize(stored, Type.Q8_0).T, 1.6 * BYTE_NOISE)
+
+
+def test_one_huge_value_costs_only_its_own_group_its_precision(byte_kernel):
+    weights, b = noise(128, 1280), noise(30, 1280, seed=1)
+    weights[:, :128], b[:, 5], b[7] = 0, 1e4, 0
+    stored = quantize(weights, Type.Q8_0)
+    found = byte_kernel("packed_product", stored, b, 1280, 128, 30, 1, shape=(30, 128))
+    assert_is_close(found, b @ dequantize(stored, Type.Q8_0).T, 1.6 * BYTE_NOISE)
+
+
+@pytest.mark.parametrize(("width", "frames"), [(1280, 1500), (384, 101), (128, 1)])
+def test_a_layer_of_the_encoder(byte_kernel, width, frames):
+    shapes = [*[(width, width)] * 4, (4 * width, width), (width, 4 * width)]
+    stored = [quantize(noise(*shape, seed=n) / shape[1] ** 0.5, Type.Q8_0) for n, shape in enumerate(shapes)]
+    vectors, x = noise(12, width), noise(frames, width) * 3 + 1
+    wq, wk, wv, wo, up, down = (dequantize(each, Type.Q8_0).astype(np.float64) for each in stored)
+    gain, shift, bq, bv, bo, second_gain, second_shift, bdown = vectors[:8]
+
+    def normalized(rows):
+        return (rows - rows.mean(-1, keepdims=True)) / np.sqrt(rows.var(-1, keepdims=True) + 1e-5)
+
+    normal = normalized(x) * gain + shift
+    q, k, v = (
+        each.reshape(frames, -1, 64).swapaxes(0, 1) for each in (normal @ wq.T + bq, normal @ wk.T, normal @ wv.T + bv)
+    )
+    middle = x + (softmax(q @ k.swapaxes(1, 2) / 8) @ v).swapaxes(0, 1).reshape(x.shape) @ wo.T + bo
+    expected = (
+        middle + gelu((normalized(middle) * second_gain + second_shift) @ up.T + vectors[8:].ravel()) @ down.T + bdown
+    )
+    matrices = np.concatenate([each.ravel() for each in stored])
+    found = [byte_kernel("encoder_layer", matrices, vectors, x, width, frames, n, shape=x.shape) for n in (1, 3)]
+    assert (found[0] == found[1]).all()
+    assert_is_close(found[0] - x, expected - x, 3 * BYTE_NOISE)
 
 
 @pytest.mark.parametrize(("length", "rows", "side_by_side"), [(64, 1500, True), (64, 37, True), (1500, 64, False)])
@@ -132,15 +209,17 @@ def test_the_encoders_attention(kernel, heads, frames, threads, sharpness):
     found = kernel("attention", q, k, v, heads * 64, frames, heads, threads, shape=q.shape)
     for head in range(heads):
         expected = softmax(q[:, head].astype(np.float64) @ k[:, head].T / 8) @ v[:, head]
-        np.testing.assert_allclose(found[:, head], expected, atol=0.002 * max(sharpness, 0.25))
+        if kernel.has_vnni:  # Each score is off by its share of 8-bit noise, and each value by that of 16 bits.
+            assert_is_close(found[:, head], expected, 1.5 * BYTE_NOISE * sharpness + 0.0005)
+        else:
+            np.testing.assert_allclose(found[:, head], expected, atol=0.002 * max(sharpness, 0.25))
 
 
 @pytest.mark.parametrize(("length", "rows", "threads"), [(5120, 1500, 2), (16, 1, 3), (48, 7, 5)])
 def test_gelu(kernel, length, rows, threads):
     x = noise(rows, length) * 4
     x.flat[:5] = [0, -1e4, 1e4, -30, 30]
-    wide = x.astype(np.float64)
-    expected = wide / 2 * (1 + np.tanh(np.sqrt(2 / np.pi) * (wide + 0.044715 * wide**3)))
+    expected = gelu(x.astype(np.float64))
     np.testing.assert_allclose(kernel("gelu", x, length, rows, threads, shape=x.shape), expected, rtol=1e-5, atol=1e-5)
 
 

@@ -35,6 +35,7 @@ class Attempts:
     folder: Path
     trusts_format_1: bool = False
     """Such checkpoints don't say what made them, so they may hold the nonsense of a GPU that is now turned off."""
+    encoder_threads: int = 0
 
     def make(self, chunk: Chunk, decoding: Decoding) -> Attempt:
         # The audio itself counts: another ffmpeg or another choice of channels may decode the same file otherwise.
@@ -51,7 +52,7 @@ class Attempts:
         output.unlink(missing_ok=True)
         started = time.monotonic()
         try:
-            seconds = engine.transcribe(self.audio, chunk, decoding, output)
+            seconds = engine.transcribe(self.audio, chunk, decoding, output, self.encoder_threads)
             if not output.exists():
                 raise WorkerError("the worker reported success but wrote no file")
         except WorkerError as error:

@@ -23,6 +23,8 @@ WINDOW_LIMIT_SECONDS, LIMIT_SECONDS_PER_MODEL_MB = 60, 0.6
 SEARCH_LIMIT_FACTOR = 3
 # A crash may be chance.
 DETECTION_TRIES = 3
+# Each of the last chunks may start this many workers' threads. More would crowd out those that are still at work.
+MOST_BORROWED = 4
 
 
 class Engine:
@@ -66,11 +68,17 @@ class Engine:
     def default_beam_size(self, language: str) -> int:
         return self._tuning.beam_sizes.get(language) or self.build.default_beam_size(self.identity.backend, language)
 
+    def encoder_threads(self, index: int, chunk_count: int) -> int:
+        """The last chunks take over the cores of workers that have nothing left to do."""
+        if index < chunk_count - self.workers:
+            return self.threads
+        return self.threads * min(self.workers, max(MOST_BORROWED, self.workers // chunk_count))
+
     def time_limit(self, audio_ms: int) -> float:
         window_seconds = WINDOW_LIMIT_SECONDS + LIMIT_SECONDS_PER_MODEL_MB * self.model.size / 1e6
         return window_seconds * math.ceil(audio_ms / WINDOW_MS)
 
-    def transcribe(self, audio: str, chunk: Chunk, decoding: Decoding, output: Path) -> float:
+    def transcribe(self, audio: str, chunk: Chunk, decoding: Decoding, output: Path, encoder_threads: int = 0) -> float:
         """Writes the attempt's file, unchecked, and returns the seconds that it took."""
         job = TranscribeJob(
             audio=audio,
@@ -80,6 +88,7 @@ class Engine:
             output=str(output),
             engine=self.identity,
             token_limit=self.abilities.token_limit,
+            encoder_threads=encoder_threads,
         )
         limit_seconds = self.time_limit(chunk.length_ms) * (SEARCH_LIMIT_FACTOR if decoding.is_search else 1)
         return self._pool.submit(job, limit_seconds).result()["seconds"]

@@ -13,6 +13,8 @@ class Clip(NamedTuple):
     samples: np.ndarray
     language: str
     decoding: Decoding
+    encoder_threads: int = 0
+    """Where it is more than the worker's own, the engine may use that many. The text is the same."""
 
 
 class Recognizer(Protocol):

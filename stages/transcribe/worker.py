@@ -92,7 +92,7 @@ def _work_on(batch: list[dict[str, Any]], engine: Recognizer) -> list[dict[str, 
 
 
 def _transcribe(engine: Recognizer, jobs: list[TranscribeJob]) -> None:
-    clips = [Clip(_samples(job), job.language, job.decoding) for job in jobs]
+    clips = [Clip(_samples(job), job.language, job.decoding, job.encoder_threads) for job in jobs]
     for job, clip, (return_code, segments) in zip(jobs, clips, engine.transcribe(clips) if clips else [], strict=True):
         attempt = AttemptFile(
             audio_ms=len(clip.samples) // SAMPLES_PER_MS,

@@ -1,5 +1,6 @@
 """whisper.cpp through pywhispercpp's low-level binding: its Model class hides bad bytes and return codes."""
 
+import ctypes
 import importlib
 import math
 import os
@@ -28,6 +29,8 @@ MIN_AUDIO_MS = 1000
 # A shorter rest holds no word, and the engine would invent some for it.
 MIN_TAIL_MS = 300
 MOST_PASSES = 3
+# With this code the engine has freed its state, so nothing may be read from it.
+NO_MEMORY_FOR_BEAMS = -7
 # Reserved, and touched only as needed. The default overflows on large models' many alignment heads.
 ALIGNMENT_MEMORY = 512 * 2**20
 SIZES_BY_LAYERS = {(4, 4): "TINY", (6, 6): "BASE", (12, 12): "SMALL", (24, 24): "MEDIUM", (32, 32): "LARGE_V2"}
@@ -42,10 +45,15 @@ class WhisperCppRecognizer:
         threads: int,
         use_gpu: bool,
         flash_attention: bool,
-        draws_beams: bool,
+        is_patched: bool,
     ) -> None:
         self._native = load_module(build_folder)
-        self._threads, self._uses_flash_attention, self._draws_beams = threads, flash_attention, draws_beams
+        self._threads, self._uses_flash_attention, self._draws_beams = threads, flash_attention, not is_patched
+        self._encoder_threads = ctypes.c_int()
+        if is_patched:
+            self._encoder_threads = ctypes.c_int.in_dll(
+                ctypes.CDLL(self._native.__file__), "nightscribe_encoder_threads"
+            )
         self.is_as_new = True
         options = self._native.whisper_context_default_params()
         options.use_gpu = use_gpu
@@ -60,9 +68,10 @@ class WhisperCppRecognizer:
         self._filters = read_mel_filters(Path(model_path))
 
     def transcribe(self, batch: Sequence[Clip]) -> list[tuple[int, list[EngineSegment]]]:
-        return [self._transcribe(*clip) for clip in batch]
+        return [self._transcribe(clip) for clip in batch]
 
-    def _transcribe(self, samples: np.ndarray, language: str, decoding: Decoding) -> tuple[int, list[EngineSegment]]:
+    def _transcribe(self, clip: Clip) -> tuple[int, list[EngineSegment]]:
+        samples, language, decoding, self._encoder_threads.value = clip
         # The sampler is seeded once, when the model is loaded.
         if decoding.temperature > 0 or (decoding.beam_size > 1 and self._draws_beams):
             self.is_as_new = False
@@ -75,6 +84,8 @@ class WhisperCppRecognizer:
             lambda *_: next(windows) < most and audio_ms - self._transcribed_ms() >= MIN_TAIL_MS
         )
         code = self._native.whisper_full(self._context, options, samples, 0)
+        if code == NO_MEMORY_FOR_BEAMS:
+            raise MemoryError(f"{decoding.beam_size} beams need more memory than is free")  # The pool ends this worker.
         return code, [self._segment(index) for index in range(self._native.whisper_full_n_segments(self._context))]
 
     def detect_language(self, samples: np.ndarray) -> dict[str, float]:

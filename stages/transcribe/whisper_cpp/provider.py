@@ -64,8 +64,8 @@ class WhisperCppBuild:
         return 80 * MB + 14 * MB * header.audio_heads + 9000 * header.text_layers * header.text_width
 
     def worker(self, model: Model, threads: int, flash_attention: bool) -> WorkerSpec:
-        # OpenBLAS must start no threads before the fork. Word alignment asks OpenMP for four, whatever we set.
-        limits = {"OPENBLAS_NUM_THREADS": "1", "OMP_THREAD_LIMIT": str(threads)}
+        # OpenBLAS must start no threads before the fork. Unpatched, word alignment asks OpenMP for four.
+        limits = {"OPENBLAS_NUM_THREADS": "1"} | ({} if self.is_patched else {"OMP_THREAD_LIMIT": str(threads)})
         sharing = {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "4"} if self.folder else {}
         # Each token reads all the decoder's weights, which is quicker from huge pages.
         limits["GLIBC_TUNABLES"] = ":".join(filter(None, ["glibc.malloc.hugetlb=1", os.environ.get("GLIBC_TUNABLES")]))
@@ -77,7 +77,7 @@ class WhisperCppBuild:
                 "threads": threads,
                 "use_gpu": self.backend != "CPU",
                 "flash_attention": flash_attention,
-                "draws_beams": not self.is_patched,
+                "is_patched": self.is_patched,
             },
             environment=limits | sharing,
             forks=can_fork(self.backend),

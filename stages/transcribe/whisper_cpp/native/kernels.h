@@ -2,8 +2,11 @@
 
 #pragma once
 
-#include "rows.h"
+#include "encoder_layer.h"
 #include "vector_products.h"
+
+// binding.py raises it where cores fall idle. The decoder's many small steps would only wait for each other.
+extern "C" { __attribute__((visibility("default"))) int nightscribe_encoder_threads = 0; }
 
 namespace nightscribe {
 
@@ -13,6 +16,9 @@ static ggml_tensor * product(ggml_context * context, ggml_tensor * a, ggml_tenso
                           b->nb[0] == ggml_type_size(b->type);
     ggml_custom_op_t kernel = b->type == GGML_TYPE_F32 ? vector_kernel(a, b->ne[1]) : nullptr;
     if (b->ne[1] >= 4 * TILE_ROWS && a->ne[0] >= 64) kernel = matrix_by_matrix;
+#ifdef NIGHTSCRIBE_VNNI
+    if (is_packed(a)) kernel = packed_by_matrix;
+#endif
     if (!is_plain || !kernel) return ggml_mul_mat(context, a, b);
     ggml_tensor * inputs[] = {a, b};
     return ggml_custom_4d(context, GGML_TYPE_F32, a->ne[1], b->ne[1], b->ne[2], 1, inputs, 2, kernel, GGML_N_TASKS_MAX, nullptr);
@@ -22,45 +28,6 @@ static ggml_tensor * product(ggml_context * context, ggml_tensor * a, ggml_tenso
 static ggml_tensor * convolution(ggml_context * context, ggml_tensor * kernel, ggml_tensor * x, int stride, int dilation) {
     ggml_tensor * patches = ggml_im2col(context, kernel, x, stride, 0, kernel->ne[0] / 2, 0, dilation, 0, false, GGML_TYPE_F32);
     return product(context, patches, ggml_reshape_2d(context, kernel, kernel->ne[0] * kernel->ne[1], kernel->ne[2]));
-}
-
-// The encoder's self-attention, a few queries at a time: all scores at once (72 MB with base) miss every cache.
-// q, k, v and out are [width, frames], heads side by side.
-static void attend(
-        ggml_tensor * out, const ggml_tensor * q, const ggml_tensor * k, const ggml_tensor * v,
-        int thread, int threads, void * head_count) {
-    const int heads = (int) (intptr_t) head_count, width = q->ne[0], frames = q->ne[1], size = width / heads;
-    const int blocks = padded(frames, TILE_ROWS) / TILE_ROWS;
-    Quantized queries, keys, weights, values;
-    std::vector<float> scores(TILE_ROWS * frames), transposed(size * frames);
-    const auto at = [&](const ggml_tensor * tensor, int frame, int head) { return (float *) tensor->data + (size_t) frame * width + head * size; };
-    int loaded = -1;
-    for (int job = heads * blocks * thread / threads; job < heads * blocks * (thread + 1) / threads; ++job) {
-        const int head = job / blocks, first = job % blocks * TILE_ROWS, rows = std::min(TILE_ROWS, frames - first);
-        if (head != loaded) {
-            for (int frame = 0; frame < frames; ++frame) {
-                for (int column = 0; column < size; ++column) transposed[column * frames + frame] = at(v, frame, head)[column];
-            }
-            keys.fill(frames, size, true, [&](int frame) { return at(k, frame, head); });
-            values.fill(size, frames, true, [&](int column) { return &transposed[column * frames]; });
-            loaded = head;
-        }
-        queries.fill(rows, size, false, [&](int row) { return at(q, first + row, head); });
-        for (float & unit : queries.units) unit /= sqrtf(size);
-        multiply(queries, keys, scores.data(), frames);
-        float sums[TILE_ROWS];
-        weights.fill(rows, frames, false, [&](int row) {
-            float * line = &scores[row * frames];
-            sums[row] = exponentials(line, line, frames, highest(line, frames));
-            return line;
-        });
-        for (int row = 0; row < rows; ++row) weights.units[row] /= sums[row];
-        multiply(weights, values, at(out, first, head), width);
-    }
-}
-
-static ggml_tensor * attention(ggml_context * context, ggml_tensor * q, ggml_tensor * k, ggml_tensor * v, int heads) {
-    return ggml_map_custom3(context, q, k, v, attend, GGML_N_TASKS_MAX, (void *) (intptr_t) heads);
 }
 
 // Word alignment's median of seven along the last axis, mirrored at the ends. The same values, without a sort for each.

@@ -48,7 +48,7 @@ struct Quantized {
     std::vector<float> units;
     int count, pairs;
 
-    template <class Read> void fill(int vectors, int length, bool as_columns, Read read) {
+    void reserve(int vectors, int length, bool as_columns) {
         count = vectors, pairs = padded(length, 2 * LANES) / 2;
         const size_t room = padded(count, as_columns ? TILE_COLUMNS : TILE_ROWS);
         units.resize(room);
@@ -57,6 +57,10 @@ struct Quantized {
             storage.reset(values = (int16_t *) aligned_alloc(64, capacity * 4 + 64 - capacity * 4 % 64));
             GGML_ASSERT(values);
         }
+    }
+
+    template <class Read> void fill(int vectors, int length, bool as_columns, Read read) {
+        reserve(vectors, length, as_columns);
         line.resize(pairs * 2);
         for (int index = 0; index < count; ++index) {
             units[index] = quantize(read(index), as_columns ? line.data() : &values[(size_t) index * pairs * 2], length);
@@ -67,11 +71,16 @@ struct Quantized {
 };
 
 // One row's pair of values against the tile's columns. In assembly, since it needs all registers and compilers spill some.
+#ifdef NIGHTSCRIBE_VNNI
+#define NIGHTSCRIBE_ADD(a, b, spare, total) NIGHTSCRIBE_VNNI "vpdpwssd %%" a ", %%" b ", %%" total ";"
+#else
+#define NIGHTSCRIBE_ADD(a, b, spare, total) "vpmaddwd %%" a ", %%" b ", %%" spare "; vpaddd %%" spare ", %%" total ", %%" total ";"
+#endif
 #ifdef __AVX512BW__
 #define NIGHTSCRIBE_TOTALS "0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23"
 #define NIGHTSCRIBE_CLEAR "vpxord %%xmm\\n, %%xmm\\n, %%xmm\\n"
 #define NIGHTSCRIBE_SAVE "vmovdqu32 %%zmm\\n, 64*\\n(%[totals])"
-#define NIGHTSCRIBE_PART(columns, total) "vpmaddwd %%zmm" #columns ", %%zmm28, %%zmm29; vpaddd %%zmm29, %%zmm" #total ", %%zmm" #total ";"
+#define NIGHTSCRIBE_PART(columns, total) NIGHTSCRIBE_ADD("zmm" #columns, "zmm28", "zmm29", "zmm" #total)
 #define NIGHTSCRIBE_ROW(address, a, b, c, d) \
     "vpbroadcastd " address ", %%zmm28;" NIGHTSCRIBE_PART(24, a) NIGHTSCRIBE_PART(25, b) NIGHTSCRIBE_PART(26, c) NIGHTSCRIBE_PART(27, d)
 #define NIGHTSCRIBE_STEP \
@@ -87,14 +96,16 @@ struct Quantized {
 #define NIGHTSCRIBE_CLEAR "vpxor %%xmm\\n, %%xmm\\n, %%xmm\\n"
 #define NIGHTSCRIBE_SAVE "vmovdqu %%ymm\\n, 32*\\n(%[totals])"
 #define NIGHTSCRIBE_ROW(address, left, right) \
-    "vpbroadcastd " address ", %%ymm14; vpmaddwd %%ymm12, %%ymm14, %%ymm15; vpmaddwd %%ymm13, %%ymm14, %%ymm14;" \
-    "vpaddd %%ymm15, %%ymm" #left ", %%ymm" #left "; vpaddd %%ymm14, %%ymm" #right ", %%ymm" #right ";"
+    "vpbroadcastd " address ", %%ymm14;" \
+    NIGHTSCRIBE_ADD("ymm12", "ymm14", "ymm15", "ymm" #left) NIGHTSCRIBE_ADD("ymm13", "ymm14", "ymm14", "ymm" #right)
 #define NIGHTSCRIBE_STEP \
     "vmovdqu (%[b]), %%ymm12; vmovdqu 32(%[b]), %%ymm13;" \
     NIGHTSCRIBE_ROW("(%[a])", 0, 1) NIGHTSCRIBE_ROW("(%[a],%[step])", 2, 3) NIGHTSCRIBE_ROW("(%[a],%[step],2)", 4, 5) \
     NIGHTSCRIBE_ROW("(%[lower])", 6, 7) NIGHTSCRIBE_ROW("(%[lower],%[step])", 8, 9) NIGHTSCRIBE_ROW("(%[lower],%[step],2)", 10, 11)
 #define NIGHTSCRIBE_MORE_REGISTERS
 #endif
+#define NIGHTSCRIBE_CHANGED "memory", "cc", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", \
+    "xmm11", "xmm12", "xmm13", "xmm14", "xmm15" NIGHTSCRIBE_MORE_REGISTERS
 
 static inline void multiply_tile(const Quantized & rows, int row, const Quantized & columns, int column, float * out, size_t stride) {
     size_t pairs = rows.pairs;
@@ -106,8 +117,7 @@ static inline void multiply_tile(const Quantized & rows, int row, const Quantize
         ".irp n," NIGHTSCRIBE_TOTALS ";" NIGHTSCRIBE_SAVE "; .endr\n"
         : [a] "+&r"(a), [lower] "+&r"(lower), [b] "+&r"(b), [pairs] "+&r"(pairs)
         : [step] "r"((size_t) rows.pairs * 4), [totals] "r"(totals), [width] "i"(TILE_COLUMNS * 4)
-        : "memory", "cc", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11",
-          "xmm12", "xmm13", "xmm14", "xmm15" NIGHTSCRIBE_MORE_REGISTERS);
+        : NIGHTSCRIBE_CHANGED);
     const bool is_whole = row + TILE_ROWS <= rows.count && column + TILE_COLUMNS <= columns.count;
     float edge[TILE_ROWS][TILE_COLUMNS];
     #pragma GCC unroll 6
