@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 from pathlib import Path
 
 from ..schemas.attempt import Decoding
 from ..schemas.base import Span, span
 from ..schemas.chunk import Chunk
 from ..schemas.errors import BadRecordingError, UnavailableError
-from ..schemas.model import Tuning
+from ..schemas.model import Backend, Tuning
 from ..schemas.settings import Settings
 from .audio.decode import decode
 from .split.language import PROBE_MS, likeliest
@@ -77,24 +77,27 @@ def costs_accuracy(trial: Trial, usual: Trial, widest: Trial) -> bool:
     return more_wrong > WORDS_TOLERANCE or trial.differs_from(usual)[1] > TIMES_TOLERANCE
 
 
-def choose(usual: Trial, cores: int, on_gpu: bool, attempt: Callable[[SetUp], Trial | None], say: Say) -> Trial:
+def choose(usual: Trial, cores: int, backend: Backend, attempt: Callable[[SetUp], Trial | None], say: Say) -> Trial:
     """One dimension at a time. attempt gives None for a set-up that can't run."""
     trials: dict[SetUp, Trial | None] = {usual.set_up: usual}
     widest_set_up = replace(usual.set_up, beam_size=max(BEAM_SIZES))
     widest = trials[widest_set_up] = trials.get(widest_set_up) or attempt(widest_set_up)
     best = usual
 
-    def candidates() -> Iterator[SetUp]:
-        most = max(MOST_WORKERS.values()) if on_gpu else cores
+    def pools() -> Iterator[SetUp]:
+        most = MOST_WORKERS.get(backend, cores)
         for workers in sorted({most, *(2**power for power in range(most.bit_length()))}):
-            yield replace(usual.set_up, workers=workers, threads=max(1, cores // workers))
+            yield replace(best.set_up, workers=workers, threads=max(1, cores // workers))
+
+    def decodings() -> Iterator[SetUp]:
         for beam_size in BEAM_SIZES:
             yield replace(best.set_up, beam_size=beam_size)
         yield replace(best.set_up, flash_attention=not usual.set_up.flash_attention)
 
     say(f"{usual.window_seconds:6.2f} s a window: {usual.set_up} (the default)")
     shown = {usual.set_up}
-    for set_up in candidates():
+    # The time may run out, and on a GPU the number of workers matters least.
+    for set_up in chain(pools(), decodings()) if backend == "CPU" else chain(decodings(), pools()):
         if set_up in shown:
             continue
         shown.add(set_up)
@@ -124,7 +127,7 @@ def tune(settings: Settings, model: Model, recording: Path | None, say: Say) -> 
             language = language or likeliest(engine.detect_languages(audio, [_probe(chunks)]))
             chunks = [chunk.model_copy(update={"language": language}) for chunk in chunks]
             set_up = SetUp(engine.workers, engine.threads, engine.default_beam_size(language), flash_attention=False)
-            usual, on_gpu = _time(set_up, engine, audio, chunks), engine.identity.backend != "CPU"
+            usual, backend = _time(set_up, engine, audio, chunks), engine.identity.backend
 
         def attempt(set_up: SetUp) -> Trial | None:
             try:
@@ -136,7 +139,7 @@ def tune(settings: Settings, model: Model, recording: Path | None, say: Say) -> 
                 say(f"Not timed: {set_up} ({error})")
                 return None
 
-        best = choose(usual, usable_cores(), on_gpu, attempt, say).set_up
+        best = choose(usual, usable_cores(), backend, attempt, say).set_up
     tuning = Tuning(
         workers=best.workers,
         threads=best.threads,

@@ -5,20 +5,28 @@ import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from support import SAMPLE, attempts, deliver, faulty_command, read, said
 
+from nightscribe.schemas.attempt import Decoding
+from nightscribe.schemas.base import span
+from nightscribe.schemas.chunk import Chunk
 from nightscribe.schemas.errors import Reason
 from nightscribe.schemas.model import Tuning
+from nightscribe.stages.audio.decode import decode
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.store.checkpoints import checkpoint_stem
+from nightscribe.stages.system.machine import free_gpu_memory
 from nightscribe.stages.transcribe import attempts as attempts_module
 from nightscribe.stages.transcribe import engine as engine_module
 from nightscribe.stages.transcribe import pool
 from nightscribe.stages.transcribe.canary import run_canary
 from nightscribe.stages.transcribe.engine import Engine
-from nightscribe.stages.transcribe.start import start_engine
+from nightscribe.stages.transcribe.recognizer import Clip
+from nightscribe.stages.transcribe.start import best_build, start_engine
 from nightscribe.stages.transcribe.whisper_cpp import provider
+from nightscribe.stages.transcribe.whisper_cpp.binding import WhisperCppRecognizer
 from nightscribe.stages.transcribe.whisper_cpp.build import build_folder, find_build
 from nightscribe.stages.transcribe.whisper_cpp.provider import WhisperCppBuild
 
@@ -123,3 +131,45 @@ def test_a_checkpoint_that_names_no_engine_is_used_unless_the_gpu_is_turned_off(
         deliver(clip, language="en")
     shutil.rmtree(output)
     assert from_checkpoints(deliver(clip, language="en", gpu=gpu)) == [gpu]
+
+
+def test_borrowed_threads_change_nothing_in_the_text(tuned_folder, tiny, tmp_path):
+    audio = decode(SAMPLE, tmp_path, max_hours=1).tracks[0].path
+    chunk = Chunk(index=0, track=0, language="en", pieces=[span(0, 20_000)], speech=[])
+    with Engine(WhisperCppBuild("CPU", tuned_folder, is_patched=True), tiny, 2, 1, False, Tuning()) as engine:
+        assert [engine.encoder_threads(index, 5) for index in range(5)] == [1, 1, 1, 2, 2]
+        for threads in (1, 3):
+            engine.transcribe(audio, chunk, Decoding(), tmp_path / f"{threads}.json", threads)
+    assert b"website" in (tmp_path / "1.json").read_bytes() == (tmp_path / "3.json").read_bytes()
+
+
+def test_nothing_is_read_from_an_engine_that_freed_its_state(tiny, monkeypatch):
+    recognizer = WhisperCppRecognizer(**WhisperCppBuild("CPU").worker(tiny, 1, False).options)
+    monkeypatch.setattr(recognizer._native, "whisper_full", lambda *_: -7)
+    with pytest.raises(MemoryError, match="5 beams"):
+        recognizer.transcribe([Clip(np.zeros(16_000, np.float32), "en", Decoding(beam_size=5))])
+
+
+def test_a_worker_has_room_for_its_beams(tiny):
+    greedy, wide = (WhisperCppBuild("CPU").working_bytes(tiny, beams) for beams in (1, 5))
+    layers, width, tokens = 4, 384, 512
+    assert wide - greedy == 6 * layers * width * tokens * 4
+
+
+def test_without_the_gpu_the_tuned_build_is_that_for_the_cpu(only_the_wheel):
+    for backend in ("CUDA", "CPU"):
+        (folder := build_folder(load_settings().models_dir, backend)).mkdir(parents=True)
+        (folder / "build.json").write_text(f'{{"backend": "{backend}", "has_speedups": false, "cmake_options": []}}')
+    best = [str(best_build(load_settings(gpu=gpu)).identity) for gpu in (True, False)]
+    assert best == ["tuned build (CUDA)", "tuned build (CPU)"]
+
+
+@pytest.mark.parametrize(("visible", "megabytes"), [(None, 100), ("1,0", 200), ("", None), ("-1", None), ("7", None)])
+def test_only_a_visible_card_counts(tmp_path, monkeypatch, visible, megabytes):
+    (tmp_path / "nvidia-smi").write_text("#!/bin/sh\ncase $1 in --id=0) echo 100;; --id=1) echo 200;; *) exit 6;; esac")
+    (tmp_path / "nvidia-smi").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    if visible is not None:
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+    assert free_gpu_memory() == (megabytes and megabytes * 2**20)

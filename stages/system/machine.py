@@ -1,5 +1,6 @@
 """The cores and memory that we may really use."""
 
+import os
 import subprocess
 import sys
 from contextlib import suppress
@@ -40,7 +41,11 @@ def free_memory(cgroup: Path = CGROUP) -> int:
 
 
 def free_gpu_memory() -> int | None:
-    query = ["nvidia-smi", "--query-gpu=memory.free", "--format=csv,noheader,nounits"]
+    """Of the first card that we may use. nvidia-smi itself lists them all, and fails for one that is not there."""
+    card = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0].strip()
+    if not card or card.startswith("-"):
+        return None
+    query = ["nvidia-smi", f"--id={card}", "--query-gpu=memory.free", "--format=csv,noheader,nounits"]
     try:
         return int(subprocess.run(query, capture_output=True, check=True, timeout=30).stdout.split()[0]) * 2**20
     except (OSError, subprocess.SubprocessError, ValueError, IndexError):

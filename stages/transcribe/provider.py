@@ -41,7 +41,7 @@ class Build(Protocol):
 
     def default_beam_size(self, backend: Backend, language: str) -> int: ...
 
-    def working_bytes(self, model: Model) -> int:
+    def working_bytes(self, model: Model, beam_size: int) -> int:
         """A worker's own memory, without the weights."""
         ...
 

@@ -13,6 +13,7 @@ from ..text.printing import Say
 from ..weights.models import Model, find_origin, get_model
 from .canary import run_canary
 from .engine import Engine
+from .ladder import RETRY_BEAM_SIZE
 from .pool import LoadError
 from .provider import Build, Provider
 from .sizing import size_pool, this_machine
@@ -104,7 +105,8 @@ def checked_build(settings: Settings, afresh: bool, say: Say) -> Path:
 
 def pool_size(settings: Settings, model: Model, build: Build) -> tuple[int, int]:
     """Workers, and threads for each."""
-    backend, needed = build.identity.backend, build.working_bytes(model)
+    widest = max(RETRY_BEAM_SIZE, settings.beam_size or 1, settings.best_of)
+    backend, needed = build.identity.backend, build.working_bytes(model, widest)
     return size_pool(this_machine(backend), backend, needed, model.size, settings.workers, settings.threads)
 
 

@@ -23,7 +23,7 @@ from ...store.identity import hash_file
 from ...store.locks import file_lock
 from ...store.paths import NOT_HIDDEN
 from ...store.records import read_if_sound, to_json
-from ...system.machine import free_gpu_memory, usable_cores
+from ...system.machine import usable_cores
 from ...text.printing import Say
 
 SOURCE = "pywhispercpp==1.5.1"
@@ -46,17 +46,19 @@ COMMON_OPTIONS = [
     "-DGGML_NATIVE=ON",
     "-DGGML_LLAMAFILE=ON",
 ]
+# The toolkit's libraries are seldom where the system looks.
+CUDA_OPTIONS = ["-DGGML_CUDA=ON", "-DCMAKE_INSTALL_RPATH_USE_LINK_PATH=ON"]
 
 
-def build_folder(models_dir: Path) -> Path:
+def build_folder(models_dir: Path, backend: Backend = "CPU") -> Path:
     """Keyed by all that the compiled module depends on, so a shared or copied folder is safe."""
     native = [path.read_bytes() for path in sorted(NATIVE.glob(NOT_HIDDEN))]
-    key = short_key(_processor(), COMMON_OPTIONS, TOOLS, native)[:8]
+    key = short_key(_processor(), backend, COMMON_OPTIONS, TOOLS, native)[:8]
     return models_dir / "builds" / f"pywhispercpp-{version('pywhispercpp')}-{sysconfig.get_config_var('SOABI')}-{key}"
 
 
-def find_build(models_dir: Path) -> BuildRecord | None:
-    return read_if_sound(build_folder(models_dir) / RECORD, BuildRecord)
+def find_build(models_dir: Path, backend: Backend = "CPU") -> BuildRecord | None:
+    return read_if_sound(build_folder(models_dir, backend) / RECORD, BuildRecord)
 
 
 def source_archive(models_dir: Path) -> Path:
@@ -76,14 +78,11 @@ def why_no_build() -> str | None:
     return None
 
 
-def make_build(models_dir: Path, check: Callable[[Path, BuildRecord], None], say: Say) -> None:
+def make_build(models_dir: Path, backend: Backend, check: Callable[[Path, BuildRecord], None], say: Say) -> None:
     """check runs the new build and raises if it is wrong; only then is it put in place."""
     if obstacle := why_no_build():
         raise NightscribeError(obstacle)
-    target = build_folder(models_dir)
-    backend: Backend = "CUDA" if shutil.which("nvcc") and free_gpu_memory() else "CPU"
-    if backend == "CPU" and free_gpu_memory():
-        say("There is an NVIDIA card but no nvcc on PATH, so this build is for the CPU")
+    target = build_folder(models_dir, backend)
     with (
         file_lock(target.parent / "build.lock"),
         tempfile.TemporaryDirectory(prefix=UNFINISHED, dir=target.parent) as temporary,
@@ -110,7 +109,7 @@ def make_build(models_dir: Path, check: Callable[[Path, BuildRecord], None], say
 
         say(f"Compiling for this machine ({backend}); this takes a few minutes")
         built.mkdir()
-        options = COMMON_OPTIONS + (["-DGGML_CUDA=ON"] if backend == "CUDA" else _blas_options(tools, built))
+        options = COMMON_OPTIONS + (CUDA_OPTIONS if backend == "CUDA" else _blas_options(tools, built))
         has_speedups = backend == "CPU" and NEEDED_CPU_FLAGS.issubset(" ".join(_processor()).split())
         record = BuildRecord(backend=backend, has_speedups=has_speedups, cmake_options=options)
         if has_speedups:

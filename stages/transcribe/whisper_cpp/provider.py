@@ -2,6 +2,7 @@
 
 import os
 import platform
+import shutil
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,6 +27,8 @@ TOKEN_LIMIT, PROMPT_TOKENS = 220, 223
 METAL_BEAM_SIZE = 5
 # Chinese has many words that sound alike, and only what follows tells them apart. English gains nothing.
 CHINESE_BEAM_SIZE = 2
+# Keys and values of 512 tokens in f16.
+TOKEN_CACHE_BYTES = 2 * 512 * 2
 
 
 @dataclass(frozen=True)
@@ -58,10 +61,11 @@ class WhisperCppBuild:
             return METAL_BEAM_SIZE
         return CHINESE_BEAM_SIZE if self.is_patched and language in CHINESE else 1
 
-    def working_bytes(self, model: Model) -> int:
-        """Attention scores grow with heads, the cross-attention cache with layers and width."""
+    def working_bytes(self, model: Model, beam_size: int) -> int:
+        """Attention scores grow with heads, and the decoder's caches with layers and width."""
         header = read_header(model.path)
-        return 80 * MB + 14 * MB * header.audio_heads + 9000 * header.text_layers * header.text_width
+        caches = 9000 + TOKEN_CACHE_BYTES * (beam_size + 1) * (beam_size > 1)  # Beams take two more than their number.
+        return 80 * MB + 14 * MB * header.audio_heads + caches * header.text_layers * header.text_width
 
     def worker(self, model: Model, threads: int, flash_attention: bool) -> WorkerSpec:
         # OpenBLAS must start no threads before the fork. Unpatched, word alignment asks OpenMP for four.
@@ -87,7 +91,12 @@ class WhisperCppBuild:
 class WhisperCpp:
     def __init__(self, settings: Settings) -> None:
         self._may_use_gpu, self._models_dir = settings.gpu, settings.models_dir
-        self._folder, self._built = build_folder(settings.models_dir), find_build(settings.models_dir)
+        backends: list[Backend] = ["CUDA", "CPU"] if settings.gpu else ["CPU"]
+        self._tuned = [
+            WhisperCppBuild(backend, build_folder(settings.models_dir, backend), record.has_speedups)
+            for backend in backends
+            if (record := find_build(settings.models_dir, backend))
+        ]
 
     def convert(self, safetensors: Path, target: BinaryIO, quantization: Quantization) -> None:
         from .convert import convert  # It imports slowly, and most runs don't need it.
@@ -98,8 +107,7 @@ class WhisperCpp:
         return read_header(path).multilingual
 
     def builds(self) -> list[WhisperCppBuild]:
-        found = [WhisperCppBuild(self._built.backend, self._folder, self._built.has_speedups)] if self._built else []
-        found += [WhisperCppBuild(wheel_backend()), WhisperCppBuild("CPU")]
+        found = [*self._tuned, WhisperCppBuild(wheel_backend()), WhisperCppBuild("CPU")]
         return [each for each in dict.fromkeys(found) if self._may_use_gpu or each.backend == "CPU"]
 
     def versions(self) -> dict[str, str]:
@@ -114,26 +122,31 @@ class WhisperCpp:
         if is_emulated():
             return "This Python is for Intel Macs, so Metal is unused. Reinstall with an arm64 Python."
         if self._may_use_gpu and self.builds()[0].backend == "CPU" and free_gpu_memory():
-            return "An NVIDIA card is unused. With nvcc on PATH, run `nightscribe tune --build --force`."
-        if not self._built and sys.platform == "linux":
+            return "An NVIDIA card is unused. With nvcc on PATH, run `nightscribe tune --build`."
+        if not self._tuned and sys.platform == "linux":
             cure = why_no_build() or "`nightscribe tune --build` compiles a faster one."
             return f"The installed wheel runs, on the CPU. {cure}"
         return None
 
     def lacks_tuned_build(self) -> bool:
-        return not (self._built or why_no_build())
+        return not (self._tuned or why_no_build())
 
     def tuned_build(self, afresh: bool, check: Callable[[Build], None], say: Say) -> Path:
-        if afresh or not self._built:
+        has_card = self._may_use_gpu and free_gpu_memory()
+        backend: Backend = "CUDA" if has_card and shutil.which("nvcc") else "CPU"
+        if has_card and backend == "CPU":
+            say("There is an NVIDIA card but no nvcc on PATH, so this build is for the CPU")
+        if afresh or not find_build(self._models_dir, backend):
             make_build(
                 self._models_dir,
+                backend,
                 lambda folder, record: check(WhisperCppBuild(record.backend, folder, record.has_speedups)),
                 say,
             )
-        return self._folder
+        return build_folder(self._models_dir, backend)
 
     def timing_key(self) -> tuple[object, ...]:
-        return self._folder.name, self._built
+        return tuple((each.folder and each.folder.name, each.backend) for each in self.builds()[:1])
 
 
 def wheel_backend() -> Backend:
