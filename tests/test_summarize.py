@@ -282,3 +282,8 @@ def test_the_quotes_that_whisper_puts_around_a_turn_are_dropped():
 def test_a_deadline_keeps_its_hour():
     [action] = minutes(meeting(("Ann", "I will send the lease to Acme Inc. by 3 p.m. on Friday."))).actions
     assert action.due == "by 3 p.m. on Friday"
+
+
+def test_a_quotation_does_not_start_with_the_space_after_a_dropped_opening():
+    [decision] = minutes(meeting("然後 dark mode 我們決定這季不做了。", language="zh")).decisions
+    assert decision.text == decision.text.strip() and "dark mode" in decision.text

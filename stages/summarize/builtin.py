@@ -65,7 +65,7 @@ def _possible(pick: Pick, draft: Draft) -> Possible:
 
 
 def _sentence(line: Line) -> str:
-    text = (line.tidy or line.fluent or line.text).rstrip(",，、;； ")
+    text = (line.tidy or line.fluent or line.text).strip(",，、;； ")
     if text.count('"') % 2 or (text.startswith('"') and text.endswith('"')):  # Whisper sets some turns in quotes.
         text = text.replace('"', "") or text
     return text if ends_sentence(text) or text.endswith(".") else text + ("。" if is_unspaced(text[-1:]) else ".")
