@@ -61,7 +61,7 @@ class ReplayEngine:
         pass
 
     def transcribe(self, batch):
-        [(samples, _, _)] = batch
+        [(samples, *_)] = batch
         index, audio_ms = (current["pieces"][0].start_ms + 100) // 59_000, len(samples) // 16
         times = range(400, audio_ms, 400)
         data = [f" c{index:02}w{number:03}".encode() for number in range(len(times))]

@@ -235,6 +235,10 @@ def test_softmax_gives_suppressed_tokens_exactly_nothing(kernel, count, best):
     assert found[-1] == 26
 
 
+def test_equal_scores_get_equal_chances_wherever_they_stand(kernel):
+    assert len(set(kernel("softmax", np.full(51865, 0.37, np.float32), 51865, shape=2 * 51865 + 1)[51865:-1])) == 1
+
+
 @pytest.mark.parametrize(("heads", "tokens", "frames"), [(10, 223, 1500), (1, 1, 8), (3, 5, 51)])
 def test_the_median_of_seven(kernel, heads, tokens, frames):
     x = noise(frames, tokens, heads).round(1)

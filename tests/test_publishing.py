@@ -62,7 +62,7 @@ def folder(output):
 @pytest.mark.parametrize(
     ("change", "fault", "can_swap"),
     [
-        *[("correct", fault, True) for fault in FAULTS],
+        *[pytest.param("correct", fault, True, marks=[pytest.mark.slow] * (fault != "full disk")) for fault in FAULTS],
         ("undo", "kill -9", False),
         pytest.param("redo", "kill -9", True, marks=pytest.mark.slow),
         pytest.param("undo", "kill -9", True, marks=pytest.mark.slow),

@@ -1,5 +1,6 @@
 """The service starts a process for each run. This is what such a process gets from it."""
 
+import logging
 import os
 import threading
 import time
@@ -31,6 +32,8 @@ class LoggedProgress(Progress):
 
 @cache
 def service_settings() -> Settings:
+    # A task that ends while the process does can't send its last line, and logging would print a traceback for that.
+    logging.raiseExceptions = False
     threading.Thread(target=_exit_with_service, args=[int(os.environ[PID_VARIABLE])], daemon=True).start()
     return Settings.model_validate_json(os.environ[SETTINGS_VARIABLE])
 

@@ -46,7 +46,9 @@ static float exponentials(const float * x, float * y, int n, float shift) {
         total += value;
     }
     float rest = 0;
-    for (; at < n; ++at) rest += y[at] = expf(x[at] - shift);
+    // Not with expf, whose rounding differs: equal scores must stay equal.
+    const Floats last = exponential(first_floats(x + at, n - at) - shift);
+    for (int lane = 0; at + lane < n; ++lane) rest += y[at + lane] = last[lane];
     return sum(total) + rest;
 }
 
