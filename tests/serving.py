@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 import subprocess
+import time
 import uuid
 
 import httpx
@@ -27,6 +28,7 @@ class Service:
             "settle_seconds": 2,
             "language": "en",
             "api_secret": SECRET,
+            "cron": f"0 {(time.localtime().tm_hour + 12) % 24} * * *",  # The usual one would fire in tests at night.
         } | settings
         self.environment = os.environ | {f"NIGHTSCRIBE_{name.upper()}": str(value) for name, value in settings.items()}
         self.url = settings.get("server_url", f"http://127.0.0.1:{self.port}")

@@ -63,7 +63,7 @@ def folder(output):
     ("change", "fault", "can_swap"),
     [
         *[pytest.param("correct", fault, True, marks=[pytest.mark.slow] * (fault != "full disk")) for fault in FAULTS],
-        ("undo", "kill -9", False),
+        pytest.param("undo", "kill -9", False, marks=pytest.mark.slow),
         pytest.param("redo", "kill -9", True, marks=pytest.mark.slow),
         pytest.param("undo", "kill -9", True, marks=pytest.mark.slow),
         pytest.param("redo", "full disk", False, marks=pytest.mark.slow),

@@ -52,7 +52,7 @@ def test_the_flow_example_is_a_subflow_and_speech_is_kept_from_another_machine(t
         return {key for (key,) in found}
 
     python(EXAMPLES / "own_flow.py", clip, cwd=tmp_path, env=their_server)
-    assert "Minutes" in next(tmp_path.glob("wiki/clip-*.md")).read_text()
+    assert "## Overview" in next(tmp_path.glob("wiki/clip-*.md")).read_text()
     assert ("clip.wav", "Completed", 1) in runs()
     assert artifacts_of("clip.wav") == {"progress", "findings", "minutes"}
 
