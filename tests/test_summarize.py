@@ -268,7 +268,7 @@ def test_an_item_is_not_quoted_again_as_the_context_of_the_next():
 
 
 def test_scratch_that_withdraws_the_decision_just_made_though_they_share_no_word():
-    texts = ["Let's go with Honeycomb then.", "It has no EU region.", "Scratch that, we are going with Grafana."]
+    texts = ["Let's go with Honeycomb then.", "It has no EU region.", "Scratch that we are going with Grafana."]
     summary = minutes(meeting(*texts))
     assert ["Grafana" in item.text for item in summary.decisions] == [True]
     assert not any("Honeycomb" in item.text for item in [*summary.decisions, *summary.overview, *summary.possible])

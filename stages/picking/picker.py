@@ -31,7 +31,9 @@ MOST_CONTEXT_LINES, FEWEST_TERMS = 3, 3
 MOST_COMPARED = 8
 DECIDING = stems("decided agreed approved 决定 同意")
 REFERS_BACK = grammar.any_of(r"(?:that(?:'s| is| one)|s?he|it)\b", "这个|这事|[他她]")
-RETRACTING = grammar.any_of(r"\b(?:scratch|scrap|forget) that[,.]", "(?:刚刚|刚才)(?:那个|说的)(?:不算|作废|收回)")
+RETRACTING = grammar.any_of(
+    r"\bscratch that\b|\b(?:scrap|forget) that[,.]", "(?:刚刚|刚才)(?:那个|说的)(?:不算|作废|收回)"
+)
 CALLED_OFF = ("actions", "decisions")
 
 
