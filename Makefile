@@ -36,7 +36,7 @@ install: .venv/installed
 
 # Rewrites constraints.txt after a change of dependencies.
 pins:
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate pyproject.toml -o constraints.txt
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --extra cuda --no-header --no-annotate pyproject.toml -o constraints.txt
 
 # Rewrites the JSON Schemas after a change in schemas/.
 schemas: install

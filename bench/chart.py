@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from html import escape
 
-WIDTH, LABEL_WIDTH, BAR_WIDTH, ROW = 720, 120, 430, 20
+WIDTH, LABEL_WIDTH, BAR_WIDTH, ROW = 740, 140, 430, 20
 
 
 def bar_chart(groups: dict[str, dict[str, tuple[float, float]]], highlighted: Collection[str]) -> str:

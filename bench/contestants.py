@@ -19,17 +19,20 @@ from nightscribe.stages.transcribe.whisper_cpp.build import build_folder, find_b
 
 # The weights, then peer.py's arguments. The tuned build is faster without flash attention, the wheel with it.
 PEERS = {
-    "A": "f16 whisper.cpp --beam 5",
-    "B": "f16 whisper.cpp",
-    "C": "f16 whisper.cpp --beam 5 --chunk 60",
-    "D": "f16 whisper.cpp --beam 5 --chunk 60 --parallel 2",
-    "G": "q8_0 whisper.cpp",
-    "A-tuned": "f16 whisper.cpp --beam 5 --no-flash-attention",
-    "G-tuned": "q8_0 whisper.cpp --no-flash-attention",
+    "cpp-default": "f16 whisper.cpp --beam 5",
+    "cpp-greedy": "f16 whisper.cpp",
+    "cpp-chunks": "f16 whisper.cpp --beam 5 --chunk 60",
+    "cpp-two-chunks": "f16 whisper.cpp --beam 5 --chunk 60 --parallel 2",
+    "cpp-fastest": "q8_0 whisper.cpp",
+    "cpp-default-tuned": "f16 whisper.cpp --beam 5 --no-flash-attention",
+    "cpp-fastest-tuned": "q8_0 whisper.cpp --no-flash-attention",
     "fw-fastest": "ct2 faster-whisper --batch 8",
     "fw-default": "ct2 faster-whisper",
 }
-OURS = ("wheel", "tuned", "tuned-service", "tuned-voices")
+# The engine and the build that each of ours must run on. "plain" is an installation with no tuned build.
+TUNED = ("whisper.cpp", "tuned")
+OURS = {"plain": ("ctranslate2", "wheel"), "wheel": ("whisper.cpp", "wheel")}
+OURS |= dict.fromkeys(("tuned", "tuned-service", "tuned-voices"), TUNED)
 CONVERTER = ["torch==2.13.0", "transformers", "ctranslate2"]
 
 
@@ -51,10 +54,23 @@ class Arena:
         self.models_dir = load_settings().models_dir
         if any("tuned" in name for name in names) and not find_build(self.models_dir):
             raise SystemExit("There is no tuned build. Run `nightscribe tune --build` first.")
-        kinds = {PEERS[name].split()[0] if name in PEERS else "q8_0" for name in names}
+        kinds = {PEERS[name].split()[0] for name in names if name in PEERS}
         self.weights = {kind: self._converted() if kind == "ct2" else self._ggml(kind) for kind in kinds}
-        if names & set(OURS):  # A home's very first run creates Prefect's database.
-            transcribe(SAMPLE, scratch / "first", "--model", model, environment={"NIGHTSCRIBE_HOME": str(self.home)})
+        self.unbuilt = scratch / "models"
+        self.unbuilt.mkdir()
+        for engine in {OURS[name][0] for name in names if name in OURS}:
+            checked_model(load_settings(model=model, engine=engine), print)
+        for path in self.models_dir.iterdir():
+            if path.name not in ("builds", "tunings"):
+                (self.unbuilt / path.name).symlink_to(path)
+        for name in sorted(names & set(OURS)):  # A home's first run creates Prefect's database, and hashes the model.
+            transcribe(SAMPLE, scratch / name, "--model", model, environment=self._environment(name))
+
+    def _environment(self, name: str) -> dict[str, str]:
+        # The peers make no copy of the audio either, and don't tell voices apart.
+        values = {"HOME": self.home, "REPORT_AUDIO": "false", "SPEAKERS": "auto" if name == "tuned-voices" else "off"}
+        values |= {"ENGINE": OURS[name][0], "MODELS_DIR": self.models_dir if OURS[name] == TUNED else self.unbuilt}
+        return {f"NIGHTSCRIBE_{key}": str(value) for key, value in values.items()}
 
     def run(self, name: str, reference: Reference) -> Lap:
         with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
@@ -89,16 +105,11 @@ class Arena:
         )
 
     def _ours(self, name: str, reference: Reference, folder: Path) -> Lap:
-        # The peers make no copy of the audio either, and don't tell voices apart.
-        environment = {"NIGHTSCRIBE_HOME": str(self.home), "NIGHTSCRIBE_REPORT_AUDIO": "false"}
-        environment |= {"NIGHTSCRIBE_SPEAKERS": "auto" if name == "tuned-voices" else "off"}
-        # A models folder with no build in it makes the run fall back on the wheel.
-        environment |= {"NIGHTSCRIBE_MODELS_DIR": str(folder)} if name == "wheel" else {}
-        flags = ["--model", self.weights["q8_0"], "--language", reference.language]
+        environment, flags = self._environment(name), ["--model", self.model, "--language", reference.language]
         with serving(folder, environment, *flags) if name == "tuned-service" else nullcontext() as service:
             result = transcribe(reference.audio, folder / "result", *flags, environment=environment, beside=service)
         transcript, run = result.transcript, result.run
-        if run["status"] != "complete" or not name.startswith(run["engine"]["build"]):
+        if run["status"] != "complete" or (run["engine"]["name"], run["engine"]["build"]) != OURS[name]:
             raise SystemExit(f"{name} ended {run['status']} on the {run['engine']['build']} build")
         if run["voices"] and run["voices"]["error"]:
             raise SystemExit(run["voices"]["error"])
@@ -113,12 +124,12 @@ class Arena:
         )
 
     def _ggml(self, quantization: str) -> Path:
-        return checked_model(load_settings(model=self.model, quantization=quantization), print).path
+        return checked_model(load_settings(model=self.model, quantization=quantization, engine=TUNED[0]), print).path
 
     def _converted(self) -> Path:
         """The same weights for CTranslate2. Its converter needs torch, so it gets a throwaway environment."""
         repository = self.model if "/" in self.model else f"openai/whisper-{self.model}"
-        target = self.models_dir / "peers" / repository.replace("/", "--")
+        target = self.models_dir / "peers" / repository.strip("/").replace("/", "--")
         if not target.exists():
             print(f"Converting {repository} for faster-whisper; this installs torch in a temporary folder", flush=True)
             target.parent.mkdir(parents=True, exist_ok=True)

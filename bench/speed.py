@@ -15,8 +15,8 @@ from contestants import OURS, PEERS, Arena, Lap
 from harness import print_header, print_row
 from scoring import Reference, read_reference
 
-EVERYWHERE = ("A", "G", "fw-fastest", "tuned")
-YARDSTICKS = ("A", "fw-fastest")
+EVERYWHERE = ("cpp-default", "cpp-fastest", "fw-fastest", "plain", "tuned")
+YARDSTICKS = ("cpp-default", "fw-fastest")
 # Beyond this, start-up is too small a share for a running service to matter.
 SHORT_SECONDS = 900
 MOST_VOID_ROUNDS = 2

@@ -36,9 +36,9 @@ def edit(
     from ..stages.config.load import load_settings
     from ..stages.export.minutes import Minutes
     from ..stages.library.delivered import Delivered
+    from ..stages.library.earlier import read_edits
     from ..stages.library.editing import new_edit
     from ..stages.library.find import find_result
-    from ..stages.library.publish import read_edits
     from ..stages.text.printing import printable
 
     settings = load_settings(config, output=output)

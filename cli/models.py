@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from ..schemas.errors import NightscribeError, UsageError
 from ..schemas.model import ENCODER, SIZES, WRITER, WRITER_SIZE
-from .options import Config, Language, ModelName, Quantization
+from .options import Config, EngineChoice, Language, ModelName, Quantization
 
 app = typer.Typer(
     rich_markup_mode=None, help="List, fetch and remove models.\n\nExample: nightscribe models fetch small"
@@ -42,9 +42,9 @@ def list_models(config: Config = None) -> None:
     stored, helpers = stored_models(folder), stored_helpers(folder)
     print(f"In {folder}:" if stored or helpers else f"No models in {folder} yet.")
     for path, record in stored:
-        print(f"  {record.source:40} {record.quantization:5} {path.stat().st_size // 10**6:5} MB")
+        print(f"  {record.source:40} {record.quantization:5} {record.engine:12}{path.stat().st_size // 10**6:5} MB")
     for name, path in helpers.items():
-        print(f"  {name:40} {_purpose(name, path)} {path.stat().st_size // 10**6:4} MB")
+        print(f"  {name:40} {_purpose(name, path):18}{path.stat().st_size // 10**6:5} MB")
     print(f"Sizes to fetch: {', '.join(SIZES)}.")
     print(f"{VOICES} tells speakers apart, {MINUTES} picks the minutes, and {WRITER_NAME} words them ({WRITER_SIZE}).")
 
@@ -54,7 +54,7 @@ def _purpose(name: str, path: Path) -> str:
 
 
 @app.command()
-def fetch(name: Name, quantization: Quantization = None, config: Config = None) -> None:
+def fetch(name: Name, quantization: Quantization = None, engine: EngineChoice = None, config: Config = None) -> None:
     """Download and convert a model, and those for voices and minutes. Later runs need no network.
 
     \b
@@ -62,7 +62,7 @@ def fetch(name: Name, quantization: Quantization = None, config: Config = None) 
     """
     from ..stages.config.load import load_settings
     from ..stages.speakers.networks import load_networks
-    from ..stages.transcribe.start import checked_model
+    from ..stages.transcribe.start import best_model
     from ..stages.vectors.encoder import load_encoder
     from ..stages.weights.helpers import GGUF, get_helper
     from .progress import ConsoleProgress
@@ -81,7 +81,7 @@ def fetch(name: Name, quantization: Quantization = None, config: Config = None) 
         use = '"auto"' if name in (WRITER_NAME, WRITER) else f'"gguf" and summarizer_model = "{name}"'
         print(f"{path} is ready. It words the minutes with summarizer = {use}.")
     else:
-        model = checked_model(load_settings(config, model=name, quantization=quantization), say)
+        model = best_model(load_settings(config, model=name, quantization=quantization, engine=engine), say)
         print(f"{model.name} is ready: {model.path}")
         for purpose in [VOICES] * (settings.speakers != "off") + [MINUTES]:
             try:
@@ -124,14 +124,15 @@ def tune(
 ) -> None:
     """Make it faster on this machine.
 
-    It times workers, threads, beams and flash attention for a few minutes, and keeps the fastest that is as exact.
+    It times both engines, then workers, threads, beams and flash attention, and keeps the fastest that is as exact.
 
     \b
     Example: nightscribe tune --build && nightscribe tune meeting.m4a
     """
     from ..stages.config.load import load_settings
     from ..stages.run.workbench import Workbench
-    from ..stages.transcribe.start import checked_build, provider
+    from ..stages.transcribe.choice import main_engine
+    from ..stages.transcribe.start import checked_build
     from ..stages.tune import tune as find_best
     from .progress import ConsoleProgress
 
@@ -141,7 +142,7 @@ def tune(
     if build:
         print(f"The tuned build is ready: {checked_build(settings, force, progress.say)}")
         return
-    if provider(settings).lacks_tuned_build():
+    if main_engine(settings).lacks_tuned_build():
         progress.say("Hint: `nightscribe tune --build` gains far more than this. Tune again after it.")
     with Workbench(settings, progress) as workbench:
         workbench.take_turn()

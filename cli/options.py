@@ -25,6 +25,9 @@ ModelName = Annotated[
     ),
 ]
 Quantization = Annotated[str | None, Option("--quantization", metavar="KIND", help="q8_0 (default), f16 or q4_0.")]
+EngineChoice = Annotated[
+    str | None, Option("--engine", metavar="NAME", help="auto (default), whisper.cpp or ctranslate2.")
+]
 Language = Annotated[
     str | None, Option("--language", metavar="TAG", help="A tag or name, such as zh-TW or German. Default: detect.")
 ]

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from ..schemas.errors import Reason
 from .console import say
-from .options import AsJson, Config, Language, ModelName, Output, Quantization
+from .options import AsJson, Config, EngineChoice, Language, ModelName, Output, Quantization
 
 
 def run(
@@ -16,6 +16,7 @@ def run(
     model: ModelName = None,
     language: Language = None,
     quantization: Quantization = None,
+    engine: EngineChoice = None,
     glossary: Annotated[Path | None, Option(metavar="FILE", help="A file of names and terms, one a line.")] = None,
     workers: Annotated[
         int | None, Option(metavar="N", help="Worker processes. Default: from cores and memory.")
@@ -55,6 +56,7 @@ def run(
         model=model,
         language=language,
         quantization=quantization,
+        engine=engine,
         glossary=glossary,
         workers=workers,
         threads=threads,

@@ -13,8 +13,8 @@ from ..schemas.summary import Summary
 from ..stages.audio.compact import compact_copy
 from ..stages.audio.decode import decode as decode_file
 from ..stages.export.edition import Edition, new_edition
+from ..stages.library.earlier import read_corrections, read_earlier
 from ..stages.library.minutes import make_minutes
-from ..stages.library.publish import read_corrections, read_earlier
 from ..stages.llm.servers import with_chosen_summarizer
 from ..stages.merge.assemble import assemble
 from ..stages.run import delivery
@@ -48,7 +48,7 @@ def follow(recording: Recording) -> Outcome:
     turns = find_speakers.submit(speech, recording) if settings.speakers != "off" and speech.activities else None
     engine = workbench.load_engine().result()  # It has been loading since before the flow.
     chunks = plan(speech, engine, settings)
-    watch = display.ChunkWatch(recording, chunks, audio.duration_ms, engine.chunks_at_once)
+    watch = display.ChunkWatch(recording, chunks, audio.duration_ms, engine.pace_for(len(chunks)))
     heard = transcribe.map(chunks, len(chunks), speech, engine, recording, watch=watch)
     voices = turns.result() if turns else Voices()
     edition = merge(heard, voices, speech, audio, recording)

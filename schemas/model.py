@@ -12,6 +12,7 @@ SIZES = (
 SIZE_ALIASES = {"large": "large-v3", "turbo": "large-v3-turbo"}
 Quantization = Literal["q8_0", "f16", "q4_0"]
 Backend = Literal["CPU", "Metal", "CUDA"]
+EngineName = Literal["whisper.cpp", "ctranslate2"]
 
 
 def size_named(name: str) -> str | None:
@@ -27,7 +28,7 @@ class Identity(Record):
     backend: Backend
 
     def __str__(self) -> str:
-        return f"{'tuned build' if self.build == 'tuned' else 'installed wheel'} ({self.backend})"
+        return f"{'tuned build' if self.build == 'tuned' else 'installed wheel'} of {self.name} ({self.backend})"
 
 
 class ModelRecord(Record):
@@ -35,6 +36,7 @@ class ModelRecord(Record):
     source: str
     quantization: Quantization
     sha256: str
+    engine: EngineName = "whisper.cpp"
 
 
 class HelperRecord(Record):
@@ -66,6 +68,7 @@ class Tuning(Record):
     """Stands in for the settings of the same names where they are unset."""
 
     format_version: Literal[1] = 1
+    engine: EngineName | None = None
     workers: int | None = None
     threads: int | None = None
     flash_attention: bool = False

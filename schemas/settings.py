@@ -25,7 +25,7 @@ from pydantic import (
 
 from .audio import Channels
 from .language import normalize_language
-from .model import Quantization
+from .model import EngineName, Quantization
 
 
 def full_path(path: str | Path) -> Path:
@@ -83,6 +83,8 @@ class Settings(BaseModel):
     """A size, a Hugging Face repository, a folder of safetensors or a ggml file."""
     quantization: Quantization = "q8_0"
     """How converted weights are stored: q8_0, f16 or q4_0."""
+    engine: Literal["auto"] | EngineName = "auto"
+    """What runs the model: whisper.cpp, ctranslate2, or auto for the one that is faster on this machine."""
     language: str | None = None
     """A tag or name such as en, zh-TW or German. Unset: detected, and may change within a recording."""
     glossary: UserPath | None = None

@@ -25,8 +25,9 @@ from .summarize.summarize import summarize
 from .system.cures import explain
 from .system.machine import MB
 from .transcribe.canary import SAMPLE, run_canary
+from .transcribe.choice import hints, provider
 from .transcribe.sizing import this_machine
-from .transcribe.start import best_build, pool_size, provider, start_engine
+from .transcribe.start import best_build, pool_size, start_engine
 from .weights.models import Model, verified_model
 
 # A long meeting on two tracks needs this much.
@@ -86,9 +87,10 @@ class Doctor:
         return ", ".join(f"{name} {version}" for name, version in versions(self.settings).items())
 
     def engine(self) -> str:
-        if advice := provider(self.settings).advice():
-            raise AdviceError(advice)
-        return str(best_build(self.settings).identity)
+        found = str(best_build(self.settings).identity)
+        if advice := [*filter(None, [provider(self.settings).advice()]), *hints(self.settings)]:
+            raise AdviceError(" ".join([f"The {found} runs.", *advice]))
+        return found
 
     def model(self) -> str:
         self._model = verified_model(self.settings, provider(self.settings))

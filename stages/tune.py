@@ -12,7 +12,7 @@ from pathlib import Path
 from ..schemas.attempt import Decoding
 from ..schemas.base import Span, span
 from ..schemas.chunk import Chunk
-from ..schemas.errors import BadRecordingError, UnavailableError
+from ..schemas.errors import BadRecordingError, NightscribeError, UnavailableError
 from ..schemas.model import Backend, Tuning
 from ..schemas.settings import Settings
 from .audio.decode import decode
@@ -26,10 +26,10 @@ from .text.printing import Say
 from .text.words import word_key
 from .transcribe.attempts import Attempts
 from .transcribe.canary import SAMPLE
+from .transcribe.choice import candidates, race_path
 from .transcribe.engine import Engine
 from .transcribe.pool import WorkerError
-from .transcribe.sizing import MOST_WORKERS
-from .transcribe.start import find_tuning, start_engine, tuning_path
+from .transcribe.start import checked_model, find_tuning, start_engine, tuning_path
 from .validate.words import RawWord
 from .weights.models import Model
 
@@ -39,6 +39,8 @@ BEAM_SIZES = (1, 2, 5)
 BUDGET_SECONDS = 300
 # Timings this close are noise, so the set-up that is in use stays.
 LEAST_GAIN = 0.05
+# Two sound engines differ in a few words, and neither is the judge of the other.
+ENGINES_TOLERANCE = 0.25
 # A set-up may differ this much more from the widest beam, in shares of words, and have this many words off in time.
 WORDS_TOLERANCE, TIMES_TOLERANCE = 0.005, 0.05
 SAME_TIME_MS = 500
@@ -54,6 +56,16 @@ class SetUp:
     def __str__(self) -> str:
         flash = "on" if self.flash_attention else "off"
         return f"{self.workers} worker(s) of {self.threads} thread(s), beam {self.beam_size}, flash attention {flash}"
+
+
+@dataclass(frozen=True)
+class Room:
+    """What the machine and the engine leave to choose from."""
+
+    cores: int
+    backend: Backend
+    most_workers: int | None = None
+    has_flash_attention: bool = True
 
 
 @dataclass(frozen=True)
@@ -77,7 +89,7 @@ def costs_accuracy(trial: Trial, usual: Trial, widest: Trial) -> bool:
     return more_wrong > WORDS_TOLERANCE or trial.differs_from(usual)[1] > TIMES_TOLERANCE
 
 
-def choose(usual: Trial, cores: int, backend: Backend, attempt: Callable[[SetUp], Trial | None], say: Say) -> Trial:
+def choose(usual: Trial, room: Room, attempt: Callable[[SetUp], Trial | None], say: Say) -> Trial:
     """One dimension at a time. attempt gives None for a set-up that can't run."""
     trials: dict[SetUp, Trial | None] = {usual.set_up: usual}
     widest_set_up = replace(usual.set_up, beam_size=max(BEAM_SIZES))
@@ -85,19 +97,20 @@ def choose(usual: Trial, cores: int, backend: Backend, attempt: Callable[[SetUp]
     best = usual
 
     def pools() -> Iterator[SetUp]:
-        most = MOST_WORKERS.get(backend, cores)
+        most = room.most_workers or room.cores
         for workers in sorted({most, *(2**power for power in range(most.bit_length()))}):
-            yield replace(best.set_up, workers=workers, threads=max(1, cores // workers))
+            yield replace(best.set_up, workers=workers, threads=max(1, room.cores // workers))
 
     def decodings() -> Iterator[SetUp]:
         for beam_size in BEAM_SIZES:
             yield replace(best.set_up, beam_size=beam_size)
-        yield replace(best.set_up, flash_attention=not usual.set_up.flash_attention)
+        if room.has_flash_attention:
+            yield replace(best.set_up, flash_attention=not usual.set_up.flash_attention)
 
     say(f"{usual.window_seconds:6.2f} s a window: {usual.set_up} (the default)")
     shown = {usual.set_up}
     # The time may run out, and on a GPU the number of workers matters least.
-    for set_up in chain(pools(), decodings()) if backend == "CPU" else chain(decodings(), pools()):
+    for set_up in chain(pools(), decodings()) if room.backend == "CPU" else chain(decodings(), pools()):
         if set_up in shown:
             continue
         shown.add(set_up)
@@ -109,25 +122,32 @@ def choose(usual: Trial, cores: int, backend: Backend, attempt: Callable[[SetUp]
     return best
 
 
-def tune(settings: Settings, model: Model, recording: Path | None, say: Say) -> SetUp:
-    """Call it only while holding this machine's turn."""
+def tune(settings: Settings, model: Model, recording: Path | None, say: Say) -> str:
+    """Returns what was saved. Call it only while holding this machine's turn."""
+    rival = _for_other_engine(settings, model, say)
     deadline = time.monotonic() + BUDGET_SECONDS
+    defaults = settings.model_copy(update=dict.fromkeys(("workers", "threads", "flash_attention")))
     with tempfile.TemporaryDirectory(dir=settings.home) as folder:
-        activities = [
-            find_speech(track) for track in decode(recording or SAMPLE, Path(folder), settings.max_hours).tracks
-        ]
-        activity = max(activities, key=lambda item: item.probability.sum())
-        audio, whole = activity.track.path, span(0, activity.track.duration_ms)
-        chunks = plan_chunks(activity, [(whole, "")], None, settings.overlap_ms)[:WINDOWS]
-        if not chunks:
-            raise BadRecordingError(f"No speech was found in {recording}. Tune on another recording, or on none.")
-        defaults = settings.model_copy(update=dict.fromkeys(("workers", "threads", "flash_attention")))
+        audio, chunks = _first_windows(recording, Path(folder), settings)
         with start_engine(defaults, model, say, Tuning()) as engine:
             language = engine.language_for(settings.language if recording else "en")
             language = language or likeliest(engine.detect_languages(audio, [_probe(chunks)]))
             chunks = [chunk.model_copy(update={"language": language}) for chunk in chunks]
-            set_up = SetUp(engine.workers, engine.threads, engine.default_beam_size(language), flash_attention=False)
-            usual, backend = _time(set_up, engine, audio, chunks), engine.identity.backend
+            usual, room = _time_defaults(engine, audio, chunks)
+
+        if rival:
+            say(f"{usual.window_seconds:6.2f} s a window: {model.engine}")
+            try:
+                with start_engine(defaults, rival, say, Tuning()) as engine:
+                    trial, its_room = _time_defaults(engine, audio, chunks)
+            except (UnavailableError, WorkerError) as error:
+                say(f"Not timed: {rival.engine} ({error})")
+            else:
+                is_other_text = trial.differs_from(usual)[0] > ENGINES_TOLERANCE
+                say(f"{trial.window_seconds:6.2f} s a window: {rival.engine}{' (other words)' * is_other_text}")
+                if not is_other_text and trial.window_seconds < usual.window_seconds * (1 - LEAST_GAIN):
+                    model, usual, room = rival, trial, its_room
+                write_atomic(race_path(settings), to_json(Tuning(engine=model.engine)))
 
         def attempt(set_up: SetUp) -> Trial | None:
             try:
@@ -139,7 +159,7 @@ def tune(settings: Settings, model: Model, recording: Path | None, say: Say) -> 
                 say(f"Not timed: {set_up} ({error})")
                 return None
 
-        best = choose(usual, usable_cores(), backend, attempt, say).set_up
+        best = choose(usual, room, attempt, say).set_up
     tuning = Tuning(
         workers=best.workers,
         threads=best.threads,
@@ -147,19 +167,46 @@ def tune(settings: Settings, model: Model, recording: Path | None, say: Say) -> 
         beam_sizes=find_tuning(settings, model).beam_sizes | {language: best.beam_size},
     )
     write_atomic(tuning_path(settings, model), to_json(tuning))
-    return best
+    return f"{model.engine}, {best}"
+
+
+def _for_other_engine(settings: Settings, model: Model, say: Say) -> Model | None:
+    """The same weights, where the settings leave the choice of engine."""
+    for name in {each.name for each in candidates(settings)} - {model.engine}:
+        try:
+            return checked_model(settings.model_copy(update={"engine": name}), say)
+        except NightscribeError as error:
+            say(f"Not timed: {name} ({error})")
+    return None
+
+
+def _first_windows(recording: Path | None, folder: Path, settings: Settings) -> tuple[str, list[Chunk]]:
+    activities = [find_speech(track) for track in decode(recording or SAMPLE, folder, settings.max_hours).tracks]
+    activity = max(activities, key=lambda item: item.probability.sum())
+    chunks = plan_chunks(activity, [(span(0, activity.track.duration_ms), "")], None, settings.overlap_ms)[:WINDOWS]
+    if not chunks:
+        raise BadRecordingError(f"No speech was found in {recording}. Tune on another recording, or on none.")
+    return activity.track.path, chunks
+
+
+def _time_defaults(engine: Engine, audio: str, chunks: list[Chunk]) -> tuple[Trial, Room]:
+    set_up = SetUp(engine.workers, engine.threads, engine.default_beam_size(chunks[0].language), flash_attention=False)
+    most_workers = engine.build.needs(engine.model, set_up.beam_size).most_workers
+    room = Room(usable_cores(), engine.identity.backend, most_workers, engine.build.has_flash_attention)
+    return _time(set_up, engine, audio, chunks), room
 
 
 def _time(set_up: SetUp, engine: Engine, audio: str, chunks: list[Chunk]) -> Trial:
     decoding = Decoding(beam_size=set_up.beam_size, timestamp_tokens=not engine.abilities.aligns_words)
-    # Each worker gets every window, so that all set-ups do the same work and end together.
+    # Each worker gets every window, so that all set-ups do the same work and end together, in full batches.
+    each = max(len(chunks), engine.abilities.batch_size)
     jobs = [
         chunk.model_copy(update={"index": index})
-        for index, chunk in enumerate(islice(cycle(chunks), len(chunks) * engine.workers))
+        for index, chunk in enumerate(islice(cycle(chunks), each * engine.workers))
     ]
     with (
         tempfile.TemporaryDirectory(dir=Path(audio).parent) as folder,
-        ThreadPoolExecutor(engine.chunks_at_once) as threads,
+        ThreadPoolExecutor(engine.pace_for(len(jobs))) as threads,
     ):
         attempts = Attempts(engine, audio, Path(folder))
         if engine.model.multilingual:  # A worker's first job also pays for its start.

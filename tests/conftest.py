@@ -31,6 +31,7 @@ def own_environment(tmp_path_factory):
                 patch.delenv(name)
         patch.setenv("NIGHTSCRIBE_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("NIGHTSCRIBE_MODEL", "tiny")
+        patch.setenv("NIGHTSCRIBE_ENGINE", "whisper.cpp")
         patch.setenv("NIGHTSCRIBE_SPEAKERS", "off")
         patch.setenv("NIGHTSCRIBE_SUMMARIZER", "builtin")
         patch.setenv("NIGHTSCRIBE_WORKERS", "2")

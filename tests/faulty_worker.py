@@ -18,7 +18,7 @@ from nightscribe.stages.transcribe import worker
 FOLDER = Path(sys.argv.pop(1))
 PLAN = json.loads((FOLDER / "plan.json").read_text())
 REPLAY_OVERRUNS_MS = {3: 1640, 18: 900, 31: 400}
-current = {"pieces": [], "fault": None}
+current = {"pieces": [], "read": [], "fault": None}
 
 
 def take_fault():
@@ -41,6 +41,7 @@ class FaultyEngine:
     def transcribe(self, batch):
         with (FOLDER / "batches").open("a") as sizes:
             print(len(batch), file=sizes)
+        current["pieces"] = [piece for pieces in current["read"][-len(batch) :] for piece in pieces]
         fault = current["fault"] = take_fault()
         signals = {"crash": signal.SIGSEGV, "killed": signal.SIGKILL, "hang": signal.SIGSTOP}
         if fault in signals:
@@ -75,6 +76,7 @@ class ReplayEngine:
 
 def read_samples(track, pieces, real=worker.read_samples):
     current["pieces"] = pieces
+    current["read"].append(pieces)
     return real(track, pieces)
 
 

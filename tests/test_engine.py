@@ -151,7 +151,7 @@ def test_nothing_is_read_from_an_engine_that_freed_its_state(tiny, monkeypatch):
 
 
 def test_a_worker_has_room_for_its_beams(tiny):
-    greedy, wide = (WhisperCppBuild("CPU").working_bytes(tiny, beams) for beams in (1, 5))
+    greedy, wide = (WhisperCppBuild("CPU").needs(tiny, beams).working_bytes for beams in (1, 5))
     layers, width, tokens = 4, 384, 512
     assert wide - greedy == 6 * layers * width * tokens * 4
 
@@ -161,7 +161,7 @@ def test_without_the_gpu_the_tuned_build_is_that_for_the_cpu(only_the_wheel):
         (folder := build_folder(load_settings().models_dir, backend)).mkdir(parents=True)
         (folder / "build.json").write_text(f'{{"backend": "{backend}", "has_speedups": false, "cmake_options": []}}')
     best = [str(best_build(load_settings(gpu=gpu)).identity) for gpu in (True, False)]
-    assert best == ["tuned build (CUDA)", "tuned build (CPU)"]
+    assert best == ["tuned build of whisper.cpp (CUDA)", "tuned build of whisper.cpp (CPU)"]
 
 
 @pytest.mark.parametrize(("visible", "megabytes"), [(None, 100), ("1,0", 200), ("", None), ("-1", None), ("7", None)])

@@ -14,7 +14,8 @@ from nightscribe.stages.audio.decode import decode
 from nightscribe.stages.audio.samples import read_samples
 from nightscribe.stages.split.level import with_level_voices
 from nightscribe.stages.split.speech import find_speech
-from nightscribe.stages.transcribe.whisper_cpp.ggml import count_tokens, read_header, read_vocabulary
+from nightscribe.stages.transcribe.whisper.tokens import tokenize
+from nightscribe.stages.transcribe.whisper_cpp.ggml import read_header, read_vocabulary
 
 SCRIPT = SAMPLE.with_suffix(".txt").read_text()
 FIRST_TIMESTAMP, NO_SPEECH_TOKEN = 50364, 50362
@@ -95,7 +96,7 @@ def test_a_glossary_that_overfills_the_prompt_keeps_its_first_terms_and_says_so(
     (glossary := tmp_path / "glossary.txt").write_text("\n".join(terms), "utf-8")
     outcome = deliver(clip, language="en", glossary=glossary)
     prompt = attempts(outcome.folder)[0]["decoding"]["prompt"]
-    assert 210 < count_tokens(prompt, read_vocabulary(tiny.path)) <= 223
+    assert 210 < len(tokenize(prompt, read_vocabulary(tiny.path))) <= 223
     assert [term in prompt for term in terms] == [term not in outcome.message for term in terms]
     assert (terms[0] in prompt, terms[-1] in prompt) == (True, False)
 

@@ -26,10 +26,10 @@ from nightscribe.stages.transcribe.whisper_cpp import provider
 
 def test_nothing_is_forked_and_each_worker_counts_its_own_weights(monkeypatch):
     machine = sizing.Machine(cores=8, free_bytes=3000 * MB)
-    assert sizing.size_pool(machine, "CPU", 200 * MB, 900 * MB, None, None) == (8, 1)
+    assert sizing.size_pool(machine, sizing.Needs(200 * MB, 900 * MB, sizing.can_fork("CPU")), None, None) == (8, 1)
     monkeypatch.setattr(sys, "platform", "darwin")
     assert not sizing.can_fork("CPU") and not sizing.can_fork("Metal")
-    assert sizing.size_pool(machine, "CPU", 200 * MB, 900 * MB, None, None) == (2, 4)
+    assert sizing.size_pool(machine, sizing.Needs(200 * MB, 900 * MB, sizing.can_fork("CPU")), None, None) == (2, 4)
 
 
 def test_a_run_with_no_fork_no_affinity_and_no_pss(tiny, clip, monkeypatch):
@@ -104,9 +104,9 @@ def test_sidecar_files_are_no_state(tiny, clip, inbox, output):
 
 def test_a_busy_mac_still_gets_one_worker():
     machine = sizing.Machine(cores=8, free_bytes=900 * MB, reclaimable_bytes=8000 * MB)
-    assert sizing.size_pool(machine, "Metal", 200 * MB, 900 * MB, None, None) == (1, 8)
+    assert sizing.size_pool(machine, sizing.Needs(200 * MB, 900 * MB, False), None, None) == (1, 8)
     with pytest.raises(UnavailableError, match="smaller --model"):
-        sizing.size_pool(machine, "Metal", 200 * MB, 9000 * MB, None, None)
+        sizing.size_pool(machine, sizing.Needs(200 * MB, 9000 * MB, False), None, None)
 
 
 def test_the_cpu_takes_over_when_metal_does_not_load_or_is_turned_off(tiny, tmp_path, monkeypatch):

@@ -12,7 +12,7 @@ from nightscribe.stages.store.records import to_json
 from nightscribe.stages.text.words import word_key
 from nightscribe.stages.transcribe.start import checked_model, find_tuning, tuning_path
 from nightscribe.stages.transcribe.whisper_cpp.build import find_build
-from nightscribe.stages.tune import SetUp, Trial, choose
+from nightscribe.stages.tune import Room, SetUp, Trial, choose
 from nightscribe.stages.validate.words import RawWord
 
 USUAL = SetUp(workers=2, threads=2, beam_size=2, flash_attention=False)
@@ -41,12 +41,12 @@ def test_only_a_clear_gain_that_costs_no_accuracy_is_taken(change, result, is_ta
     def attempt(set_up):
         return None if set_up.workers == 1 else trial(set_up, **(result if set_up == special else {"seconds": 2}))
 
-    assert choose(trial(USUAL, 1), 4, "CPU", attempt, print).set_up == (special if is_taken else USUAL)
+    assert choose(trial(USUAL, 1), Room(4, "CPU"), attempt, print).set_up == (special if is_taken else USUAL)
 
 
 def test_on_metal_beams_and_flash_attention_come_before_the_few_pools():
     tried = []
-    choose(trial(USUAL, 1), 8, "Metal", lambda set_up: tried.append(set_up), print)
+    choose(trial(USUAL, 1), Room(8, "Metal", most_workers=2), lambda set_up: tried.append(set_up), print)
     assert [(each.beam_size, each.flash_attention) for each in tried[:3]] == [(5, False), (1, False), (2, True)]
     assert [each.workers for each in tried[3:]] == [1, 2]
 

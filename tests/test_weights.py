@@ -10,12 +10,14 @@ from nightscribe.schemas.errors import UnavailableError, UsageError
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.system.machine import MB, free_memory, usable_cores
 from nightscribe.stages.transcribe.canary import run_canary
+from nightscribe.stages.transcribe.choice import provider
 from nightscribe.stages.transcribe.pool import LoadError
-from nightscribe.stages.transcribe.sizing import Machine, size_pool
-from nightscribe.stages.transcribe.start import checked_model, provider, start_engine
+from nightscribe.stages.transcribe.sizing import Machine, Needs, can_fork, size_pool
+from nightscribe.stages.transcribe.start import checked_model, start_engine
+from nightscribe.stages.transcribe.whisper.source import _read_shard
 from nightscribe.stages.transcribe.whisper_cpp.binding import alignment_preset
-from nightscribe.stages.transcribe.whisper_cpp.convert import _read_shard
-from nightscribe.stages.transcribe.whisper_cpp.ggml import Header, read_header
+from nightscribe.stages.transcribe.whisper_cpp.ggml import Header
+from nightscribe.stages.transcribe.whisper_cpp.provider import MOST_WORKERS
 from nightscribe.stages.weights import download
 from nightscribe.stages.weights.models import get_model, stored_models
 
@@ -79,13 +81,16 @@ def made_up(tmp_path, monkeypatch):
     return folder
 
 
-@pytest.mark.parametrize("quantization", ["q8_0", "f16", "q4_0"])
-def test_sharded_bf16_weights_with_128_mel_bins_convert_and_run(made_up, quantization):
-    settings = load_settings(model=str(made_up), quantization=quantization)
+@pytest.mark.parametrize(
+    ("engine", "quantization"),
+    [*(("whisper.cpp", kind) for kind in ("q8_0", "f16", "q4_0")), ("ctranslate2", "q8_0"), ("ctranslate2", "f16")],
+)
+def test_sharded_bf16_weights_with_128_mel_bins_convert_and_run(made_up, engine, quantization):
+    settings = load_settings(model=str(made_up), quantization=quantization, engine=engine)
     model = get_model(settings, provider(settings), lambda model: None, print)
-    with start_engine(settings, model, print) as engine:
-        canary = run_canary(engine)
-    assert read_header(model.path).mel_bins == 128
+    with start_engine(settings, model, print) as running:
+        canary = run_canary(running)
+    assert (running.identity.name, "yue" in running.abilities.languages) == (engine, True)
     assert canary.text.startswith(" w")
 
 
@@ -103,10 +108,11 @@ def test_a_model_that_writes_nonsense_is_not_kept(made_up, tmp_path):
     assert stored_models(tmp_path / "models") == []
 
 
-def test_a_missing_shard_is_named(made_up):
+@pytest.mark.parametrize("engine", ["whisper.cpp", "ctranslate2"])
+def test_a_missing_shard_is_named(made_up, engine):
     (made_up / "model-00002-of-00002.safetensors").unlink()
     with pytest.raises(UsageError, match="model-00002-of-00002"):
-        checked_model(load_settings(model=str(made_up)), print)
+        checked_model(load_settings(model=str(made_up), engine=engine), print)
 
 
 def test_an_interrupted_download_leaves_nothing_that_looks_whole(tmp_path, monkeypatch):
@@ -170,12 +176,13 @@ def test_alignment_heads_follow_the_models_shape():
     ],
 )
 def test_pool_size(machine, backend, expected):
-    assert size_pool(machine, backend, LARGE_WORKING_BYTES, 1650 * MB, None, None) == expected
+    needs = Needs(LARGE_WORKING_BYTES, 1650 * MB, can_fork(backend), MOST_WORKERS.get(backend))
+    assert size_pool(machine, needs, None, None) == expected
 
 
 def test_a_model_that_does_not_fit_is_refused():
     with pytest.raises(UnavailableError, match="smaller --model"):
-        size_pool(Machine(8, 2000 * MB), "CPU", LARGE_WORKING_BYTES, 1650 * MB, None, None)
+        size_pool(Machine(8, 2000 * MB), Needs(LARGE_WORKING_BYTES, 1650 * MB, True), None, None)
 
 
 def test_container_limits_count(tmp_path):

@@ -10,6 +10,7 @@ from typing import Self
 
 from ...schemas.errors import UnavailableError
 from ...schemas.settings import Settings
+from ...stages.system.garbage import uncollected
 from ...stages.text.printing import Say
 from .environment import Address, prefect_environment
 from .host import START_SECONDS, Server, answers, running_service
@@ -79,14 +80,11 @@ def using(settings: Settings, address: Address) -> Iterator[None]:
 
 def _import_prefect() -> None:
     """With all that a first run would import, since the server is still starting now."""
-    if "prefect.flow_engine" not in sys.modules and gc.isenabled():
-        gc.disable()  # As in the server: there is no garbage to find, and looking takes a third of the time.
-        try:
+    if "prefect.flow_engine" not in sys.modules:
+        with uncollected():
             for module in ("prefect.flow_engine", "prefect.task_engine", "fastapi.encoders", "..recording"):
                 import_module(module, __package__)
-        finally:
             gc.freeze()
-            gc.enable()
 
 
 def _send_the_rest() -> None:

@@ -39,6 +39,7 @@ def _serve(listener: socket.socket, log: Path, stop_asked: threading.Event) -> N
     from prefect.settings import get_current_settings
 
     _migrate()
+    _put_our_routes_first()
     app = create_app(ephemeral=not get_current_settings().server.ui.enabled)
     # The API's description is served outside the part that asks for the secret.
     open_pages = ("/docs", "/redoc", "/openapi.json")
@@ -63,6 +64,14 @@ def _serve(listener: socket.socket, log: Path, stop_asked: threading.Event) -> N
 
     threading.Thread(target=stop_when_asked, daemon=True).start()
     server.run(sockets=[listener])
+
+
+def _put_our_routes_first() -> None:
+    """A request builds every group of routes that is tried before its own. All of them would take a second."""
+    from prefect.server.api import server
+
+    ours = ("/csrf-token", "/flows", "/flow_runs", "/admin", "/logs", "/artifacts", "/events")
+    server.API_ROUTERS = tuple(sorted(server.API_ROUTERS, key=lambda router: router.prefix not in ours))
 
 
 def _wait_for_history() -> None:

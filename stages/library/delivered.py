@@ -24,9 +24,10 @@ from ..store.results import CORRECTIONS, ORIGINAL, RUN, SUMMARY, TRANSCRIPT, UNE
 from ..store.whereabouts import find_results
 from ..text.printing import Say
 from .catalog import refresh_index
+from .earlier import check_replaceable, read_corrections, read_edits
 from .finishing import of_recording
 from .minutes import make_minutes, own_memory, read_edition, report_on
-from .publish import Result, check_replaceable, publish, read_corrections, read_edits
+from .publish import Result, publish
 
 
 class Delivered:

@@ -11,7 +11,7 @@ from ..store.results import AUDIO
 from ..text.printing import Say
 from .catalog import drop_catalog, refresh_index
 from .delivered import Delivered
-from .publish import read_edits
+from .earlier import read_edits
 
 TEXT_SUFFIXES = (".json", ".txt", ".md", ".html", ".srt", ".vtt")
 

@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-from ...schemas.correction import Correction, Corrections
 from ...schemas.edit import Edit, Edits
 from ...schemas.errors import NightscribeError
 from ...schemas.run import Run
@@ -19,24 +17,21 @@ from ..export.digest import refresh_digests
 from ..export.edition import Edition, minutes_files
 from ..export.report import to_report
 from ..store.ledger import Ledger, ledger_of
-from ..store.records import DamagedError, Stored, read_if_sound, read_record, refuse_newer, to_json
+from ..store.records import to_json
 from ..store.results import (
     AUDIO,
     COMMITTED,
-    CORRECTIONS,
     EDITS,
     EXPORTS,
-    ORIGINAL,
     REPORT,
     RUN,
-    SUMMARY,
-    TRANSCRIPT,
     UNEDITED,
     Files,
     ResultFolder,
 )
 from ..system.cures import explain, explain_bug
 from ..text.printing import clock
+from .earlier import read_edits
 from .finishing import of_recording, with_edits
 
 MOST_GAPS_NAMED = 3
@@ -66,37 +61,6 @@ def publish(result: Result, folder: ResultFolder, entry: Entry | None, settings:
         return notes + refresh_digests(ledger, entry.sha256, folder.path)
     except (NightscribeError, OSError) as error:
         return [*notes, f"A digest was not updated: {explain(error)}"]
-
-
-def check_replaceable(folder: ResultFolder) -> None:
-    """Raises for damaged corrections, and for a result from a newer release, which we would write over with less."""
-    for name, model in ((TRANSCRIPT, Transcript), (ORIGINAL, Transcript), (SUMMARY, Summary), (RUN, Run)):
-        refuse_newer(folder.path / name, model)
-    folder.written()
-    read_corrections(folder)
-    read_edits(folder)
-
-
-def read_corrections(folder: ResultFolder) -> list[Correction]:
-    return _read_log(folder.path / CORRECTIONS, Corrections).corrections
-
-
-def read_edits(folder: ResultFolder) -> list[Edit]:
-    return _read_log(folder.path / EDITS, Edits).edits
-
-
-def _read_log(path: Path, model: type[Stored]) -> Stored:
-    try:
-        return read_record(path, model)
-    except FileNotFoundError:
-        return model()
-    except DamagedError as error:
-        raise NightscribeError(f"{error} Repair it, or delete it to drop the {path.stem}.") from error
-
-
-def read_earlier(folder: ResultFolder) -> Transcript | None:
-    """The transcript that a redo replaces, without its corrections."""
-    return read_if_sound(folder.path / ORIGINAL, Transcript) or read_if_sound(folder.path / TRANSCRIPT, Transcript)
 
 
 def _files(result: Result, folder: ResultFolder, settings: Settings) -> tuple[Files, list[str]]:

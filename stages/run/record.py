@@ -17,9 +17,9 @@ from ..config.shaping import shaping_settings
 from ..speakers.voices import Voices
 from ..split.split import Speech
 from ..store.dates import describe_source
+from ..transcribe.choice import provider
 from ..transcribe.engine import Engine
 from ..transcribe.result import ChunkResult
-from ..transcribe.start import provider
 from .recording import Recording
 
 

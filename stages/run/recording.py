@@ -12,7 +12,7 @@ from ...schemas.state import Entry, Fingerprint, Outcome
 from ..audio.probe import probe
 from ..config.shaping import settings_key, shaping_settings
 from ..inbox.fragments import block_samples
-from ..library.publish import check_replaceable
+from ..library.earlier import check_replaceable
 from ..store.access import access_for_result
 from ..store.files import check_writable
 from ..store.home import open_home
@@ -27,6 +27,7 @@ from ..system.cures import explain_any
 from ..system.usage import Meter
 from ..text.printing import printable
 from ..transcribe.start import best_build
+from ..weights.models import conversions
 from .after_command import run_after_command
 from .workbench import Workbench
 
@@ -172,15 +173,18 @@ class Recording:
         return self.end(status, Reason.DONE_BEFORE, message, folder, skipped=True)
 
     def _would_be_the_same(self, entry: Entry, folder: ResultFolder) -> bool:
-        """The build does not count: the tuned one is the same engine, only faster."""
+        """The build does not count, nor does an engine that `auto` chose: they differ in speed."""
         run = read_if_sound(folder.path / RUN, Run) if entry.status == "complete" and folder.is_whole() else None
-        if run is None or run.status != "complete" or entry.settings_key != self.settings_key:
+        if run is None or run.status != "complete":
             return False
-        made_by, planned = (run.engine.name, run.engine.backend), best_build(self.settings).identity
-        if made_by == (planned.name, planned.backend):
+        model, prompt = self.workbench.model, self.workbench.prompt
+        hashes = [model.sha256, *(conversions(model, self.settings) if self.settings.engine == "auto" else [])]
+        if entry.settings_key not in [settings_key(self.settings, sha256, prompt) for sha256 in hashes]:
+            return False
+        if run.engine.backend == best_build(self.settings).identity.backend:
             return True
-        running = self.workbench.load_engine().result().identity  # A GPU that did not load then may not load now.
-        return made_by == (running.name, running.backend)
+        # A GPU that did not load then may not load now.
+        return run.engine.backend == self.workbench.load_engine().result().identity.backend
 
     def _record(self, unfinished_tries: int = 0, **changes: Any) -> Entry:
         return self.ledger.update(self.fingerprint.sha256, unfinished_tries=unfinished_tries, **changes)

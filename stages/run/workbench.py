@@ -14,8 +14,9 @@ from ..config.template import read_template
 from ..store.locks import take_machine
 from ..store.prune import prune_daily
 from ..system.awake import keep_awake
+from ..transcribe.choice import hints
 from ..transcribe.engine import Engine
-from ..transcribe.start import checked_model, provider, start_engine
+from ..transcribe.start import checked_model, start_engine
 from ..weights.models import Model, find_origin
 from .progress import Progress
 
@@ -80,6 +81,6 @@ class Workbench:
         started = time.monotonic()
         engine = start_engine(self.settings, model, self.progress.say)
         self._start_seconds["load"] = time.monotonic() - started
-        if provider(self.settings).lacks_tuned_build():
-            self._say_once("Hint: `nightscribe tune --build` compiles a faster engine for this machine.")
+        for hint in hints(self.settings):
+            self._say_once(f"Hint: {hint}")
         return engine

@@ -16,6 +16,7 @@ from ..split.language import Scores
 from ..weights.models import Model
 from .pool import Pool, Reply, WorkerError
 from .provider import Build
+from .whisper.tokens import PROMPT_TOKENS, tokenize
 
 # Far more than a slow machine needs for one window: base (80 MB) takes about 3 s on one core.
 WINDOW_LIMIT_SECONDS, LIMIT_SECONDS_PER_MODEL_MB = 60, 0.6
@@ -34,7 +35,8 @@ class Engine:
         self, build: Build, model: Model, workers: int, threads: int, flash_attention: bool, tuning: Tuning
     ) -> None:
         self.build, self.model, self._tuning = build, model, tuning
-        self.workers, self.threads, self.flash_attention = workers, threads, flash_attention
+        self.workers, self.threads = workers, threads
+        self.flash_attention = flash_attention and build.has_flash_attention
         self.abilities = build.abilities(model, flash_attention)
         self._pool = Pool(build.worker(model, threads, flash_attention), workers, self.abilities.batch_size)
         # A GPU that did not load leaves the work to the CPU.
@@ -50,9 +52,11 @@ class Engine:
         """Ends the workers at once; whoever waits for one gets a StoppedError."""
         self._pool.close()
 
-    @property
-    def chunks_at_once(self) -> int:
-        return self.workers * self.abilities.batch_size
+    def pace_for(self, chunk_count: int) -> int:
+        """Sizes the batches so that all workers end together. Returns how many chunks it then takes at once."""
+        rounds = math.ceil(chunk_count / (self.workers * self.abilities.batch_size))
+        self._pool.batch_size = math.ceil(chunk_count / (self.workers * rounds)) if chunk_count else 1
+        return self.workers * self._pool.batch_size
 
     def language_for(self, setting: str | None) -> str | None:
         """The nearest that the model has. None where it is to be detected."""
@@ -60,8 +64,11 @@ class Engine:
         return "zh" if asked in CHINESE - self.abilities.languages else asked
 
     def fitted(self, prompt: str) -> str:
-        """Its first terms, as many as the engine takes."""
-        while not self.build.prompt_fits(self.model, prompt):
+        """Its first terms, as many as the engine takes. It would drop the start of more, without saying so."""
+        while (
+            len(prompt.encode()) > PROMPT_TOKENS
+            and len(tokenize(prompt, self.build.vocabulary(self.model))) > PROMPT_TOKENS
+        ):
             prompt = f"{head}." if (head := prompt.rpartition(", ")[0]) else ""
         return prompt
 

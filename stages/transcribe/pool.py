@@ -63,7 +63,7 @@ class Request:
 
 class Pool:
     def __init__(self, spec: WorkerSpec, size: int, batch_size: int) -> None:
-        self._spec, self._batch_size = spec, batch_size
+        self._spec, self.batch_size = spec, batch_size
         self._waiting: SimpleQueue[Request] = SimpleQueue()
         self._gathering = threading.Lock()
         self._threads = ThreadPoolExecutor(size)
@@ -101,17 +101,23 @@ class Pool:
         """Called once for each request, so none is left, though an earlier batch may have taken this one's."""
         taken: list[Request] = []
         with self._gathering, suppress(Empty):
-            while len(taken) < self._batch_size:
+            while len(taken) < self.batch_size:
                 taken.append(self._waiting.get(timeout=GATHER_SECONDS if taken else 0))
         if batch := [request for request in taken if request.reply.set_running_or_notify_cancel()]:
-            try:
-                replies = self._run([each.job for each in batch], sum(each.limit_seconds for each in batch))
-            except Exception as error:
-                for request in batch:
+            self._serve(batch)
+
+    def _serve(self, batch: list[Request]) -> None:
+        try:
+            replies = self._run([each.job for each in batch], sum(each.limit_seconds for each in batch))
+        except Exception as error:
+            for request in batch:
+                if len(batch) > 1 and isinstance(error, WorkerError):
+                    self._serve([request])  # A chunk that kills its worker must not cost the others their attempts.
+                else:
                     request.reply.set_exception(error)
-            else:
-                for request, reply in zip(batch, replies, strict=True):
-                    request.reply.set_result(reply)
+        else:
+            for request, reply in zip(batch, replies, strict=True):
+                request.reply.set_result(reply)
 
     def _run(self, jobs: list[Job], limit_seconds: float) -> list[Reply]:
         worker = self._idle.get()

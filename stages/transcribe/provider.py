@@ -1,14 +1,15 @@
-"""What a speech engine must offer. Each has a subpackage, and only start.py names one."""
+"""What a speech engine must offer. Each has a subpackage, and only choice.py names one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Protocol
 
 from ...schemas.attempt import WorkerSpec
 from ...schemas.model import Backend, Identity
-from ..text.printing import Say
 from ..weights.models import Model, WeightsFormat
+from .sizing import Needs
+
+USE_THE_CARD = "Install nightscribe with its extra `cuda`, as in `pip install '.[cuda]'`."
 
 
 @dataclass(frozen=True)
@@ -33,17 +34,16 @@ class Build(Protocol):
         """What to try when it misbehaves."""
         ...
 
+    @property
+    def has_flash_attention(self) -> bool: ...
+
     def abilities(self, model: Model, flash_attention: bool) -> Abilities: ...
 
-    def prompt_fits(self, model: Model, prompt: str) -> bool:
-        """Otherwise the engine drops its start, without saying so."""
-        ...
+    def vocabulary(self, model: Model) -> Container[bytes]: ...
 
     def default_beam_size(self, backend: Backend, language: str) -> int: ...
 
-    def working_bytes(self, model: Model, beam_size: int) -> int:
-        """A worker's own memory, without the weights."""
-        ...
+    def needs(self, model: Model, beam_size: int) -> Needs: ...
 
     def worker(self, model: Model, threads: int, flash_attention: bool) -> WorkerSpec: ...
 
@@ -63,14 +63,6 @@ class Provider(WeightsFormat, Protocol):
 
     def advice(self) -> str | None:
         """What would make it faster here."""
-        ...
-
-    def lacks_tuned_build(self) -> bool:
-        """Whether this machine could have one, and has none."""
-        ...
-
-    def tuned_build(self, afresh: bool, check: Callable[[Build], None], say: Say) -> Path:
-        """Compiles it if need be, and keeps it only if the check does not raise."""
         ...
 
     def timing_key(self) -> tuple[object, ...]:

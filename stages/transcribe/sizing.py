@@ -12,8 +12,6 @@ from ..system.machine import MB, free_gpu_memory, free_memory, usable_cores
 # For Prefect, its server and the speech detector, which may still be starting when the pool is sized.
 RESERVED_BYTES = 500 * MB
 CUDA_CONTEXT_BYTES = 600 * MB
-# Workers share one GPU. Metal's figure follows the one published test.
-MOST_WORKERS: dict[Backend, int] = {"CUDA": 8, "Metal": 2}
 
 
 @dataclass(frozen=True)
@@ -23,6 +21,15 @@ class Machine:
     free_gpu_bytes: int | None = None
     reclaimable_bytes: int = 0
     """What the system would make room for. Only a lone worker may count on it."""
+
+
+@dataclass(frozen=True)
+class Needs:
+    working_bytes: int
+    """A worker's own memory, without the weights."""
+    weight_bytes: int
+    shares_weights: bool
+    most_workers: int | None = None
 
 
 def this_machine(backend: Backend) -> Machine:
@@ -36,13 +43,11 @@ def can_fork(backend: Backend) -> bool:
     return backend == "CPU" and sys.platform == "linux"
 
 
-def size_pool(
-    machine: Machine, backend: Backend, working_bytes: int, weight_bytes: int, workers: int | None, threads: int | None
-) -> tuple[int, int]:
+def size_pool(machine: Machine, needs: Needs, workers: int | None, threads: int | None) -> tuple[int, int]:
     """Workers and threads for each. What the user gave stands, if it fits in memory."""
-    shared, each = weight_bytes, working_bytes
-    if not can_fork(backend):
-        shared, each = 0, each + weight_bytes
+    shared, each = needs.weight_bytes, needs.working_bytes
+    if not needs.shares_weights:
+        shared, each = 0, each + shared
     if machine.free_gpu_bytes is None:
         free, reserved = machine.free_bytes, RESERVED_BYTES
     else:
@@ -55,5 +60,5 @@ def size_pool(
             f"{workers or 1} worker(s), and {free // MB} MB are free. {cure}."
         )
     if workers is None:
-        workers = max(1, min(fitting, machine.cores // (threads or 1), MOST_WORKERS.get(backend, machine.cores)))
+        workers = max(1, min(fitting, machine.cores // (threads or 1), needs.most_workers or machine.cores))
     return workers, threads or max(1, machine.cores // workers)

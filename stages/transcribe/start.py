@@ -1,4 +1,4 @@
-"""Choose the engine, and start the best build of it that this machine has."""
+"""Get the weights, and start the best build of their engine that this machine has."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -12,16 +12,12 @@ from ..system.machine import usable_cores
 from ..text.printing import Say
 from ..weights.models import Model, find_origin, get_model
 from .canary import run_canary
+from .choice import candidates, main_engine, named, only_for_main_engine, provider
 from .engine import Engine
 from .ladder import RETRY_BEAM_SIZE
 from .pool import LoadError
-from .provider import Build, Provider
+from .provider import Build
 from .sizing import size_pool, this_machine
-from .whisper_cpp.provider import WhisperCpp
-
-
-def provider(settings: Settings) -> Provider:
-    return WhisperCpp(settings)
 
 
 def best_build(settings: Settings) -> Build:
@@ -30,7 +26,7 @@ def best_build(settings: Settings) -> Build:
 
 def tuning_path(settings: Settings, model: Model) -> Path:
     """Keyed by all that the timings depend on, so that a new build or machine starts from the defaults."""
-    key = short_key(model.sha256, *provider(settings).timing_key(), usable_cores())
+    key = short_key(model.sha256, *named(model.engine, settings).timing_key(), usable_cores())
     return settings.models_dir / "tunings" / f"{key}.json"
 
 
@@ -52,7 +48,7 @@ def start_engine(settings: Settings, model: Model, say: Say, tuning: Tuning | No
 
 def _start_best(settings: Settings, model: Model, tuning: Tuning, say: Say) -> Engine:
     failures: list[tuple[Build, LoadError]] = []
-    for build in provider(settings).builds():
+    for build in named(model.engine, settings).builds():
         try:
             engine = _start(settings, model, build, tuning)
         except LoadError as error:
@@ -78,16 +74,27 @@ def checked_model(settings: Settings, say: Say) -> Model:
         if not canary.is_right:
             say(canary.excuse)
 
-    return get_model(settings, provider(settings), check, say)
+    engine = provider(settings)
+    if settings.engine not in ("auto", engine.name):
+        say(f"{only_for_main_engine(settings)} runs on {engine.name} alone, so that engine is used.")
+    # The tuned build may come later.
+    return get_model(settings, engine, check, say, also_as=[main_engine(settings)])
+
+
+def best_model(settings: Settings, say: Say) -> Model:
+    """For the best engine, even where the other has it already."""
+    best = candidates(settings)[0].name if settings.engine == "auto" else settings.engine
+    return checked_model(settings.model_copy(update={"engine": best}), say)
 
 
 def checked_build(settings: Settings, afresh: bool, say: Say) -> Path:
     """The tuned build. A new one is kept only if it does as well on the sample as the plain installation."""
-    alone = settings.model_copy(update={"workers": 1, "threads": 1})
+    main = main_engine(settings)
+    alone = settings.model_copy(update={"workers": 1, "threads": 1, "engine": main.name})
     find_origin(settings.model)  # A wrong name should fail before minutes of compiling.
 
     def check(build: Build) -> None:
-        model = checked_model(settings, say)
+        model = checked_model(alone, say)
         try:
             with _start(alone, model, build, Tuning()) as engine:
                 tuned = run_canary(engine)
@@ -96,18 +103,18 @@ def checked_build(settings: Settings, afresh: bool, say: Say) -> Path:
                 f"The new build was discarded: {error}. The installed engine still works."
             ) from error
         if not tuned.is_right:
-            with _start(alone, model, provider(settings).builds()[-1], Tuning()) as engine:
+            with _start(alone, model, main.builds()[-1], Tuning()) as engine:
                 if run_canary(engine).is_right or not tuned.is_plausible_for(model):
                     raise NightscribeError(f"The new build was discarded: {tuned}. The installed engine still works.")
 
-    return provider(settings).tuned_build(afresh, check, say)
+    return main.tuned_build(afresh, check, say)
 
 
 def pool_size(settings: Settings, model: Model, build: Build) -> tuple[int, int]:
     """Workers, and threads for each."""
     widest = max(RETRY_BEAM_SIZE, settings.beam_size or 1, settings.best_of)
-    backend, needed = build.identity.backend, build.working_bytes(model, widest)
-    return size_pool(this_machine(backend), backend, needed, model.size, settings.workers, settings.threads)
+    machine = this_machine(build.identity.backend)
+    return size_pool(machine, build.needs(model, widest), settings.workers, settings.threads)
 
 
 def _start(settings: Settings, model: Model, build: Build, tuning: Tuning) -> Engine:

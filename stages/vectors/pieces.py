@@ -4,6 +4,8 @@ import orjson
 from tokenizers import Tokenizer
 from tokenizers.models import Unigram
 
+from ..system.garbage import uncollected
+
 LONGEST_PIECE, MOST_PIECES = 16, 126
 UNKNOWN = "<unk>"
 
@@ -11,6 +13,7 @@ UNKNOWN = "<unk>"
 class Pieces:
     """A tokenizer with all 250,000 pieces takes a second and 300 MB to build, so each text gets one with its own."""
 
+    @uncollected()
     def __init__(self, description: str) -> None:
         whole = orjson.loads(description)
         vocabulary = whole["model"].pop("vocab")

@@ -13,6 +13,7 @@ from ..text.printing import Say
 
 FILES = [
     "config.json",
+    "generation_config.json",
     "vocab.json",
     "tokenizer.json",
     "model.safetensors",

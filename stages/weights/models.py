@@ -2,15 +2,15 @@
 
 import re
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, Protocol
+from typing import Protocol
 
 from ...schemas.errors import UnavailableError, UsageError
-from ...schemas.model import SIZES, ModelRecord, Quantization, size_named
+from ...schemas.model import SIZES, EngineName, ModelRecord, Quantization, size_named
 from ...schemas.settings import Settings, full_path
-from ..store.files import UNFINISHED, atomic_file, short_key, write_atomic
+from ..store.files import UNFINISHED, short_key, write_atomic
 from ..store.identity import Fingerprints, hash_file
 from ..store.locks import file_lock
 from ..store.paths import NOT_HIDDEN
@@ -27,10 +27,16 @@ class Model:
     sha256: str
     multilingual: bool
     size: int
+    engine: EngineName
 
 
 class WeightsFormat(Protocol):
-    def convert(self, safetensors: Path, target: BinaryIO, quantization: Quantization) -> None: ...
+    name: EngineName
+    file_suffix: str
+
+    def convert(self, safetensors: Path, target: Path, quantization: Quantization) -> None:
+        """The target's folder is scratch space."""
+        ...
 
     def is_multilingual(self, path: Path) -> bool:
         """Raises for a file of another format."""
@@ -48,7 +54,7 @@ class Origin:
     def is_file(self) -> bool:
         return self.local is not None and self.local.is_file()
 
-    def stored_at(self, settings: Settings) -> Path:
+    def stored_at(self, settings: Settings, stored_as: WeightsFormat) -> Path:
         if self.local and self.is_file:
             return self.local
         stem = self.name.replace("/", "--")
@@ -56,7 +62,10 @@ class Origin:
             files = sorted(self.local.glob(f"{NOT_HIDDEN}.safetensors"))
             stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
             stem = f"folder-{short_key(self.name, stamps)}"
-        return settings.models_dir / f"{stem}.{settings.quantization}.bin"
+        return settings.models_dir / f"{stem}.{settings.quantization}{stored_as.file_suffix}"
+
+    def needs_download(self, settings: Settings, stored_as: WeightsFormat) -> bool:
+        return not (self.local or _record(self.stored_at(settings, stored_as)))
 
 
 def find_origin(name: str) -> Origin:
@@ -73,21 +82,30 @@ def find_origin(name: str) -> Origin:
     )
 
 
-def get_model(settings: Settings, stored_as: WeightsFormat, check_new: Callable[[Model], None], say: Say) -> Model:
-    """Downloads and converts it if need be. check_new may raise, and then the new file is not kept."""
+def get_model(
+    settings: Settings,
+    stored_as: WeightsFormat,
+    check_new: Callable[[Model], None],
+    say: Say,
+    also_as: Sequence[WeightsFormat] = (),
+) -> Model:
+    """Downloads and converts it if need be. check_new may raise, and then the new file is not kept.
+
+    A download is converted to the other formats too, so that nobody has to wait for it twice.
+    """
     origin = find_origin(settings.model)
-    path = origin.stored_at(settings)
+    path = origin.stored_at(settings, stored_as)
     if not origin.is_file and not _record(path):
         with file_lock(path.with_suffix(".lock")):
             if not _record(path):
-                _fetch(origin, settings, stored_as, check_new, say)
+                _fetch(origin, settings, stored_as, also_as, check_new, say)
     return _unless_damaged(origin, stored_as, path, Fingerprints(settings.home).of(path).sha256)
 
 
 def verified_model(settings: Settings, stored_as: WeightsFormat) -> Model:
     """Never fetches, and reads every byte: a failing disk changes content without changing stamps."""
     origin = find_origin(settings.model)
-    path = origin.stored_at(settings)
+    path = origin.stored_at(settings, stored_as)
     if not origin.is_file and not _record(path):
         raise UnavailableError(
             f"{origin.name} is not on this machine yet. Run `nightscribe models fetch {origin.name}`."
@@ -109,8 +127,14 @@ def stored_models(models_dir: Path) -> list[tuple[Path, ModelRecord]]:
     return [(path, record) for path in sorted(models_dir.glob("*.bin")) if (record := _record(path))]
 
 
+def conversions(model: Model, settings: Settings) -> list[str]:
+    """The hashes of the same weights, as each engine has them."""
+    records = [record for _, record in stored_models(settings.models_dir)]
+    return [each.sha256 for each in records if (each.source, each.quantization) == (model.name, settings.quantization)]
+
+
 def remove_model(name: str, models_dir: Path) -> list[Path]:
-    """Every quantisation of it. Never a user's own file."""
+    """Every quantisation of it, for every engine. Never a user's own file."""
     stored = stored_models(models_dir)
     source = name if any(record.source == name for _, record in stored) else find_origin(name).name
     removed = [path for path, record in stored if record.source == source]
@@ -126,30 +150,40 @@ def _record(path: Path) -> ModelRecord | None:
 
 
 def _describe(origin: Origin, stored_as: WeightsFormat, path: Path, sha256: str) -> Model:
-    return Model(origin.name, path, sha256, stored_as.is_multilingual(path), path.stat().st_size)
+    return Model(origin.name, path, sha256, stored_as.is_multilingual(path), path.stat().st_size, stored_as.name)
 
 
 def _fetch(
-    origin: Origin, settings: Settings, stored_as: WeightsFormat, check_new: Callable[[Model], None], say: Say
+    origin: Origin,
+    settings: Settings,
+    stored_as: WeightsFormat,
+    also_as: Sequence[WeightsFormat],
+    check_new: Callable[[Model], None],
+    say: Say,
 ) -> None:
     from .download import download  # It imports slowly, and most runs don't need it.
 
-    path = origin.stored_at(settings)
-    path.with_suffix(".json").unlink(missing_ok=True)
-    # Kept after an interruption, so that finished files are not downloaded again.
-    scratch = path.with_name(UNFINISHED + path.stem)
-    folder = origin.local or download(origin.name, scratch, say)
-    say(f"Converting {origin.name} to {settings.quantization}")
-    converted = scratch / "converted.bin"
-    try:
-        with atomic_file(converted) as file:
-            stored_as.convert(folder, file, settings.quantization)
+    def convert(weights: WeightsFormat, check: Callable[[Model], None]) -> None:
+        say(f"Converting {origin.name} to {settings.quantization} for {weights.name}")
+        path, converted = origin.stored_at(settings, weights), scratch / "converted.bin"
+        path.with_suffix(".json").unlink(missing_ok=True)
+        weights.convert(folder, converted, settings.quantization)
         sha256 = hash_file(converted).sha256
-        check_new(_describe(origin, stored_as, converted, sha256))
+        check(_describe(origin, weights, converted, sha256))
+        converted.replace(path)
+        record = ModelRecord(source=origin.name, quantization=settings.quantization, sha256=sha256, engine=weights.name)
+        write_atomic(path.with_suffix(".json"), to_json(record))
+
+    # Kept after an interruption, so that finished files are not downloaded again.
+    scratch = settings.models_dir / (UNFINISHED + origin.stored_at(settings, stored_as).stem)
+    folder = origin.local or download(origin.name, scratch, say)
+    scratch.mkdir(parents=True, exist_ok=True)
+    try:
+        convert(stored_as, check_new)
+        for other in also_as:
+            if origin.needs_download(settings, other):
+                convert(other, lambda _: None)
     except UsageError:
         shutil.rmtree(scratch)
         raise
-    converted.replace(path)
-    record = ModelRecord(source=origin.name, quantization=settings.quantization, sha256=sha256)
-    write_atomic(path.with_suffix(".json"), to_json(record))
     shutil.rmtree(scratch)

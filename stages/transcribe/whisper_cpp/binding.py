@@ -2,7 +2,6 @@
 
 import ctypes
 import importlib
-import math
 import os
 import re
 import sys
@@ -19,22 +18,15 @@ from ....schemas.attempt import Decoding, EngineSegment, Token
 from ....schemas.chunk import SAMPLES_PER_MS, WINDOW_MS
 from ....schemas.model import Backend
 from ..recognizer import Clip
-from .ggml import LARGE_V3_VOCABULARY, Header, read_header, read_mel_filters
-from .mel import log_mel
+from ..whisper.mel import log_mel
+from ..whisper.windows import MIN_AUDIO_MS, MIN_TAIL_MS, STEP_MS, most_windows
+from .ggml import Header, read_header, read_mel_filters
 
 TICK_MS = 10
-ENCODER_FRAME_MS = 20
-# Word alignment aborts the process on about 0.15 s of audio or less.
-MIN_AUDIO_MS = 1000
-# A shorter rest holds no word, and the engine would invent some for it.
-MIN_TAIL_MS = 300
-MOST_PASSES = 3
 # With this code the engine has freed its state, so nothing may be read from it.
 NO_MEMORY_FOR_BEAMS = -7
 # Reserved, and touched only as needed. The default overflows on large models' many alignment heads.
 ALIGNMENT_MEMORY = 512 * 2**20
-SIZES_BY_LAYERS = {(4, 4): "TINY", (6, 6): "BASE", (12, 12): "SMALL", (24, 24): "MEDIUM", (32, 32): "LARGE_V2"}
-V3_SIZES_BY_LAYERS = {(32, 32): "LARGE_V3", (32, 4): "LARGE_V3_TURBO"}
 
 
 class WhisperCppRecognizer:
@@ -78,8 +70,7 @@ class WhisperCppRecognizer:
         options = self._options(decoding)
         options.language = language
         options.duration_ms = audio_ms = self._load(samples)
-        # A model that stamps a whole window as half a second would have it encoded sixty times.
-        windows, most = count(), MOST_PASSES * math.ceil(audio_ms / WINDOW_MS) + 1
+        windows, most = count(), most_windows(audio_ms)
         options.set_encoder_begin_callback(
             lambda *_: next(windows) < most and audio_ms - self._transcribed_ms() >= MIN_TAIL_MS
         )
@@ -93,7 +84,7 @@ class WhisperCppRecognizer:
         # Detection can't be told to encode less than a whole window, but it inherits that from the last call.
         options = self._options(Decoding())
         if not self._uses_flash_attention:  # There a change of length leaves old values in the padding, which it reads.
-            options.audio_ctx = min(audio_ms, WINDOW_MS) // ENCODER_FRAME_MS // 8 * 8
+            options.audio_ctx = min(audio_ms, WINDOW_MS) // STEP_MS // 8 * 8
         options.set_encoder_begin_callback(lambda *_: False)
         self._native.whisper_full(self._context, options, samples, 0)
         probabilities = np.zeros(self._native.whisper_lang_max_id() + 1, np.float32)
@@ -162,11 +153,7 @@ def load_module(build_folder: str | None) -> Any:
 
 
 def alignment_preset(header: Header) -> str:
-    sizes = V3_SIZES_BY_LAYERS if header.vocabulary == LARGE_V3_VOCABULARY else SIZES_BY_LAYERS
-    size = sizes.get((header.audio_layers, header.text_layers))
-    if size is None:
-        return "WHISPER_AHEADS_N_TOP_MOST"
-    return f"WHISPER_AHEADS_{size}" if header.multilingual else f"WHISPER_AHEADS_{size}_EN"
+    return "WHISPER_AHEADS_" + re.sub(r"\W", "_", header.original or "N_TOP_MOST").upper()
 
 
 def loaded_backend(log: str) -> Backend:

@@ -1,6 +1,5 @@
 """What stands before the weights in a whisper.cpp model file."""
 
-import re
 import struct
 from dataclasses import astuple, dataclass
 from functools import cache
@@ -9,38 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from ....schemas.errors import UsageError
-from ....schemas.language import WHISPER_LANGUAGES
+from ..whisper.shape import Shape
 
 MAGIC = 0x67676D6C
 LAYOUT = struct.Struct("<12i")
-ENGLISH_ONLY_VOCABULARY = 51864
-LARGE_V3_VOCABULARY = 51866
 
 
 @dataclass(frozen=True)
-class Header:
-    vocabulary: int
-    audio_context: int
-    audio_width: int
-    audio_heads: int
-    audio_layers: int
-    text_context: int
-    text_width: int
-    text_heads: int
-    text_layers: int
-    mel_bins: int
+class Header(Shape):
     file_type: int
-
-    @property
-    def multilingual(self) -> bool:
-        return self.vocabulary > ENGLISH_ONLY_VOCABULARY
-
-    @property
-    def languages(self) -> frozenset[str]:
-        """Before large-v3, the place of Cantonese holds the token that asks for a translation."""
-        if not self.multilingual:
-            return frozenset({"en"})
-        return WHISPER_LANGUAGES if self.vocabulary >= LARGE_V3_VOCABULARY else WHISPER_LANGUAGES - {"yue"}
 
     def pack(self) -> bytes:
         return LAYOUT.pack(MAGIC, *astuple(self))
@@ -70,14 +46,3 @@ def read_vocabulary(path: Path) -> frozenset[bytes]:
 
         file.seek(LAYOUT.size + 8 + read_mel_filters(path).nbytes)
         return frozenset(file.read(number()) for _ in range(number()))
-
-
-def count_tokens(text: str, vocabulary: frozenset[bytes]) -> int:
-    """As whisper.cpp does: by the longest match within each word. The binding's own count overruns its buffer."""
-    count = 0
-    for word in re.findall(rb"'(?:[stmd]|re|ve|ll)| ?[A-Za-z]+| ?\d+| ?[^\sA-Za-z\d]+|\s+", text.encode()):
-        start = 0
-        while start < len(word):
-            start = next((end for end in range(len(word), start, -1) if word[start:end] in vocabulary), start + 1)
-            count += 1
-    return count

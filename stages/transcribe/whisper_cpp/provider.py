@@ -8,21 +8,22 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import BinaryIO
 
 from ....schemas.attempt import WorkerSpec
 from ....schemas.language import CHINESE
-from ....schemas.model import Backend, Identity, Quantization
+from ....schemas.model import Backend, EngineName, Identity, Quantization
 from ....schemas.settings import Settings
 from ...system.machine import MB, free_gpu_memory, is_emulated
 from ...text.printing import Say
 from ...weights.models import Model
-from ..provider import Abilities, Build
-from ..sizing import can_fork
+from ..provider import USE_THE_CARD, Abilities, Build
+from ..sizing import Needs, can_fork
+from ..whisper.tokens import TOKEN_LIMIT
 from .build import SOURCE, build_folder, find_build, make_build, why_no_build
-from .ggml import count_tokens, read_header, read_vocabulary
+from .ggml import read_header, read_vocabulary
 
-TOKEN_LIMIT, PROMPT_TOKENS = 220, 223
+# Workers share one GPU. Metal's figure follows the one published test.
+MOST_WORKERS: dict[Backend, int] = {"CUDA": 8, "Metal": 2}
 # In the one published test on Metal, greedy decoding was slower than this.
 METAL_BEAM_SIZE = 5
 # Chinese has many words that sound alike, and only what follows tells them apart. English gains nothing.
@@ -37,6 +38,7 @@ class WhisperCppBuild:
     folder: Path | None = None
     """Of the tuned build; None for the installed wheel."""
     is_patched: bool = False
+    has_flash_attention = True
 
     @property
     def identity(self) -> Identity:
@@ -51,21 +53,20 @@ class WhisperCppBuild:
         languages = read_header(model.path).languages
         return Abilities(aligns_words=not flash_attention, token_limit=TOKEN_LIMIT, languages=languages, batch_size=1)
 
-    def prompt_fits(self, model: Model, prompt: str) -> bool:
-        return (
-            len(prompt.encode()) <= PROMPT_TOKENS or count_tokens(prompt, read_vocabulary(model.path)) <= PROMPT_TOKENS
-        )
+    def vocabulary(self, model: Model) -> frozenset[bytes]:
+        return read_vocabulary(model.path)
 
     def default_beam_size(self, backend: Backend, language: str) -> int:
         if backend == "Metal":
             return METAL_BEAM_SIZE
         return CHINESE_BEAM_SIZE if self.is_patched and language in CHINESE else 1
 
-    def working_bytes(self, model: Model, beam_size: int) -> int:
+    def needs(self, model: Model, beam_size: int) -> Needs:
         """Attention scores grow with heads, and the decoder's caches with layers and width."""
         header = read_header(model.path)
         caches = 9000 + TOKEN_CACHE_BYTES * (beam_size + 1) * (beam_size > 1)  # Beams take two more than their number.
-        return 80 * MB + 14 * MB * header.audio_heads + caches * header.text_layers * header.text_width
+        working = 80 * MB + 14 * MB * header.audio_heads + caches * header.text_layers * header.text_width
+        return Needs(working, model.size, can_fork(self.backend), MOST_WORKERS.get(self.backend))
 
     def worker(self, model: Model, threads: int, flash_attention: bool) -> WorkerSpec:
         # OpenBLAS must start no threads before the fork. Unpatched, word alignment asks OpenMP for four.
@@ -89,6 +90,9 @@ class WhisperCppBuild:
 
 
 class WhisperCpp:
+    name: EngineName = "whisper.cpp"
+    file_suffix = ".bin"
+
     def __init__(self, settings: Settings) -> None:
         self._may_use_gpu, self._models_dir = settings.gpu, settings.models_dir
         backends: list[Backend] = ["CUDA", "CPU"] if settings.gpu else ["CPU"]
@@ -98,7 +102,7 @@ class WhisperCpp:
             if (record := find_build(settings.models_dir, backend))
         ]
 
-    def convert(self, safetensors: Path, target: BinaryIO, quantization: Quantization) -> None:
+    def convert(self, safetensors: Path, target: Path, quantization: Quantization) -> None:
         from .convert import convert  # It imports slowly, and most runs don't need it.
 
         convert(safetensors, target, quantization)
@@ -122,11 +126,8 @@ class WhisperCpp:
         if is_emulated():
             return "This Python is for Intel Macs, so Metal is unused. Reinstall with an arm64 Python."
         if self._may_use_gpu and self.builds()[0].backend == "CPU" and free_gpu_memory():
-            return "An NVIDIA card is unused. With nvcc on PATH, run `nightscribe tune --build`."
-        if not self._tuned and sys.platform == "linux":
-            cure = why_no_build() or "`nightscribe tune --build` compiles a faster one."
-            return f"The installed wheel runs, on the CPU. {cure}"
-        return None
+            return f"An NVIDIA card is unused. {USE_THE_CARD} Or, with nvcc on PATH, run `nightscribe tune --build`."
+        return why_no_build() if not self._tuned and sys.platform == "linux" else None
 
     def lacks_tuned_build(self) -> bool:
         return not (self._tuned or why_no_build())

@@ -1,0 +1,1 @@
+"""What belongs to the Whisper model, whichever engine runs it."""
