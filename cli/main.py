@@ -9,7 +9,7 @@ import typer
 
 from ..schemas.errors import NightscribeError
 from ..stages.system.stopping import stop_on_signals
-from . import checks, init, ledger, library, minutes, models, people, recordings, service
+from . import archive, checks, correct, init, ledger, minutes, models, people, recordings, service
 
 INTERRUPTED = 130
 
@@ -44,10 +44,14 @@ def _options(
 for command in (
     recordings.run,
     recordings.summarize,
-    library.search,
+    archive.import_,
+    archive.search,
+    archive.ask,
+    archive.actions,
+    archive.forget,
     people.speakers,
     people.voices,
-    library.correct,
+    correct.correct,
     minutes.edit,
     minutes.export,
     init.init,
@@ -59,7 +63,7 @@ for command in (
     checks.doctor,
     models.tune,
 ):
-    app.command()(command)
+    app.command(command.__name__.rstrip("_"))(command)
 app.add_typer(models.app, name="models")
 
 

@@ -11,7 +11,7 @@ from .options import AsJson, Config, EngineChoice, Language, ModelName, Output, 
 
 
 def run(
-    files: Annotated[list[Path], Argument(help="Audio or video files.", readable=False)],
+    files: Annotated[list[Path], Argument(help="Audio or video files, or a Zoom folder.", readable=False)],
     output: Output = None,
     model: ModelName = None,
     language: Language = None,
@@ -35,6 +35,7 @@ def run(
     speakers: Annotated[
         str | None, Option(metavar="N", help="Tell voices apart: auto (default), off, or how many people speak.")
     ] = None,
+    join: Annotated[bool, Option("--join", help="The files are consecutive parts of one meeting.")] = False,
     force: Annotated[bool, Option("--force", help="Transcribe again, ignoring results and checkpoints.")] = False,
     as_json: AsJson = False,
     config: Config = None,
@@ -48,6 +49,7 @@ def run(
     from ..flows.server.launch import process
     from ..stages.config.load import load_settings
     from ..stages.run.workbench import Workbench
+    from ..stages.store.companions import without_companions
     from .progress import ConsoleProgress
 
     settings = load_settings(
@@ -71,8 +73,9 @@ def run(
         ConsoleProgress(as_json) as progress,
         Workbench(settings, progress) as workbench,
     ):
-        for file in files:
-            outcome = process(workbench, file, connection.open, force)
+        files = without_companions(files)
+        for file, *joined in [files] if join else [[file] for file in files]:
+            outcome = process(workbench, file, connection.open, force, joined)
             progress.finish(outcome)
             if outcome.reason is Reason.WRONG_USAGE:  # The remaining files would fail in the same way.
                 break

@@ -11,7 +11,7 @@ from ..schemas.settings import Settings
 from ..schemas.state import Outcome
 from ..schemas.summary import Summary
 from ..stages.audio.compact import compact_copy
-from ..stages.audio.decode import decode as decode_file
+from ..stages.audio.parts import decode_meeting
 from ..stages.export.edition import Edition, new_edition
 from ..stages.library.earlier import read_corrections, read_earlier
 from ..stages.library.minutes import make_minutes
@@ -66,8 +66,11 @@ def follow(recording: Recording) -> Outcome:
 @Stage
 def decode(recording: Recording) -> Audio:
     recording.workbench.progress.stage(recording.name, "decoding")
-    audio = decode_file(recording.source, recording.scratch, recording.settings.max_hours, recording.settings.channels)
-    check_unchanged(recording.source, recording.fingerprint)
+    audio = decode_meeting(
+        recording.parts, recording.scratch, recording.settings.max_hours, recording.settings.channels
+    )
+    for part, fingerprint in zip(recording.parts, recording.fingerprints, strict=True):
+        check_unchanged(part, fingerprint)
     return audio
 
 
@@ -112,7 +115,7 @@ def merge(heard: list[ChunkResult], voices: Voices, speech: Speech, audio: Audio
     if heard and not any(result.heard for result in heard):
         raise WorkerError(f"No chunk could be transcribed ({transcript.gaps[0].reason}). Run `nightscribe doctor`.")
     earlier, corrections = read_earlier(recording.folder), read_corrections(recording.folder)
-    return new_edition(with_speakers(transcript, voices, list(speech.paths), earlier, corrections), corrections)
+    return new_edition(with_speakers(transcript, voices, speech.owners, earlier, corrections), corrections)
 
 
 @Stage

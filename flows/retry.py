@@ -44,7 +44,7 @@ def retry(settings: Settings, model: str | None, progress: Progress, connect: Ca
                 # With those settings, its checkpoints still fit.
                 earlier = with_shaping(settings, entry.settings | ({"model": model} if model else {}))
                 with Workbench(earlier, progress) as workbench:
-                    progress.finish(process(workbench, path, connect))
+                    progress.finish(process(workbench, path, connect, joined=list(map(path_from_uri, entry.part_uris))))
                 _forget_if_replaced(entry, ledger, settings)
             elif entry.folder:
                 progress.say(f"{source} is gone or was replaced, so its result stays partial.")

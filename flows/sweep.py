@@ -16,7 +16,7 @@ from ..schemas.state import Outcome
 from ..stages.export.digest import write_digest
 from ..stages.inbox.queue import Backlog
 from ..stages.inbox.timetable import zone
-from ..stages.library.catalog import refresh_index
+from ..stages.library.archive.catalog import refresh_index
 from ..stages.run.progress import Progress
 from ..stages.run.workbench import Workbench
 from ..stages.store.ledger import Ledger

@@ -12,6 +12,8 @@ class Track(Record):
     number: int
     path: str
     duration_ms: int
+    speaker: str | None = None
+    """Where the track is one person's own file."""
 
 
 class Audio(Record):

@@ -26,6 +26,7 @@ class Edit(Record):
     text: str | None = None
     owner: str | None = None
     due: str | None = None
+    done: bool | None = None
     title: str | None = None
     date: datetime.date | None = None
     earlier_corrections: int = 0

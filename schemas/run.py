@@ -8,6 +8,8 @@ from .finding import Finding, Repair
 from .model import Backend
 from .transcript import Status
 
+IMPORTED = "imported"
+
 
 class AttemptReport(Record):
     pieces: list[Span]
@@ -35,11 +37,14 @@ class Source(Record):
     size: int
     recorded_at: str
     recorded_at_from: Literal["container tag", "file name", "modification time"]
+    """A transcript's header counts as a tag, and the name of a Zoom folder as the file's."""
+    title: str | None = None
+    """From such a header or folder."""
 
 
 class EngineReport(Record):
     name: str = "whisper.cpp"
-    """Results of release 0.1.0 name none."""
+    """Results of release 0.1.0 name none. For a transcript it is "imported", and the other fields say nothing."""
     model: str
     model_sha256: str
     build: Literal["tuned", "wheel"]
@@ -99,3 +104,7 @@ class Run(Record):
     voices: VoicesReport | None = None
     """None where they were off."""
     chunks: list[ChunkReport]
+
+    @property
+    def is_imported(self) -> bool:
+        return self.engine.name == IMPORTED

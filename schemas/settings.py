@@ -139,6 +139,8 @@ class Settings(BaseModel):
 
     mode: Literal["watch", "nightly", "both"] = "both"
     """What starts work in the service: watch, nightly or both."""
+    import_transcripts: bool = False
+    """Also take transcripts from the inbox, except those beside a recording."""
     settle_seconds: float = Field(default=10.0, ge=0)
     """How long a file must stay unchanged before it is taken."""
     cron: str = "0 2 * * *"

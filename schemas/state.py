@@ -20,8 +20,9 @@ class Signature(Record):
 
 
 class Fingerprint(Record):
+    """Its file is named after a hash of the path, so that nothing here tells the name of a forgotten meeting."""
+
     format_version: Literal[1] = 1
-    source_uri: str
     signature: Signature
     sha256: str
     was_settled: bool = False
@@ -40,6 +41,9 @@ class Entry(Record):
     format_version: Literal[1] = 1
     sha256: str
     source_uri: str
+    """Empty for a meeting that was forgotten, whose status is superseded."""
+    part_uris: list[str] = []
+    """Further files that were joined to it."""
     status: Literal["waiting", "complete", "partial", "failed", "superseded"] = "waiting"
     updated_at: datetime
     delivered_at: datetime | None = None

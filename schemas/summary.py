@@ -35,6 +35,7 @@ class Item(Cited):
     is_quotation: bool = False
     by_user: bool = False
     """The user added or changed it."""
+    done: bool = False
 
 
 class Possible(Item):

@@ -4,7 +4,7 @@ from nightscribe.schemas.run import EngineReport, Run, Seconds, Source, SummaryR
 from nightscribe.schemas.transcript import Segment, Transcript, Word
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.export.edition import new_edition
-from nightscribe.stages.library.catalog import refresh_index
+from nightscribe.stages.library.archive.catalog import refresh_index
 from nightscribe.stages.library.minutes import make_minutes, report_on
 from nightscribe.stages.library.publish import Result, publish
 from nightscribe.stages.store.files import sha256

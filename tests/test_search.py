@@ -11,7 +11,7 @@ from scripts import SIMPLIFIED, TRADITIONAL
 from support import nightscribe
 
 from nightscribe.schemas.errors import UsageError
-from nightscribe.stages.library.search import Query, search
+from nightscribe.stages.library.archive.search import Query, search
 
 
 @pytest.fixture
@@ -73,3 +73,26 @@ def test_the_command_prints_meeting_time_and_passage(find):
     hits = json.loads(nightscribe("search", "decided", "--json").stdout)
     assert {"speech", "decisions"} <= {hit["kind"] for hit in hits}
     assert nightscribe("search", "*").returncode == 2
+
+
+@pytest.mark.parametrize(
+    ("said", "found", "not_found"),
+    [
+        ("내일 회의에서 예산을 정합시다", "예산", "예술"),
+        ("سنناقش والميزانيّة غدا", "ميزانية", "قشوال"),
+        ("พรุ่งนี้เราจะคุยเรื่องงบประมาณ", "งบประมาณ", "พรงน"),
+        ("請把帳戶關掉", "账户", "客户"),
+        ("周边产品卖得很好", "週邊", "邊界"),
+        ("預算是３５００元", "3500", "350"),
+        ("房价的事情我们下周再决定", "房價決定", "房價上漲"),
+    ],
+)
+def test_words_inside_other_scripts(output, home, said, found, not_found):
+    result(output, timed(said, language="xx"))
+    counts = [search(Query([word], section="speech"), output, home, print)[1] for word in (found, not_found)]
+    assert counts == [1, 0]
+
+
+def test_a_search_can_keep_to_decisions(find, output, home):
+    hits, total = search(Query(["budget"], section="decision"), output, home, print)
+    assert ([hit.kind for hit in hits], total) == (["decisions"], 1)

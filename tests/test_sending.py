@@ -16,11 +16,11 @@ from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.corrections.minutes import edited, target_of
 from nightscribe.stages.export.digest import write_digest
 from nightscribe.stages.export.minutes import Minutes
+from nightscribe.stages.library.archive.search import Query, search
 from nightscribe.stages.library.delivered import Delivered
 from nightscribe.stages.library.earlier import read_edits
 from nightscribe.stages.library.editing import new_edit, numbered_items
 from nightscribe.stages.library.for_good import remove_for_good
-from nightscribe.stages.library.search import Query, search
 from nightscribe.stages.store.ledger import Ledger
 from nightscribe.stages.summarize.summarize import summarize
 

@@ -15,7 +15,7 @@ from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.corrections.transcript import corrected
 from nightscribe.stages.export.edition import new_edition
 from nightscribe.stages.library.names import new_renaming
-from nightscribe.stages.library.read import read_transcript
+from nightscribe.stages.library.reading.read import read_transcript
 from nightscribe.stages.speakers.cluster import Pieces, find_labels
 from nightscribe.stages.speakers.count import with_count
 from nightscribe.stages.speakers.introductions import introduced_as
@@ -44,7 +44,7 @@ def heard(*owners, transcript=TALK, crosstalk=(), matches=None, unsure=(), **ear
         for each, voice in zip(transcript.segments, owners, strict=True)
     ]
     voices = Voices(VoicesReport(model=""), {0: turns}, {0: list(crosstalk)}, matches or {})
-    return with_speakers(transcript, voices, [0], **earlier)
+    return with_speakers(transcript, voices, {0: None}, **earlier)
 
 
 def names(transcript, *corrections):
@@ -81,7 +81,7 @@ def test_dividing_keeps_every_word_and_every_duplicate_its_original(shape):
         Turn(start_ms=at, end_ms=at + ms, voice=v, is_sure=sure) for at, (ms, v, sure) in zip(ends, shape, strict=False)
     ]
     given_ = TALK.model_copy(update={"segments": [*TALK.segments, twin]})
-    found = with_speakers(given_, Voices(VoicesReport(model=""), {0: turns}), [0])
+    found = with_speakers(given_, Voices(VoicesReport(model=""), {0: turns}), {0: None})
     assert " ".join(each.text for each in found.spoken) == " ".join(each.text for each in TALK.segments)
     assert [each.id for each in found.segments] == list(range(len(found.segments)))
     assert all(each.has_word_times and each.speaker for each in found.segments)
@@ -95,7 +95,7 @@ def test_dividing_keeps_every_word_and_every_duplicate_its_original(shape):
 )
 def test_a_segment_breaks_at_the_change_or_at_a_sentences_end_one_word_from_it(text, first):
     turns = [Turn(start_ms=n * 4 * WORD_MS, end_ms=(n + 1) * 4 * WORD_MS, voice=n, is_sure=True) for n in (0, 1)]
-    segments = with_speakers(timed(text), Voices(VoicesReport(model=""), {0: turns}), [0]).segments
+    segments = with_speakers(timed(text), Voices(VoicesReport(model=""), {0: turns}), {0: None}).segments
     assert (segments[0].text, [each.speaker for each in segments]) == (first, ["Speaker 1", "Speaker 2"])
 
 
@@ -120,7 +120,7 @@ def test_ids_follow_the_voices_and_are_never_given_to_another():
     assert names(heard(2, 0, 1, earlier=first), bob) == ["Speaker 1", "Speaker 2", "Bob"]
     merged = heard(0, 0, 0, earlier=first)
     assert names(merged, bob) == ["Speaker 2"] * 3
-    off = with_speakers(TALK, Voices(), [0], merged)
+    off = with_speakers(TALK, Voices(), {0: None}, merged)
     assert names(off) == [None] * 3
     assert names(heard(1, 2, 0, earlier=merged), bob) == ["Speaker 1", "Speaker 2", "Bob"]
     assert names(heard(1, 2, 0, earlier=off), bob) == ["Speaker 1", "Speaker 2", "Bob"]
@@ -185,7 +185,7 @@ def test_names_return_to_their_voices_after_any_recounts(groupings):
 
 def test_a_redo_whose_model_fails_keeps_the_speakers():
     first = heard(0, 1, 0, matches={(0, 1): Match("Bob", True)})
-    again = with_speakers(TALK, Voices(VoicesReport(model="", error="gone")), [0], first)
+    again = with_speakers(TALK, Voices(VoicesReport(model="", error="gone")), {0: None}, first)
     assert names(again) == ["Speaker 1", "Bob", "Speaker 1"]
 
 

@@ -66,7 +66,7 @@ def test_a_sentence_that_two_tracks_caught_is_marked_and_a_shared_greeting_is_no
     unsure = [word.model_copy(update={"probability": 0.5}) for word in second.segments[1].words]
     second.segments[1].words[:] = unsure
     first.segments.extend(each.model_copy(update={"id": each.id + 3, "track": 4}) for each in second.segments)
-    labelled = with_speakers(with_echoes_marked(first), Voices(), [0, 4]).segments
+    labelled = with_speakers(with_echoes_marked(first), Voices(), dict.fromkeys([0, 4])).segments
     assert [each.duplicate_of for each in labelled] == [None, None, None, 2, None, None]
     assert [each.speaker for each in labelled] == ["Speaker 1", "Speaker 2"] * 3
 

@@ -1,6 +1,6 @@
 """Take a file into the recording flow. One with nothing to do ends before Prefect is even imported."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ...schemas.state import Outcome
@@ -8,9 +8,11 @@ from ...stages.run.recording import Recording
 from ...stages.run.workbench import Workbench
 
 
-def process(workbench: Workbench, source: Path, connect: Callable[[], bool], force: bool = False) -> Outcome:
+def process(
+    workbench: Workbench, source: Path, connect: Callable[[], bool], force: bool = False, joined: Sequence[Path] = ()
+) -> Outcome:
     """connect says whether there is a Prefect server. It is called only if there is work, while the engine loads."""
-    with Recording(workbench, source, force) as recording:
+    with Recording(workbench, source, force, joined) as recording:
         try:
             if outcome := recording.begin():
                 return outcome

@@ -44,7 +44,7 @@ def decode(source: Path, folder: Path, max_hours: float, channels: Channels = "a
     packets = count_packets(header, stop_after_ms=max_hours * HOUR_MS)
     lengths_ms = [round(found.length_ms) for found in packets.values()]
     streams = [stream.starting_at(packets[stream.index].start_ms) for stream in header.streams]
-    _check_limits(max(lengths_ms), max_hours, folder, still_needed_ms=sum(lengths_ms))
+    check_limits(max(lengths_ms), max_hours, folder, still_needed_ms=sum(lengths_ms))
     tracks, gaps, notes, numbers = [], [], [], count()
     for stream in streams:
         number, meter = next(numbers), ChannelMeter()
@@ -108,7 +108,7 @@ def _decode_stream(
             for block in _blocks(process.stdout):
                 for file, samples in zip(files, divide(block), strict=True):
                     file.write(to_stored(samples))
-                _check_limits(files[0].tell() // BYTES_PER_MS, max_hours, targets[0].parent)
+                check_limits(files[0].tell() // BYTES_PER_MS, max_hours, targets[0].parent)
         except BaseException:
             process.kill()
             raise
@@ -131,7 +131,7 @@ def _blocks(au: IO[bytes]) -> Iterator[np.ndarray]:
         yield np.nan_to_num(block, copy=False, nan=0.0, posinf=0.0, neginf=0.0)
 
 
-def _check_limits(length_ms: int, max_hours: float, folder: Path, still_needed_ms: int = 0) -> None:
+def check_limits(length_ms: int, max_hours: float, folder: Path, still_needed_ms: int = 0) -> None:
     if length_ms > max_hours * HOUR_MS:
         raise BadRecordingError(f"The recording is longer than {max_hours:g} hours. Split it, or raise max_hours.")
     free, needed = shutil.disk_usage(folder).free, still_needed_ms * BYTES_PER_MS + SPARE_DISK_BYTES

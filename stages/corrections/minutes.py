@@ -80,7 +80,7 @@ def _change(edit: Edit, found: tuple[str, int] | None, lists: Lists, transcript:
     changes |= {"is_quotation": False, "original": None, "doubtful": False} if edit.text else {}
     section = edit.section or (target.section if target else "")
     section = section if section in lists else "overview"  # The template has lost its own section.
-    item = Item.model_validate(dict(item) | changes | {"by_user": True})
+    item = Item.model_validate(dict(item) | changes | ({"by_user": True} if edit.done is None else {"done": edit.done}))
     own = lists[section]
     later = (at for at, other in enumerate(own) if [] < item.segment_ids[:1] < other.segment_ids[:1])
     own.insert(found[1] if found and found[0] == section else next(later, len(own)), item)

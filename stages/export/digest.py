@@ -3,8 +3,10 @@
 import os
 import re
 from collections import Counter
-from datetime import datetime
+from contextlib import suppress
+from datetime import date, datetime, timedelta
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from urllib.parse import quote
 
@@ -21,6 +23,7 @@ from ..store.results import MINUTES, REPORT, SUMMARY, TEXT, TRANSCRIPT, ResultFo
 from ..store.whereabouts import find_results
 from ..text.printing import Say
 from .document import Document, to_markdown
+from .due import due_lines
 from .markdown import escape
 from .minutes import Minutes
 from .wording import wording
@@ -36,9 +39,12 @@ def write_digest(ledger: Ledger, problems: list[str], now: datetime, say: Say) -
         entries = [entry for entry in ledger.entries() if entry.folder or _has_failed(entry)]
         told = _assign(entries, read_if_sound(state_path, DigestState), ledger.output, name, now)
         ours = [entry for entry in entries if told[entry.sha256].digest == name]
-        results = find_results(ledger.output, ours)
-        folder = ResultFolder(ledger.output, access_to_all(results.values(), ledger.output))
-        for note in folder.replace({name: _text(ledger.output, ours, results, problems, now)}):
+        everywhere = find_results(ledger.output, entries)
+        results = {entry.sha256: everywhere[entry.sha256] for entry in ours if entry.sha256 in everywhere}
+        due = {path: lines for path in everywhere.values() if (lines := due_lines(path, ledger.output, now.date()))}
+        folder = ResultFolder(ledger.output, access_to_all([*results.values(), *due], ledger.output))
+        text = _text(ledger.output, ours, results, problems, sorted(chain(*due.values())), now)
+        for note in folder.replace({name: text}):
             say(note)
         write_atomic(state_path, to_json(DigestState(written_at=now, told=told)))
     return ledger.output / name
@@ -56,7 +62,7 @@ def _assign(entries: list[Entry], last: DigestState | None, output: Path, today:
         """One may hold it though the record does not say so: that of release 0.1.0, or one that was cut short."""
         if entry.delivered_at and last and last.told is None:  # Delivered, or redone, since the upgrade.
             return today
-        link = f"]({_link(entry.folder)}/".encode() if entry.folder else None
+        link = f"]({_link(entry.folder)}/{MINUTES})".encode() if entry.folder else None
         if holder := next((name for name, text in digests().items() if link and link in text), None):
             return holder
         was_covered = last and last.told is None and entry.updated_at <= last.written_at <= now
@@ -90,7 +96,7 @@ def refresh_digests(ledger: Ledger, source_sha256: str, folder: Path) -> list[st
             new = [
                 _meeting(ledger.output.resolve(), folder.resolve(), entry).encode() + b"\n" * (number < len(old))
                 if any(link in part for link in links)
-                else part
+                else _with_due(part, links, due_lines(folder.resolve(), ledger.output.resolve(), _day_of(path)))
                 for number, part in enumerate(old, 1)
             ]
             if new != old:
@@ -99,7 +105,26 @@ def refresh_digests(ledger: Ledger, source_sha256: str, folder: Path) -> list[st
     return notes
 
 
-def _text(output: Path, entries: list[Entry], results: dict[str, Path], problems: list[str], now: datetime) -> bytes:
+def _day_of(digest: Path) -> date:
+    with suppress(ValueError):
+        return date.fromisoformat(digest.stem.removeprefix("digest-"))
+    return date.min + timedelta(365)
+
+
+def _with_due(part: bytes, links: list[bytes], due: list[str]) -> bytes:
+    """If the part lists actions of that meeting, these take their place."""
+    lines = part.splitlines(keepends=True)
+    own = [line for line in lines if any(link.replace(b")", b"#s") in line for link in links)]
+    if not own:
+        return part
+    listed = sorted([*(line for line in lines if line.startswith(b"- ") and line not in own), *map(str.encode, due)])
+    rest = [line for line in lines if not line.startswith(b"- ")]
+    return b"".join([*rest[:2], *listed, *rest[2:]]) if listed else b""
+
+
+def _text(
+    output: Path, entries: list[Entry], results: dict[str, Path], problems: list[str], due: list[str], now: datetime
+) -> bytes:
     delivered, failed = [entry for entry in entries if entry.folder], list(filter(_has_failed, entries))
     languages = Counter(found.summary.language for folder in results.values() if (found := _minutes(folder)))
     words = wording(max(languages, key=languages.__getitem__, default=None))
@@ -113,6 +138,7 @@ def _text(output: Path, entries: list[Entry], results: dict[str, Path], problems
             f"## {words['attention']}\n",
             "".join(f"- {escape(line)}\n" for line in dict.fromkeys(lines + problems)),
         ]
+    blocks += [f"## {words['due_soon']}\n", "".join(due)] * bool(due)
     return "\n".join(blocks + [_meeting(output, results.get(entry.sha256), entry) for entry in delivered]).encode()
 
 

@@ -60,7 +60,7 @@ def draw(transcript: Transcript, run: Run) -> Drawing:
             name: path(segment for segment in transcript.spoken if segment.speaker == name)
             for name in dict.fromkeys(segment.speaker for segment in transcript.spoken) or [None]
         },
-        pauses=path(subtract([span(0, transcript.duration_ms)], [*heard, *transcript.gaps])),
+        pauses=path(subtract([span(0, transcript.duration_ms)], [*heard, *transcript.gaps]) * (not run.is_imported)),
         marks={kind: bars for kind, bars in marks.items() if bars},
     )
 

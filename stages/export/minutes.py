@@ -135,6 +135,7 @@ class Minutes:
             "changed_at": changed_at is not None and self._place_of(changed_at),
             "doubtful": item.doubtful,
             "by_user": item.by_user,
+            "done": item.done,
         }
         remarks = [self.words[name].format(value) for name, value in values.items() if value]
         return [*remarks, reason(item, self.summary.language)] if isinstance(item, Unverified) else remarks

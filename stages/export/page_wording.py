@@ -80,6 +80,12 @@ PAGE_WORDS = {
         "转写 {transcribed}，略过停顿 {skipped}，缺失 {failed}；用时 {wall}，模型为 {model}。",
         "轉寫 {transcribed}，略過停頓 {skipped}，缺漏 {failed}；耗時 {wall}，模型為 {model}。",
     ),
+    "imported": ("The transcript was imported.", "转写全文由其他程序导入。", "逐字稿由其他程式匯入。"),
+    "minutes_help_silent": (
+        "Select a line to see the words it rests on.",
+        "点选任意一条，即可查看它所依据的原话。",
+        "點選任一條，即可查看它所依據的原話。",
+    ),
     "written_by": ("Minutes: {}.", "纪要：{}。", "紀要：{}。"),
     "no_voices": ("Voices were not told apart.", "未能按声音区分发言人。", "未能依聲音區分發言人。"),
     "builtin": ("quoted by the built-in summarizer", "由内置摘要器摘录", "由內建摘要器摘錄"),

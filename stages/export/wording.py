@@ -43,6 +43,8 @@ WORDS = {
     "colon": (": ", "：", "："),
     "comma": ("; ", "；", "；"),
     "by_user": ("edited by hand", "人工修改", "人工修改"),
+    "done": ("done", "已完成", "已完成"),
+    "due_soon": ("Overdue or due soon", "已逾期或即将到期", "已逾期或即將到期"),
     "changed_at": ("perhaps changed at {}", "可能已在 {} 更改", "可能已在 {} 更改"),
     "gap": ("could not be transcribed", "未能转写", "未能轉成文字"),
     "doubt": ("words may be missing", "可能漏字", "可能漏字"),

@@ -30,7 +30,7 @@ def block_samples(path: Path) -> dict[int, str]:
 def retire_fragments(ledger: Ledger, whole: Entry, path: Path) -> None:
     """Another meeting that was saved under the same name shares no blocks with this one, and stays."""
     for entry in ledger.entries(skip_newer=True):  # Another recording's entry must not fail this delivery.
-        if entry.sha256 == whole.sha256 or entry.status == "superseded":
+        if entry.sha256 == whole.sha256 or entry.status == "superseded" or entry.part_uris:
             continue
         was_here = entry.source_uri == whole.source_uri
         may_be_renamed = entry.status != "complete" or entry.size < whole.size

@@ -2,11 +2,13 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...schemas.errors import UnavailableError
 from ...schemas.settings import Settings
+from ..store.companions import MIX, companions_of, is_beside_recording, may_be_transcript
 from ..store.mounts import check_mounted
 from ..store.paths import is_same, lies_in
 from ..store.results import TRANSCRIPT, WRITTEN
@@ -68,7 +70,34 @@ def scan(settings: Settings) -> Listing:
             # Firefox keeps an empty file under the final name while it downloads.
             if f"{name}.part" in entries and listing.recordings.get(entry.path, (1,))[0] == 0:
                 del listing.recordings[entry.path]
+        if settings.import_transcripts:
+            _take_transcripts(entries, settings.inbox, listing)
+    _join_companions(listing)
     return listing
+
+
+def _take_transcripts(entries: dict[str, os.DirEntry[str]], inbox: Path, listing: Listing) -> None:
+    recordings = [name for name in entries if EXTENSIONS.search(name)]
+    for name, entry in entries.items():
+        is_wanted = may_be_transcript(name) and not LITTER.search(name) and not is_beside_recording(name, recordings)
+        if is_wanted and entry.path in listing.ignored and (not entry.is_symlink() or lies_in(Path(entry), inbox)):
+            with suppress(OSError):
+                listing.recordings[entry.path] = _stamp(entry)
+                listing.ignored.remove(entry.path)
+
+
+def _join_companions(listing: Listing) -> None:
+    """A meeting in several files is listed as its mix, and has changed when any of them has."""
+    for path in [path for path in listing.recordings if MIX.fullmatch(path.rpartition(os.sep)[2])]:
+        for other in companions_of(Path(path)).paths if path in listing.recordings else []:
+            if stamp := listing.recordings.pop(str(other), None):
+                size, *times = listing.recordings[path]
+                listing.recordings[path] = (size, max(times[0], stamp[1]), max(times[1], stamp[2]))
+
+
+def _stamp(entry: os.DirEntry[str]) -> Stamp:
+    status = entry.stat()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _sort(entry: os.DirEntry[str], inbox: Path, listing: Listing, folders: list[str]) -> None:
@@ -80,8 +109,7 @@ def _sort(entry: os.DirEntry[str], inbox: Path, listing: Listing, folders: list[
             and entry.is_file()
             and (not entry.is_symlink() or lies_in(Path(entry), inbox))
         ):
-            status = entry.stat()
-            listing.recordings[entry.path] = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+            listing.recordings[entry.path] = _stamp(entry)
         else:
             listing.ignored.append(entry.path)
     except FileNotFoundError:

@@ -106,6 +106,8 @@ def locate(entry: Entry, settings: Settings) -> Path | None:
         return other.is_file() and other.stat().st_size == entry.size and fingerprints.of(other).sha256 == entry.sha256
 
     fingerprints = Fingerprints(settings.home)
+    if entry.part_uris:
+        return path if all(each.is_file() for each in (path, *map(path_from_uri, entry.part_uris))) else None
     if holds_it(path):
         return path
     return next(filter(holds_it, map(Path, scan(settings).recordings if settings.inbox.is_dir() else [])), None)
@@ -114,5 +116,9 @@ def locate(entry: Entry, settings: Settings) -> Path | None:
 def new_copy(entry: Entry, settings: Settings) -> Path | None:
     """The file that now has its name, unless that was done already. The cure for a broken file is to copy it again."""
     path = path_from_uri(entry.source_uri)
-    is_new = path.is_file() and not Ledger(settings.output).is_finished(Fingerprints(settings.home).of(path).sha256)
+    is_new = (
+        path.is_file()
+        and not entry.part_uris
+        and not Ledger(settings.output).is_finished(Fingerprints(settings.home).of(path).sha256)
+    )
     return path if is_new else None

@@ -23,7 +23,7 @@ from ..store.records import read_if_sound, read_record, to_json
 from ..store.results import CORRECTIONS, ORIGINAL, RUN, SUMMARY, TRANSCRIPT, UNEDITED, Files, ResultFolder
 from ..store.whereabouts import find_results
 from ..text.printing import Say
-from .catalog import refresh_index
+from .archive.catalog import refresh_index
 from .earlier import check_replaceable, read_corrections, read_edits
 from .finishing import of_recording
 from .minutes import make_minutes, own_memory, read_edition, report_on

@@ -10,6 +10,10 @@ from ..store.results import TRANSCRIPT, folder_name
 MOST_NAMED = 5
 
 
+class NoMeetingError(UsageError):
+    pass
+
+
 def find_result(typed: str, output: Path) -> Path:
     """A result folder, a file in one, its recording, or a part of its name."""
     for path in (Path(typed), Path(typed).parent if Path(typed).is_file() else output / typed):
@@ -23,7 +27,9 @@ def find_result(typed: str, output: Path) -> Path:
         more = ", …" if len(found) > MOST_NAMED else ""
         raise UsageError(f"{typed!r} fits {len(found)} meetings: {', '.join(found[:MOST_NAMED])}{more}. Name one.")
     if not found:
-        raise UsageError(f"There is no meeting {typed!r} in {output}. Give its result folder, or the output with -o.")
+        raise NoMeetingError(
+            f"There is no meeting {typed!r} in {output}. Give its result folder, or the output with -o."
+        )
     return output / found[0]
 
 

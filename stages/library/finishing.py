@@ -18,7 +18,7 @@ from ..summarize.translate import in_script
 
 def of_recording(summary: Summary, source: Source, corrections: Sequence[Correction]) -> Summary:
     day = {"date": date.fromisoformat(source.recorded_at[:10]), "date_from": source.recorded_at_from}
-    name = title_in_name(Path(source.path).stem)
+    name = source.title or title_in_name(Path(source.path).stem)
     return finished(summary.model_copy(update=day), name and corrected_text(name, corrections))
 
 

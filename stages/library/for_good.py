@@ -1,5 +1,6 @@
 """Remove corrected words for good, from all that we hold of a meeting as text."""
 
+import os
 import shutil
 
 from ...schemas.correction import Correction, Erasure, Replacement
@@ -9,7 +10,7 @@ from ..corrections.minutes import corrected_edit
 from ..store.ledger import ledger_of
 from ..store.results import AUDIO
 from ..text.printing import Say
-from .catalog import drop_catalog, refresh_index
+from .archive.catalog import drop_catalog, drop_vectors, refresh_index
 from .delivered import Delivered
 from .earlier import read_edits
 
@@ -37,6 +38,7 @@ def remove_for_good(result: Delivered, corrections: list[Correction], say: Say) 
             reply.unlink()
     if (ledger := ledger_of(folder)).folder.exists():
         drop_catalog(ledger.output, home)
+        drop_vectors(os.fsencode(folder.name), home)
         refresh_index(ledger.output, home, say)
     theirs = [
         path.name

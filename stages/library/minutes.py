@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from ...schemas.errors import NightscribeError
 from ...schemas.model import WRITER_SIZE
 from ...schemas.run import SummaryReport
 from ...schemas.settings import Settings
@@ -16,7 +15,7 @@ from ..store.home import make_private
 from ..store.locks import take_machine
 from ..summarize.summarize import summarize
 from ..text.printing import Say
-from .read import read_transcript
+from .reading.read import read_transcript
 
 ADVISED = "advised-of-writer"
 
@@ -42,10 +41,7 @@ def _advise_once(home: Path, say: Say) -> None:
 
 def read_edition(path: Path, settings: Settings, say: Say) -> Edition:
     """A transcript as it is on the disk, with any edits."""
-    transcript = read_transcript(path, settings.language, say)
-    if len({segment.id for segment in transcript.segments}) < len(transcript.segments):
-        raise NightscribeError(f"{path} uses a segment id twice. Give each segment its own.")
-    return Edition(transcript, sha256(path.read_bytes()))
+    return Edition(read_transcript(path, settings.language, say), sha256(path.read_bytes()))
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Minutes for any transcript that the user names, in the right place and without overwriting it."""
 
 from datetime import date
+from itertools import count
 from pathlib import Path
 
 from ...schemas.errors import UsageError
@@ -53,9 +54,22 @@ def _summarize_loose(path: Path, folder: Path, settings: Settings, say: Say, day
     summary = finished(summary.model_copy(update=dated), title_in_name(name))
     folder.mkdir(parents=True, exist_ok=True)
     access = access_for_result(path, folder, settings)
-    for note in ResultFolder(folder, access).replace(minutes_files(summary, edition.transcript)):
+    for note in ResultFolder(folder, access).replace(
+        {**_kept(folder, summary, say), **minutes_files(summary, edition.transcript)}
+    ):
         say(note)
     return summary
+
+
+def _kept(folder: Path, new: Summary, say: Say) -> dict[str, bytes | Path | None]:
+    """Copies of the minutes that are there, if they are those of another transcript."""
+    old = read_if_sound(folder / SUMMARY, Summary)
+    if not old or old.transcript_sha256 == new.transcript_sha256:
+        return {}
+    stems = (f"summary.earlier-{number}" for number in count(1))
+    stem = next(stem for stem in stems if not any(folder.glob(f"{stem}.*")))
+    say(f"{folder} held the minutes of another transcript. They are kept as {stem}.md and {stem}.json.")
+    return {stem + path.suffix: path for path in (folder / SUMMARY, folder / MINUTES) if path.exists()}
 
 
 def _meeting_name(transcript: Path) -> str:

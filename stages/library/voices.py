@@ -10,7 +10,7 @@ import numpy as np
 
 from ...schemas.base import union
 from ...schemas.errors import NightscribeError, UsageError
-from ..audio.decode import decode
+from ..audio.parts import decode_meeting
 from ..export.people import Person
 from ..speakers.cluster import Pieces
 from ..speakers.find import find_voices
@@ -41,9 +41,7 @@ def redo_voices(result: Delivered, networks: Networks, count: int | None) -> Non
     with _speech_of(result) as speech:
         voices = find_voices(speech, networks, count, result.settings)
     assert voices.report is not None
-    result.replace_speakers(
-        with_speakers(heard, voices, list(speech.paths), heard, result.corrections()), voices.report
-    )
+    result.replace_speakers(with_speakers(heard, voices, speech.owners, heard, result.corrections()), voices.report)
 
 
 def take_samples(result: Delivered, wanted: Sequence[Person], networks: Networks) -> list[Sample]:
@@ -79,13 +77,15 @@ def _speech_of(result: Delivered) -> Iterator[Speech]:
         and Fingerprints(settings.home).of(source).sha256 == run.source.sha256
     )
     tracks = {chunk.track for chunk in run.chunks}
+    if run.is_imported:
+        raise UsageError("This meeting was imported as a transcript, so it has no voices to hear.")
     if not tracks:
         raise UsageError("No speech was found in this recording, so it has no voices.")
     if not is_there and not (len(tracks) == 1 and result.folder.has(AUDIO)):
         raise NoAudioError(f"Voices need the recording, and {run.source.path} is gone or has changed. Put it back.")
     channels = run.settings.get("channels", "auto") if is_there else "mix"
     with passing_audio_folder(settings.home) as folder:
-        audio = decode(source if is_there else result.folder.path / AUDIO, folder, math.inf, channels)
+        audio = decode_meeting([source if is_there else result.folder.path / AUDIO], folder, math.inf, channels)
         if not is_there:
             audio = audio.model_copy(update={"tracks": [audio.tracks[0].model_copy(update={"number": min(tracks)})]})
         speech = find_all_speech(audio, channels)

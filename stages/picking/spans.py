@@ -34,6 +34,7 @@ BESIDE_DATE = re.compile(
 )
 NEXT_AFTER_NOUN = re.compile(r"(?i) (?:que viene|que vem|prochaine?|pr[óo]xim[ao]|prossim[ao])\b")
 HOUR_BEFORE_DAY = re.compile(r"(?i)\b(?:by|before) \d[\d:.]* ?(?:[ap]\.?m\.?|o'clock)? $")
+PROMISE = re.compile(r"(?i)I(?:'ll| will|'m going to| am going to) (?!need|ask you|let you|leave)|我(?:会|来|去|负责)")
 LETTER = rf"[^\W{UNSPACED}]"
 
 
@@ -74,6 +75,8 @@ def owner_and_due(
         asking = [line for line in map(lines.__getitem__, pick.quoted) if line is not lines[speaking]]
         was_asked = name and any(name in line.text and not (speaker and line.speaker == speaker) for line in asking)
         name = name if was_asked and (not speaker or number_in_label(speaker)) else speaker or ""
+    if not name and PROMISE.match(plain(lines[pick.anchor].tidy)):
+        name = lines[pick.anchor].speaker or ""
     return in_full(name, speakers) or _addressed(pick, lines, speakers), max(dues)[1] or None
 
 

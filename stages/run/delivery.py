@@ -13,7 +13,7 @@ from ...schemas.transcript import Transcript
 from ..export.edition import Edition
 from ..export.people import people, without_lone_label
 from ..inbox.fragments import retire_fragments
-from ..library.catalog import refresh_index
+from ..library.archive.vectors import index_delivery
 from ..library.minutes import report_on
 from ..library.publish import Result, publish
 from ..store.prune import mark_partial
@@ -51,8 +51,9 @@ def deliver(
     notes = run.notes + publish(Result(edition, minutes, run, {AUDIO: mp3}), folder, entry, settings)
     entry = recording.entry()
     with suppress(OSError):  # The recording may be gone by now, and its result stands.
-        retire_fragments(ledger, entry, recording.source)
-    refresh_index(settings.output, settings.home, recording.workbench.progress.say)
+        if not entry.part_uris:
+            retire_fragments(ledger, entry, recording.source)
+    index_delivery([folder.path], settings, recording.workbench.progress.say)
     message = " ".join(filter(None, [_found(edition.transcript), _who(edition.transcript, run), entry.reason, *notes]))
     return recording.end(entry.status, Reason.PROCESSED, message, folder.path)
 

@@ -1,6 +1,8 @@
 """One file's standing with the ledger: whether there is work, the claim on it, and how it ends."""
 
+import shlex
 import shutil
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
@@ -14,11 +16,13 @@ from ..config.shaping import settings_key, shaping_settings
 from ..inbox.fragments import block_samples
 from ..library.earlier import check_replaceable
 from ..store.access import access_for_result
-from ..store.files import check_writable
+from ..store.companions import may_be_transcript
+from ..store.files import check_writable, sha256
 from ..store.home import open_home
 from ..store.identity import Fingerprints
 from ..store.ledger import CLAIM_SECONDS, Ledger
 from ..store.locks import try_acquire
+from ..store.paths import lies_in
 from ..store.prune import new_audio_folder, open_checkpoints
 from ..store.records import read_if_sound
 from ..store.results import COMMITTED, RUN, ResultFolder, folder_name
@@ -46,9 +50,10 @@ class Recording:
     scratch: Path
     meter: Meter
 
-    def __init__(self, workbench: Workbench, source: Path, force: bool = False) -> None:
+    def __init__(self, workbench: Workbench, source: Path, force: bool = False, joined: Sequence[Path] = ()) -> None:
         self.workbench, self.settings, self.force = workbench, workbench.settings, force
         self.source, self.name = source.absolute(), printable(source.name)
+        self.parts = [self.source, *(part.absolute() for part in joined)]
         self.ledger = Ledger(self.settings.output)
         self._held = ExitStack()
         self._claimed: Entry | None = None
@@ -63,8 +68,15 @@ class Recording:
                 self._record()
 
     @cached_property
+    def fingerprints(self) -> list[Fingerprint]:
+        return list(map(Fingerprints(self.settings.home).of, self.parts))
+
+    @property
     def fingerprint(self) -> Fingerprint:
-        return Fingerprints(self.settings.home).of(self.source)
+        """Joined parts are known by all their content, in its order."""
+        first, *rest = self.fingerprints
+        whole = sha256("".join(each.sha256 for each in self.fingerprints).encode())
+        return first.model_copy(update={"sha256": whole}) if rest else first
 
     @property
     def settings_key(self) -> str:
@@ -85,6 +97,8 @@ class Recording:
     def _begin(self) -> Outcome | None:
         check_writable(self.settings.output, "output")
         open_home(self.settings.home)
+        if may_be_transcript(self.source) and self.source.is_file() and _defect(self.source):
+            return self._import()
         if outcome := self._earlier_outcome():
             return outcome
         defect = _defect(self.source)
@@ -112,6 +126,28 @@ class Recording:
         self._held.callback(shutil.rmtree, self.scratch, ignore_errors=True)  # That also stops the audio's copy.
         self._held.callback(self.meter.stop)
         return None
+
+    def _import(self) -> Outcome:
+        settings, say = self.settings, self.workbench.progress.say
+        if not (settings.import_transcripts and lies_in(self.source, settings.inbox)):
+            command = f"nightscribe import {shlex.quote(printable(self.source))}"
+            return self.end(
+                "failed", Reason.BAD_RECORDING, f"This is no recording. If it is a transcript, run: {command}"
+            )
+        if not self.workbench.manual and (outcome := self._earlier_outcome()):
+            return outcome
+        from ..library.archive.vectors import index_delivery  # They import slowly, and the server's start waits.
+        from ..library.importing import import_transcript
+
+        self.workbench.take_turn()
+        try:
+            done = import_transcript(self.source, settings.model_copy(update={"language": None}), say)
+        except Exception:
+            if self._claim():  # Unless the ledger knows of the failure, the watcher takes the file again and again.
+                self._count_try()
+            raise
+        index_delivery([done.folder] if done.folder else [], settings, say)
+        return self.end(done.status, done.reason, done.message, done.folder, done.skipped)
 
     def fail(self, error: Exception) -> Outcome:
         """Takes any error, so that no one file can stop the others."""
@@ -153,8 +189,9 @@ class Recording:
         self._claimed = self._record(
             tries + 1,
             source_uri=self.source.as_uri(),
+            part_uris=[part.as_uri() for part in self.parts[1:]],
             size=self.fingerprint.signature.size,
-            samples=block_samples(self.source),
+            samples=block_samples(self.source) if len(self.parts) == 1 else {},
             settings=before.settings if before and before.folder else shaping_settings(self.settings),
         )
         if tries >= MOST_UNFINISHED_TRIES and not self.workbench.manual:
@@ -179,7 +216,7 @@ class Recording:
             return False
         model, prompt = self.workbench.model, self.workbench.prompt
         hashes = [model.sha256, *(conversions(model, self.settings) if self.settings.engine == "auto" else [])]
-        if entry.settings_key not in [settings_key(self.settings, sha256, prompt) for sha256 in hashes]:
+        if entry.settings_key not in [settings_key(self.settings, each, prompt) for each in hashes]:
             return False
         if run.engine.backend == best_build(self.settings).identity.backend:
             return True

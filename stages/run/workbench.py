@@ -57,7 +57,7 @@ class Workbench:
             self._turn = ExitStack()
             self._turn.callback(lock.release)
             self._turn.enter_context(keep_awake(self._say_once))
-            prune_daily(self.settings.home, self.settings.keep_days)
+            prune_daily(self.settings.home, self.settings.keep_days, self.settings.inbox)
 
     def load_engine(self) -> Future[Engine]:
         """Returns at once, so that it loads while Prefect starts and the first tasks run."""

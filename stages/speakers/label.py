@@ -1,7 +1,7 @@
 """A merged transcript with its speakers: one for each voice, or for each track where voices were not told apart."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ...schemas.correction import Attribution, Correction
@@ -17,27 +17,30 @@ from .voices import Match, Turn, Voices
 def with_speakers(
     transcript: Transcript,
     voices: Voices,
-    tracks: Sequence[int],
+    tracks: Mapping[int, str | None],
     earlier: Transcript | None = None,
     corrections: Sequence[Correction] = (),
 ) -> Transcript:
-    """earlier is an earlier result's transcript, without its corrections."""
+    """tracks has each one's owner. earlier is an earlier result's transcript, without its corrections."""
     if earlier and voices.report and voices.report.error:
         voices = _carried_over(earlier, voices)
     parts = divide(transcript, voices)
     spoken = [part for part in parts if part.segment.duplicate_of is None]
-    if not (voices.were_heard or voices.turns) and len({part.voice for part in spoken}) < 2:
+    if not (voices.were_heard or voices.turns or any(tracks.values())) and len({part.voice for part in spoken}) < 2:
         spoken = []
     typed = (number_in_label(each.speaker) for each in corrections if isinstance(each, Attribution))
-    numbers, anchors = numbered(spoken, tracks, earlier, set(filter(None, typed)))
-    label = SPEAKER_LABELS[_script(transcript)]
+    numbers, anchors = numbered(spoken, list(tracks), earlier, set(filter(None, typed)))
+    labels = {number: SPEAKER_LABELS[_script(transcript)].format(number) for number in numbers.values()}
+    for track, owner in tracks.items():  # Several people may share a device, so only its main voice has its name.
+        said = Counter(part.voice for part in spoken for _ in part.segment.words if part.voice[0] == track)
+        labels |= {numbers[voice]: owner for voice, _ in said.most_common(1) if owner}
     segments = [
-        part.segment.model_copy(update={"speaker_id": number, "speaker": number and label.format(number)})
+        part.segment.model_copy(update={"speaker_id": number, "speaker": number and labels[number]})
         for part in parts
         for number in [numbers.get(part.voice)]
     ]
     speakers = [
-        _speaker(number, label.format(number), voices.matches.get(voice), segments)
+        _speaker(number, labels[number], voices.matches.get(voice), segments)
         for voice, number in sorted(numbers.items(), key=lambda pair: pair[1])
     ]
     doubts = doubts_with_crosstalk(transcript, voices)
@@ -72,6 +75,8 @@ def _script(transcript: Transcript) -> str | None:
 
 def _speaker(number: int, label: str, match: Match | None, segments: Sequence[Segment]) -> Speaker:
     speaker = Speaker(id=number, label=label, name=label)
+    if not number_in_label(label):
+        return speaker
     if match and match.is_clear:
         return speaker.model_copy(update={"matched": match.name})
     own = (introduced_as(segment.text) for segment in segments if segment.speaker_id == number)

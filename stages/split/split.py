@@ -34,9 +34,18 @@ class Speech:
     def paths(self) -> dict[int, str]:
         return {activity.track.number: activity.track.path for activity in self.activities}
 
+    @property
+    def owners(self) -> dict[int, str | None]:
+        """By track, whose own file it is."""
+        return {activity.track.number: activity.track.speaker for activity in self.activities}
+
 
 def find_all_speech(audio: Audio, channels: Channels) -> Speech:
     activities, notes = distinct_tracks([find_speech(track) for track in audio.tracks])
+    if any(track.speaker for track in audio.tracks):
+        mix, notes = [activity for activity in activities if not activity.track.speaker], []
+        if mix:  # With the people's files beside it, their words would appear twice.
+            activities, notes = mix, ["The mix holds more than the people's own files, so it was transcribed alone."]
     audible = [(activity.track, activity.listening_gain()) for activity in activities]
     if len(activities) > 1 and channels == "mix":
         activities = [find_speech(blend(audible))]

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from ...schemas.run import Source
 from ...schemas.state import Fingerprint
 from ..text.printing import printable
+from .companions import zoom_folder_name, zoom_title
 
 # Devices without a clock write 1904, 1970 or 1980.
 EARLIEST_YEAR = 1995
@@ -24,7 +25,9 @@ SHORT_DATE_IN_NAME = re.compile(r"(?<!\d)(\d\d)(\d\d)(\d\d)[-_ ](?:(?!00)(\d\d)(
 def describe_source(path: Path, fingerprint: Fingerprint, creation_tag: str | None, zone_name: str | None) -> Source:
     """With no zone, it is this machine's."""
     zone = ZoneInfo(zone_name) if zone_name else None
-    if moment := _from_tag(creation_tag):
+    if moment := date_in_name(zoom_folder_name(path) or ""):  # The tag says when Zoom converted it.
+        origin = "file name"
+    elif moment := _from_tag(creation_tag):
         origin = "container tag"
     elif moment := date_in_name(path.stem):
         origin = "file name"
@@ -37,6 +40,7 @@ def describe_source(path: Path, fingerprint: Fingerprint, creation_tag: str | No
         size=fingerprint.signature.size,
         recorded_at=moment.astimezone(zone).isoformat(timespec="seconds"),
         recorded_at_from=origin,
+        title=(title := zoom_title(path)) and printable(title),
     )
 
 

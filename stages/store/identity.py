@@ -37,7 +37,7 @@ def hash_file(path: Path) -> Fingerprint:
         with path.open("rb") as file:
             content = hashlib.file_digest(file, "sha256")
         if signature(path) == before:
-            return Fingerprint(source_uri=path.absolute().as_uri(), signature=before, sha256=content.hexdigest())
+            return Fingerprint(signature=before, sha256=content.hexdigest())
     raise UnavailableError(CHANGED)
 
 
@@ -48,7 +48,7 @@ class Fingerprints:
         self.folder = home / "fingerprints"
 
     def known(self, path: Path) -> Fingerprint | None:
-        saved = read_if_sound(self._place(path), Fingerprint)
+        saved = read_if_sound(self.place(path), Fingerprint)
         return saved if saved and saved.signature == signature(path) else None
 
     def of(self, path: Path) -> Fingerprint:
@@ -56,8 +56,8 @@ class Fingerprints:
 
     def remember(self, path: Path, fingerprint: Fingerprint) -> Fingerprint:
         if abs(time.time_ns() - fingerprint.signature.ctime_ns) > STAMP_RESOLUTION_NS:
-            write_atomic(self._place(path), to_json(fingerprint))
+            write_atomic(self.place(path), to_json(fingerprint))
         return fingerprint
 
-    def _place(self, path: Path) -> Path:
+    def place(self, path: Path) -> Path:
         return self.folder / f"{short_key(str(path.absolute()))}.json"

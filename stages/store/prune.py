@@ -11,11 +11,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ...schemas.state import Fingerprint
 from .access import OWNER
 from .identity import Fingerprints
-from .paths import path_from_uri
-from .records import read_if_sound
 
 DAY_SECONDS = 86_400
 # In the checkpoints of a partial result, which `retry` needs in order to redo only the gaps.
@@ -24,10 +21,14 @@ PARTIAL_KEEP_DAYS = 365
 KEYED_JSON = r"[0-9a-f]{16}\.json"
 
 
-def new_audio_folder(home: Path) -> Path:
-    """Only the run whose turn it is decodes, so any earlier one was left by a run that was stopped."""
-    for folder in _named(home / "audio", "decoded-[0-9a-f]{8}"):
+def clear_audio(home: Path) -> None:
+    """Only the run whose turn it is decodes, so any earlier folder was left by a run that was stopped."""
+    for folder in named(home / "audio", "decoded-[0-9a-f]{8}"):
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def new_audio_folder(home: Path) -> Path:
+    clear_audio(home)
     folder = home / "audio" / f"decoded-{secrets.token_hex(4)}"
     folder.mkdir(OWNER, parents=True)
     return folder
@@ -58,31 +59,31 @@ def mark_partial(checkpoints: Path, is_partial: bool) -> None:
         (checkpoints / PARTIAL_MARK).unlink(missing_ok=True)
 
 
-def prune_daily(home: Path, keep_days: float) -> None:
+def prune_daily(home: Path, keep_days: float, inbox: Path | None = None) -> None:
     """Call it only while holding this machine's turn."""
     stamp = home / "pruned"
     if stamp.exists() and 0 <= _age_days(stamp) < min(1, keep_days):
         return
     stamp.touch()
-    for folder in _named(home / "checkpoints", "[0-9a-f]{64}"):
+    for folder in named(home / "checkpoints", "[0-9a-f]{64}"):
         if _age_days(folder) > max(keep_days, PARTIAL_KEEP_DAYS if (folder / PARTIAL_MARK).exists() else 0):
             shutil.rmtree(folder, ignore_errors=True)
-    for folder in _named(home / "audio", "passing-[0-9a-f]{8}"):
+    for folder in named(home / "audio", "passing-[0-9a-f]{8}"):
         with suppress(FileNotFoundError):
             if _age_days(folder) > 1:
                 shutil.rmtree(folder, ignore_errors=True)
-    for reply in _named(home / "replies", KEYED_JSON):
+    for reply in named(home / "replies", KEYED_JSON):
         with suppress(FileNotFoundError):  # `summarize` needs no turn, and may just have removed it.
             if _age_days(reply) > keep_days:
                 reply.unlink()
-    for path in _named(Fingerprints(home).folder, KEYED_JSON):
+    fingerprints = Fingerprints(home)
+    in_use = set(map(fingerprints.place, inbox.rglob("*"))) if inbox else set()
+    for path in set(named(fingerprints.folder, KEYED_JSON)) - in_use:
         if _age_days(path) > keep_days:
-            saved = read_if_sound(path, Fingerprint)
-            if not (saved and path_from_uri(saved.source_uri).exists()):
-                path.unlink(missing_ok=True)
+            path.unlink(missing_ok=True)
 
 
-def _named(folder: Path, pattern: str) -> list[Path]:
+def named(folder: Path, pattern: str) -> list[Path]:
     return [path for path in folder.glob("*") if re.fullmatch(pattern, path.name)]
 
 

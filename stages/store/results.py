@@ -14,6 +14,7 @@ from pathlib import Path
 from ...schemas.errors import UnavailableError
 from ...schemas.state import Written
 from .access import EVERYONE, OWNER, restrict
+from .companions import zoom_folder_name
 from .files import atomic_file, write_atomic
 from .locks import file_lock, try_acquire
 from .paths import NOT_HIDDEN
@@ -40,7 +41,8 @@ Files = Mapping[str, bytes | Path | None]
 
 def folder_name(source: Path, source_sha256: str) -> str:
     """Safe on every file system and as a command's argument."""
-    stem = re.sub(r'[\x00-\x1f\x7f-\x9f\ud800-\udfff/\\:*?"<>|]', "_", unicodedata.normalize("NFC", source.stem))
+    name = zoom_folder_name(source) or source.stem
+    stem = re.sub(r'[\x00-\x1f\x7f-\x9f\ud800-\udfff/\\:*?"<>|]', "_", unicodedata.normalize("NFC", name))
     stem = stem.encode()[:LONGEST_STEM_BYTES].decode(errors="ignore").strip(" .-")
     return f"{stem or 'recording'}-{source_sha256[:8]}"
 

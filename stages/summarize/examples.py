@@ -113,3 +113,12 @@ AUDITION = [
     "Felix: Good luck with that.",
 ]
 AUDITION_LINES = {"decisions": 6, "actions": 10}
+
+ASKED_OF = (
+    "[1] Ola: The roof of the boathouse leaks again.\n[2] Ned: The roofer wants 900 for it.\n"
+    "[3] Ola: Fine, the roofer can come on Tuesday.\n[4] Ned: And we need new oars."
+)
+ANSWERS = [
+    ("What do the new oars cost?", []),
+    ("When will the boathouse be repaired?", [{"lines": [3], "text": "The roofer can come on Tuesday."}]),
+]

@@ -13,6 +13,8 @@ from ...schemas.language import Script
 
 HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 CONVERSIONS: dict[Script, str] = {"Hant": "s2tw", "Hans": "tw2s"}
+# Taiwan writes one character where the mainland has two, or the other way round.
+VARIANTS = str.maketrans("帐週佈彙妳祕", "账周布汇你秘")
 COMMON_BIG5 = (b"\xa4\x40", b"\xc6\x7e")
 
 
@@ -40,7 +42,7 @@ def _folded_character(character: str) -> str:
     # Twice, since Taiwan's table changes some Simplified characters too: 麼 to 么, but 么 to 幺.
     for _ in range(2):
         character = _same_length(character, converter("tw2s").convert(character))
-    return character
+    return character.translate(VARIANTS)
 
 
 def _same_length(text: str, converted: str) -> str:

@@ -18,7 +18,7 @@ from .pieces import Pieces
 
 # The last layer was trained to keep only what a sentence is about. Whether it asks, promises or agrees shows in these.
 MANNER_LAYERS = ("layer4", "layer6", "layer8", "layer10")
-MEANING_LAYER = "layer12"
+MEANING_LAYER, SENSE_LAYER = "layer12", "layer8"
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,14 @@ class Tokens:
 
     spans: list[tuple[int, int]]
     manner: np.ndarray
+    meaning: np.ndarray
+    """Of the whole text."""
+
+    @property
+    def senses(self) -> np.ndarray:
+        """Of length 1. In this layer a piece is near its synonyms and translations, and still knows its own word."""
+        own = np.hsplit(self.manner, len(MANNER_LAYERS))[MANNER_LAYERS.index(SENSE_LAYER)]
+        return own / np.linalg.norm(own, axis=1, keepdims=True)
 
 
 class Encoder:
@@ -50,8 +58,9 @@ class Encoder:
         return Encoded(*map(np.stack, zip(*(found[text] for text in texts), strict=True)))
 
     def tokens(self, text: str) -> Tokens:
-        spans, _, manner = self._run(text)
-        return Tokens(spans, manner[1:-1])
+        spans, states, manner = self._run(text)
+        meaning = states.mean(axis=0)
+        return Tokens(spans, manner[1:-1], meaning / np.linalg.norm(meaning))
 
     def pooled(self, text: str) -> tuple[np.ndarray, np.ndarray]:
         _, states, manner = self._run(text)

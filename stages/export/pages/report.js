@@ -303,3 +303,15 @@ document.addEventListener("keydown", (event) => {
 });
 
 byId("bar").hidden = false;
+
+// ---- A link from `ask` or `actions` names a segment. A browser may wait for a first click before it plays.
+
+function openLinked() {
+  const element = spoken.find((each) => location.hash === `#s${each.dataset.id}`);
+  if (!element) return;
+  jump(segmentOf(element).start);
+  reveal(element);
+  play();
+}
+addEventListener("hashchange", openLinked);
+openLinked();

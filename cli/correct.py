@@ -1,52 +1,12 @@
-"""Commands for delivered meetings: search them and correct them."""
+"""The command that corrects a delivered transcript."""
 
 from typing import Annotated
 
 from typer import Argument, Option
 
 from ..schemas.errors import UsageError
-from .console import print_json, say
-from .options import AsJson, Config, Meeting, Output
-
-
-def search(
-    words: Annotated[list[str], Argument(help="A passage must hold all of them.")],
-    output: Output = None,
-    since: Annotated[str | None, Option(metavar="DATE", help="The first day, month or year, such as 2026-03.")] = None,
-    until: Annotated[str | None, Option(metavar="DATE", help="The last day, month or year.")] = None,
-    speaker: Annotated[str | None, Option(metavar="NAME", help="Only what this person said, or has to do.")] = None,
-    limit: Annotated[int, Option(metavar="N", help="The most passages to show.", min=1)] = 50,
-    as_json: AsJson = False,
-    config: Config = None,
-) -> None:
-    """Find words in the speech and minutes of all meetings.
-
-    \b
-    Example: nightscribe search budget hotel --since 2026-03 --speaker Ann
-    """
-    from dataclasses import asdict
-    from itertools import groupby
-
-    from ..stages.config.load import load_settings
-    from ..stages.library.search import Query, search
-    from ..stages.text.printing import clock, printable
-
-    settings = load_settings(config, output=output)
-    hits, total = search(Query(words, speaker, since, until, limit), settings.output, settings.home, say)
-    if as_json:
-        print_json([asdict(hit) for hit in hits])
-    for folder, own in groupby([] if as_json else hits, lambda hit: hit.folder):
-        first, *rest = own
-        print(f"{(first.recorded_at or '')[:10]}  {printable(first.meeting)}  ({folder})")
-        for hit in (first, *rest):
-            place = f"#{hit.segment_id}" if hit.kind == "speech" else hit.kind
-            print(
-                printable(f"  {clock(hit.start_ms)}  {place:9}  {f'{hit.speaker}: ' if hit.speaker else ''}{hit.text}")
-            )
-    if total > len(hits):
-        say(f"{total - len(hits)} more; --limit shows them.")
-    elif not hits and not as_json:
-        say(f"Nothing found in {settings.output}.{'' if output else ' To search another folder, add -o.'}")
+from .console import say
+from .options import Config, Meeting, Output
 
 
 def correct(

@@ -7,9 +7,12 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from ...schemas.errors import UsageError
-from ..text.printing import Say, one_line, printable
-from .catalog import PASSAGE_BITS, rows_of, searchable, use_catalog
+from ....schemas.errors import UsageError
+from ....schemas.summary import SECTIONS
+from ...store.results import REPORT
+from ...text.printing import Say, one_line, printable
+from .catalog import PASSAGE_BITS, rows_of, use_catalog
+from .words import condition, phrase
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,7 @@ class Query:
     since: str | None = None
     until: str | None = None
     limit: int = 50
+    section: str | None = None
 
 
 @dataclass(frozen=True)
@@ -38,13 +42,12 @@ class Hit:
 def search(query: Query, output: Path, home: Path, say: Say) -> tuple[list[Hit], int]:
     """Passages that hold every word, newest meeting first, and how many there are in all."""
     words = [word for typed in query.words for word in one_line(typed).split()]
-    conditions = [f"words:{_phrase(word)}" for word in words if re.search(r"[^\W_]", word)]
+    conditions = [f"words:{condition(word)}" for word in words if re.search(r"[^\W_]", word)]
     if not conditions:
         raise UsageError("Give a word to search for. Punctuation is not indexed.")
-    match = " AND ".join([*conditions, *([f"who:{_phrase(printable(query.speaker))}"] if query.speaker else [])])
+    conditions += [f"kind:{_section(query.section)}"] if query.section else []
+    match = " AND ".join([*conditions, *([f"who:{phrase(printable(query.speaker))}"] if query.speaker else [])])
     since, until = _day(query.since, "--since"), _day(query.until, "--until")
-    if not output.is_dir():
-        raise UsageError(f"There is no output folder {output}. Name yours with -o.")
 
     def find(database: sqlite3.Connection) -> tuple[list[Hit], int]:
         counting = f"SELECT rowid >> {PASSAGE_BITS}, count(*) FROM passages WHERE passages MATCH ? GROUP BY 1"
@@ -69,9 +72,16 @@ def search(query: Query, output: Path, home: Path, say: Say) -> tuple[list[Hit],
     return use_catalog(output, home, say, find)
 
 
-def _phrase(word: str) -> str:
-    """In quotes, nothing is an operator."""
-    return '"' + searchable(word).replace('"', '""') + '"'
+def link_to(folder: Path, segment_id: int | None) -> str:
+    """It opens the report at that segment, and plays it."""
+    return (folder / REPORT).as_uri() + ("" if segment_id is None else f"#s{segment_id}")
+
+
+def _section(typed: str) -> str:
+    names = (*SECTIONS, "speech")
+    if not (found := [name for name in names if typed.lower() in (name, name.removesuffix("s"))]):
+        raise UsageError(f"There is no section {typed!r}. Choose one of {', '.join(names)}.")
+    return found[0]
 
 
 def _day(typed: str | None, flag: str) -> str:

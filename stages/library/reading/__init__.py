@@ -1,0 +1,1 @@
+"""Transcripts as other programs and people save them."""

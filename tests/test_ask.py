@@ -1,0 +1,149 @@
+"""Questions to all meetings, and their actions."""
+
+import csv
+import io
+import json
+from datetime import date, datetime
+
+import pytest
+from icalendar import Calendar
+from results import result, timed
+from scripts import SIMPLIFIED, TALK, FakeServer, numbered_lines
+from support import nightscribe, read
+
+from nightscribe.stages.config.load import load_settings
+from nightscribe.stages.export.digest import write_digest
+from nightscribe.stages.library.archive.actions import list_actions, mark, to_csv, to_icalendar
+from nightscribe.stages.library.archive.ask import NOT_SAID, ask
+from nightscribe.stages.library.archive.question import understand
+from nightscribe.stages.library.delivered import Delivered
+from nightscribe.stages.store.ledger import Ledger
+
+TODAY = date(2026, 4, 15)
+
+
+@pytest.fixture
+def archive(output):
+    result(output, timed(*TALK), "harbour.wav", "2026-03-02")
+    result(output, timed(*SIMPLIFIED, language="zh"), "年会.wav", "2026-04-13")
+    for name, day, vendor in (
+        ("feb", "2026-02-10", "Paywise"),
+        ("mar", "2026-03-20", "Cardo"),
+        ("apr", "2026-04-09", "Tillit"),
+    ):
+        talk = [("Ann Lee", "Good morning to you all."), ("Bob", f"We decided to use {vendor} as our payment vendor.")]
+        result(output, timed(*talk), f"{name}.wav", day)
+
+
+def reply_to(question, **settings):
+    return ask(question, load_settings(**settings), TODAY, print)
+
+
+def meetings(question):
+    return [source.meeting.removesuffix(".wav") for source in reply_to(question).sources]
+
+
+@pytest.mark.parametrize(
+    ("question", "period", "is_about_it"),
+    [
+        ("What did we decide last month?", ("2026-03-01", "2026-03-31"), True),
+        ("上週說了什麼？", ("2026-04-06", "2026-04-12"), True),
+        ("What was said in the meeting on 2 May?", ("2025-05-02", "2025-05-02"), True),
+        ("2025年12月的会议决定了什么", ("2025-12-01", "2025-12-31"), True),
+        ("Do we still launch in March?", ("2026-03-01", "2026-03-31"), False),
+        ("How much did we sell last year?", ("2025-01-01", "2025-12-31"), False),
+        ("May we use the hall on 31 February?", (), False),
+    ],
+)
+def test_dates_in_a_question(question, period, is_about_it):
+    found = understand(question, TODAY, [])
+    assert (tuple(map(str, found.period or ())), found.is_about_period) == (period, is_about_it)
+
+
+def test_people_in_a_question():
+    speakers = ["Will Smith", "Ann Lee", "王明", "Speaker 1", "Speaker 2"]
+    assert understand("Will we hear what Ann and 王明 told Speaker 2?", TODAY, speakers).people == [
+        "Ann Lee",
+        "王明",
+        "Speaker 2",
+    ]
+
+
+def test_answers_across_languages_by_date_and_with_the_later_decision_first(archive):
+    assert meetings("Where will the annual party be held?")[0] == "年会"
+    assert meetings("What did we decide about the payment vendor?")[:3] == ["apr", "mar", "feb"]
+    assert set(meetings("What did we decide about the payment vendor last month?")) == {"mar", "harbour"}
+    assert "go to Copyshop" in reply_to("Are we going with Printwell for the leaflets?").sources[0].text
+    assert reply_to("What did Lin say about the leaflets?").sources[0].speaker == "Lin"
+    assert not reply_to("Which vaccine does the parrot need?").is_likely
+
+
+def test_the_command_gives_short_passages_with_links_and_mends_its_cache(archive, home, output):
+    first = json.loads(nightscribe("ask", "Who paints the jetty?", "--json").stdout)
+    source = first["sources"][0]
+    assert first["answer"] is None and "Marco" in source["text"]
+    assert all(len(each["segment_ids"]) <= 5 for each in first["sources"])
+    assert source["link"] == f"{(output / 'harbour-1a2b3c4d/report.html').as_uri()}#s{source['segment_id']}"
+    for path in home.glob("search/*.vectors/*"):
+        path.write_bytes(b"junk")
+    assert json.loads(nightscribe("ask", "Who paints the jetty?", "--json").stdout) == first
+
+
+def test_with_no_encoder_words_alone_do(archive, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *_, **__: 1 / 0)
+    assert "Marco" in reply_to("Who paints the jetty?", models_dir=tmp_path / "none").sources[0].text
+    assert "own words" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        (
+            ["Marco will paint the jetty tomorrow.", "Marco will paint 4 jetties."],
+            "Marco will paint the jetty tomorrow. [1]",
+        ),
+        (["Rosa hired a contractor from Lisbon."], None),
+        ([], NOT_SAID),
+    ],
+)
+def test_a_models_answer_is_cited_and_checked(archive, texts, expected):
+    def answer(body):
+        lines = [int(number) for number, line in numbered_lines(body) if "Marco" in line]
+        return {"items": [{"lines": lines, "text": text} for text in texts]}
+
+    with FakeServer() as server:
+        server.reply = answer
+        reply = reply_to("Who paints the jetty?", summarizer="ollama", summarizer_model="m", summarizer_url=server.url)
+    assert reply.answer == expected
+
+
+def test_actions_come_overdue_first_and_stay_done_through_a_correction(archive, output):
+    settings = load_settings()
+    listed = [(each.owner, each.due_date, each.overdue) for each in list_actions(settings, date(2026, 3, 5), print)]
+    assert listed[:2] == [("Marco", "2026-03-03", True), ("Lin", "2026-03-06", False)]
+    digest = write_digest(Ledger(output), [], datetime(2026, 3, 5).astimezone(), print)
+    assert "- 2026-03-03 **Marco**" in digest.read_text() and "- 2026-04" not in digest.read_text()
+
+    [marco] = list_actions(settings, TODAY, print, owner="marco")
+    mark(marco.id, True, settings, print)
+    with Delivered(output / "harbour-1a2b3c4d", settings, print) as meeting:
+        meeting.redo_minutes()
+    assert [item["done"] for item in read(output / "harbour-1a2b3c4d", "summary")["actions"]] == [False, True]
+    assert "- 2026-03-03" not in digest.read_text() and "- 2026-03-06 **Lin**" in digest.read_text()
+    assert "Marco" not in nightscribe("actions").stdout
+    assert nightscribe("actions", "--reopen", marco.id).returncode == 0
+    assert "Overdue: Marco" in nightscribe("actions").stdout
+
+
+def test_users_text_stays_text_in_a_spreadsheet_and_a_calendar(output):
+    result(
+        output,
+        timed(("=cmd|' /C calc'!A0", "I will send the lease; the keys, too, by Friday.")),
+        "@x.wav",
+        "2026-03-02",
+    )
+    [action] = actions = list_actions(load_settings(), TODAY, print)
+    [row] = csv.DictReader(io.StringIO(to_csv(actions).decode("utf-8-sig")))
+    assert (row["owner"], row["meeting"], row["due_date"]) == (f"'{action.owner}", "'@x.wav", "2026-03-06")
+    [todo] = Calendar.from_ical(to_icalendar(actions)).walk("VTODO")
+    assert (todo["summary"], todo["due"].dt) == (f"{action.owner}: {action.text}", date(2026, 3, 6))
