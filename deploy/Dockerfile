@@ -3,7 +3,8 @@ FROM python:3.13-slim
 # g++ is for `nightscribe tune --build`, which must run on the machine that will use the build.
 RUN apt-get update && apt-get install -y --no-install-recommends g++ && rm -rf /var/lib/apt/lists/*
 COPY . /source
-RUN pip install --no-cache-dir --constraint /source/constraints.txt /source && rm -rf /source
+ARG EXTRAS=""
+RUN pip install --no-cache-dir --constraint /source/constraints.txt "/source${EXTRAS:+[$EXTRAS]}" && rm -rf /source
 
 # Open to any user id, so that the container can run as the owner of the mounted folders.
 RUN mkdir -m 1777 /state
