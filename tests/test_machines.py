@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from serving import Service, free_port
-from support import results, wait_for
+from support import nightscribe, results, wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -44,8 +44,10 @@ def test_two_machines_share_the_runs_and_each_recording_is_done_once(postgres, t
         for number in range(7):
             (inbox / f"take-{number}.wav").write_bytes(clip.read_bytes()[:-1] + bytes([number]))
         wait_for(lambda: first.states("take") == ["Completed"] * 7, 240, every=1)
+        assert nightscribe("forget", "take-3", "--yes", NIGHTSCRIBE_HOME=first.home, NIGHTSCRIBE_DATABASE_URL=postgres).returncode == 0
+        assert (first.states("take-3"), len(first.states("take"))) == ([], 6)
     done = [[json.loads(line)["source"] for line in log.read_text().splitlines()] for log in logs]
     assert sorted(done[0] + done[1]) == sorted(map(str, inbox.iterdir()))
     assert all(done)
-    assert len(results(output)) == 7
+    assert len(results(output)) == 6
     assert not (tmp_path / "first/prefect/prefect.db").exists()

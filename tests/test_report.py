@@ -140,3 +140,11 @@ def test_the_audio_copy_can_be_turned_off(page, tiny, clip):
     page.locator("#transcript .said").first.click()
     expect(page.get_by_role("searchbox")).to_be_visible()
     assert not page.locator("#play").is_visible() and not (folder / "audio.mp3").exists()
+
+
+def test_a_link_from_a_question_opens_the_report_at_its_segment(page, sample):
+    segment = read(sample, "transcript")["segments"][4]
+    page.goto("about:blank")
+    page.goto(f"{(sample / 'report.html').as_uri()}#s{segment['id']}")
+    expect(page.locator("#transcript .said.current")).to_have_text(segment["text"])
+    assert page.evaluate(NOW) == pytest.approx(segment["start_ms"], abs=1500)

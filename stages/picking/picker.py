@@ -28,7 +28,7 @@ ENOUGH_FOR_CONTEXT, ENOUGH_FOR_SAME, ENOUGH_FOR_RECAP = 0.25, 0.5, 0.2
 ENOUGH_FOR_DOUBT, ENOUGH_FOR_REVERSAL = 0.15, 0.45
 MOST_CONTEXT_LINES, FEWEST_TERMS = 3, 3
 # A pick is compared with this many earlier ones, the latest and the most alike, so that time grows in proportion.
-MOST_COMPARED = 8
+MOST_COMPARED, MOST_LOOKED_BACK = 8, 200
 DECIDING = stems("decided agreed approved 决定 同意")
 REFERS_BACK = grammar.any_of(r"(?:that(?:'s| is| one)|s?he|it)\b", "这个|这事|[他她]")
 RETRACTING = grammar.any_of(
@@ -106,7 +106,7 @@ class Picker:
             pick.owner, pick.due = owner_and_due(pick, self.lines, self.chances, self.encoder, self._learned)
 
     def compared(self, pick: Pick, earlier: Sequence[Pick]) -> list[Pick]:
-        own = [other for other in earlier if other.kind == pick.kind or (other.kind, pick.kind) == CALLED_OFF]
+        own = [other for other in earlier[-MOST_LOOKED_BACK:] if other.kind == pick.kind or (other.kind, pick.kind) == CALLED_OFF]
         older, latest = own[: -MOST_COMPARED // 2], own[-MOST_COMPARED // 2 :]
         alike = self.meaning[[other.anchor for other in older]] @ self.meaning[pick.quoted].sum(axis=0)
         return [older[index] for index in sorted(np.argsort(-alike)[: MOST_COMPARED // 2])] + latest

@@ -90,7 +90,8 @@ def _decoded(data: bytes, path: Path, say: Say) -> str:
 def _from_json(text: str, path: Path, language: str | None) -> Found:
     if re.search(r'"(?:format_version|start_ms)"\s*:', text):
         return Found(parse_record(text, path, Transcript))
-    theirs = parse_record(text, path, WhisperFile)
+    # Python writes these for a score that Whisper could not compute, though JSON has no such values.
+    theirs = parse_record(re.sub(r'(?<=[^\\]": )(?:NaN|-?Infinity)\b', "null", text), path, WhisperFile)
     segments = [
         Segment(id=number, **dict(each.time), text=one_line(each.text), speaker=each.speaker and one_line(each.speaker))
         for number, each in enumerate(theirs.segments)
