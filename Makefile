@@ -30,13 +30,13 @@ install: .venv/installed
 	@[ -n "$(PYTHON)" ] || { echo "nightscribe needs Python 3.11 to 3.13. Install one, or name it: make PYTHON=/path/to/python"; exit 1; }
 	$(PYTHON) -m venv .venv
 	@echo "Installing the dependencies; this takes a few minutes"
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev,speak]'
 	$(BIN)/python -m compileall -q cli flows schemas stages
 	touch $@
 
 # Rewrites constraints.txt after a change of dependencies.
 pins:
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --extra cuda --no-header --no-annotate pyproject.toml -o constraints.txt
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --extra cuda --extra speak --no-header --no-annotate pyproject.toml -o constraints.txt
 
 # Rewrites the JSON Schemas after a change in schemas/.
 schemas: install

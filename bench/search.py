@@ -101,9 +101,9 @@ def main() -> None:
         for command in [*(["search", *query] for query in QUERIES), *(["ask", question] for question in QUESTIONS)]:
             laps = [timed(*command) for _ in range(REPEATS)]
             times = [lap.seconds for lap in laps]
-            print_row(
-                [" ".join(command), f"{min(times):.2f}–{max(times):.2f}", max(lap.peak_megabytes for lap in laps)]
-            )
+            # Memory is sampled once a second, which misses a search.
+            peak = max(lap.peak_megabytes for lap in laps) if command[0] == "ask" else ""
+            print_row([" ".join(command), f"{min(times):.2f}–{max(times):.2f}", peak])
 
 
 if __name__ == "__main__":

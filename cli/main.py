@@ -9,7 +9,7 @@ import typer
 
 from ..schemas.errors import NightscribeError
 from ..stages.system.stopping import stop_on_signals
-from . import archive, checks, correct, init, ledger, minutes, models, people, recordings, service
+from . import archive, checks, correct, init, ledger, minutes, models, people, recordings, service, speak
 
 INTERRUPTED = 130
 
@@ -54,6 +54,7 @@ for command in (
     correct.correct,
     minutes.edit,
     minutes.export,
+    speak.speak,
     init.init,
     service.serve,
     service.sweep,

@@ -50,6 +50,8 @@ def list_models(config: Config = None) -> None:
 
 
 def _purpose(name: str, path: Path) -> str:
+    if name.startswith("rhasspy/"):
+        return "speech"
     return WRITER_NAME if path.suffix == ".gguf" else MINUTES if name == ENCODER else VOICES
 
 

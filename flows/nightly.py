@@ -4,9 +4,11 @@ import time
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from prefect import flow, runtime
+from prefect import flow, runtime, task
+from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
-from prefect.states import Cancelled, Failed
+from prefect.states import Cancelled, Completed, Failed
+from prefect.utilities.annotations import opaque
 
 from ..schemas.errors import NightscribeError
 from ..schemas.settings import Settings
@@ -14,10 +16,13 @@ from ..schemas.state import NightlyState
 from ..stages.export.digest import write_digest
 from ..stages.inbox.queue import Inbox
 from ..stages.inbox.timetable import why_not_now, zone
+from ..stages.run.speaking import INSTALL, has_extra, speak_digest
+from ..stages.run.workbench import Workbench
 from ..stages.store.files import write_atomic
 from ..stages.store.ledger import Ledger
 from ..stages.store.locks import file_lock, try_acquire
 from ..stages.store.records import read_if_sound, to_json
+from ..stages.system.cures import explain_any
 from ..stages.text.printing import printable
 from .server.liveness import marked_alive, own_markers
 from .service.run_process import LoggedProgress, service_settings
@@ -48,6 +53,8 @@ def nightly() -> State[Any]:
             backlog = Inbox(settings).look_once_settled()
             outcomes, digest = sweep(settings, backlog, LoggedProgress(), wait_until_allowed)
             state = sweep_state(outcomes, backlog.problems)
+            if settings.speak_digest:
+                speak(opaque(settings), return_state=True)  # So its failure is its own alone.
         except NightscribeError as error:
             digest = write_digest(
                 Ledger(settings.output), [str(error)], datetime.now(zone(settings)), LoggedProgress().say
@@ -56,6 +63,24 @@ def nightly() -> State[Any]:
         remember_nightly(settings, started)
     print(f"Nightly run: {state.message}\nDigest: {digest}", flush=True)
     return state
+
+
+@task(name="speak", cache_policy=NO_CACHE, persist_result=False)
+def speak(settings: Any) -> State[Any]:
+    try:
+        if not has_extra():
+            raise NightscribeError(INSTALL)
+        with Workbench(settings, LoggedProgress(), manual=False) as workbench:
+            spoken = speak_digest(workbench)
+    except Exception as error:
+        print(f"The digest was not read aloud: {printable(explain_any(error, settings.home))}", flush=True)
+        # The cause may quote the minutes, and `forget` could not tell whose.
+        return Failed(message="The digest was not read aloud. `nightscribe speak` says why.")
+    if spoken is None:
+        return Completed(name="Skipped", message="The digest holds no meeting that can be read.")
+    return Completed(
+        message=f"{spoken.path.name}: {spoken.audio_seconds:g} s, {len(spoken.left_out)} line(s) left out."
+    )
 
 
 def last_nightly(settings: Settings) -> datetime:

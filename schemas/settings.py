@@ -137,6 +137,21 @@ class Settings(BaseModel):
     minutes_template: UserPath | None = None
     """A TOML file that orders, renames and adds sections of the minutes."""
 
+    speak_digest: bool = False
+    """The nightly run reads its digest aloud. It needs the extra `speak`."""
+    speech_voice: str | None = None
+    """A Piper voice's name or .onnx file, or the server's name for a voice. Unset: by language."""
+    speech_url: str | None = None
+    """An OpenAI-style speech server, in place of Piper."""
+    speech_model: str | None = None
+    """The model's name on that server."""
+    speech_style: str | None = None
+    """An instruction on how to speak, for a server's model that takes one."""
+    speech_key: SecretStr | None = None
+    """That server's API key, if it needs one."""
+    speech_remote: bool = False
+    """Allow minutes to be sent to a speech server on another machine."""
+
     mode: Literal["watch", "nightly", "both"] = "both"
     """What starts work in the service: watch, nightly or both."""
     import_transcripts: bool = False
@@ -213,17 +228,17 @@ class Settings(BaseModel):
             raise ValueError("write it as user:password, in ASCII without spaces")
         return secret
 
-    @field_validator("summarizer_url")
+    @field_validator("summarizer_url", "speech_url")
     @classmethod
     def _plain_address(cls, url: str | None) -> str | None:
         # The address appears in messages, so it must hold no secret.
         if url is not None and not re.fullmatch(
             r"https?://(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d{1,5})?(?:/[\w./~%-]*)?", url, re.ASCII
         ):
-            raise ValueError("write it like http://127.0.0.1:8080/v1, and put any key in summarizer_key")
+            raise ValueError("write it like http://127.0.0.1:8080/v1, and put any key in its own setting")
         return url and url.rstrip("/")
 
-    @field_validator("summarizer_key")
+    @field_validator("summarizer_key", "speech_key")
     @classmethod
     def _sendable_key(cls, key: SecretStr | None) -> SecretStr | None:
         if key is not None and not re.fullmatch(r"[!-~]+", key.get_secret_value()):
@@ -241,6 +256,14 @@ class Settings(BaseModel):
                 raise ValueError(f"{self.summarizer_url} is not on this machine. {ALLOW_REMOTE}")
             if re.search(r"(?i)[-:]cloud$", self.summarizer_model or ""):
                 raise ValueError(f"{self.summarizer_model} runs in a cloud. {ALLOW_REMOTE}")
+        return self
+
+    @model_validator(mode="after")
+    def _speech_stays_here(self) -> Self:
+        if self.speech_url and not (self.speech_remote or is_loopback(urlsplit(self.speech_url).hostname)):
+            raise ValueError(
+                f"{self.speech_url} is not on this machine. To send minutes there, set speech_remote = true"
+            )
         return self
 
     @model_validator(mode="after")

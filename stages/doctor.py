@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from ..schemas.errors import NightscribeError
+from ..schemas.errors import NightscribeError, UnavailableError
 from ..schemas.settings import Settings
 from ..schemas.transcript import Segment, Transcript
 from .audio.decode import HOUR_MS, decode, ffmpeg_program
@@ -17,6 +17,8 @@ from .config.glossary import glossary_prompt
 from .config.template import read_template
 from .inbox.scan import scan
 from .run.record import versions
+from .run.speaking import INSTALL, has_extra
+from .speak.script import Passage
 from .speakers.find import find_voices
 from .speakers.networks import load_networks
 from .split.split import find_all_speech
@@ -33,6 +35,7 @@ from .weights.models import Model, verified_model
 # A long meeting on two tracks needs this much.
 FEW_HOURS = 4
 SAMPLE_VOICES = 2
+SPOKEN_SAMPLE = "We decided to order 25 new chairs for the library by Friday."
 # What its decisions and actions must say.
 SAMPLE_ITEMS = [
     f"(?i)(?=.*{one})(?=.*{other})"
@@ -62,6 +65,7 @@ class Doctor:
         checks: list[Callable[[], str]] = [
             *(self.ffmpeg, self.versions, self.engine, self.model, self.memory),
             *(self.disk, self.folders, self.voices, self.summarizer, self.canary),
+            *[self.speech] * (has_extra() or self.settings.speak_digest),
         ]
         for check in checks:
             try:
@@ -176,6 +180,24 @@ class Doctor:
         if remarks:
             raise AdviceError(" ".join(remarks))
         return f"{canary}, on {engine.identity.backend}"
+
+    def speech(self) -> str:
+        if not has_extra():
+            raise AdviceError(INSTALL)
+        from .speak.aloud import read_aloud
+        from .speak.voices import fetch_piper
+
+        settings, quiet = self.settings.model_copy(update={"workers": 1}), lambda _: None
+        try:
+            if not settings.speech_url:
+                fetch_piper("en", settings, quiet, "never")
+        except UnavailableError:
+            return "not checked, since no English voice is fetched yet; the first `nightscribe speak` fetches one"
+        with tempfile.TemporaryDirectory() as folder, start_engine(settings, self._needed_model(), quiet) as engine:
+            aloud = read_aloud(
+                [Passage([SPOKEN_SAMPLE], "en", [])], settings, lambda: engine, Path(folder), quiet, "never"
+            )
+        return f"{settings.speech_url or 'Piper'} is heard to say: {aloud.takes[0].heard}"
 
     def _needed_model(self) -> Model:
         if self._model is None:

@@ -44,7 +44,12 @@ def test_two_machines_share_the_runs_and_each_recording_is_done_once(postgres, t
         for number in range(7):
             (inbox / f"take-{number}.wav").write_bytes(clip.read_bytes()[:-1] + bytes([number]))
         wait_for(lambda: first.states("take") == ["Completed"] * 7, 240, every=1)
-        assert nightscribe("forget", "take-3", "--yes", NIGHTSCRIBE_HOME=first.home, NIGHTSCRIBE_DATABASE_URL=postgres).returncode == 0
+        assert (
+            nightscribe(
+                "forget", "take-3", "--yes", NIGHTSCRIBE_HOME=first.home, NIGHTSCRIBE_DATABASE_URL=postgres
+            ).returncode
+            == 0
+        )
         assert (first.states("take-3"), len(first.states("take"))) == ([], 6)
     done = [[json.loads(line)["source"] for line in log.read_text().splitlines()] for log in logs]
     assert sorted(done[0] + done[1]) == sorted(map(str, inbox.iterdir()))

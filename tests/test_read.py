@@ -36,7 +36,9 @@ FILES = {
     "tencent.txt": "Ann Lee(00:00:01): We ship R&D's plan in 2026\n\nBob(00:01:05): Fine.\n",
     "meet.md": "Mar 2, 2026\n\n## Plans \\- Transcript\n\n### 00:00:01\n\n**Ann Lee:** We ship R\\&D's plan in 2026\n\n"
     "### 00:01:05\n\n**Bob:** Fine.\n\n### Transcription ended after 00:01:10\n",
-    "whisperx.json": json.dumps({"segments": [{"start": t / 1000, "speaker": s, "p": float("nan"), "text": f" {x}"} for t, s, x in SAID]}),
+    "whisperx.json": json.dumps(
+        {"segments": [{"start": t / 1000, "speaker": s, "p": float("nan"), "text": f" {x}"} for t, s, x in SAID]}
+    ),
     "headed.txt": "Ann Lee  0:01\nWe ship R&D's plan in 2026\n\n[Bob] 00:01:05\nFine.\n",
 }
 

@@ -102,8 +102,8 @@ def test_every_commented_example_is_valid(tmp_path):
 
 
 def test_the_suggested_model_suits_the_machine():
-    machines = [(16 * GB, 8, "Metal"), (16 * GB, 8, "CPU"), (2 * GB, 4, "CPU")]
-    assert [suggest_model(*machine)[0] for machine in machines] == ["large-v3-turbo", "small", "base"]
+    machines = [(16 * GB, 8, "Metal"), (16 * GB, 8, "CPU"), (16 * GB, 4, "CPU"), (2 * GB, 4, "CPU")]
+    assert [suggest_model(*machine)[0] for machine in machines] == ["large-v3-turbo"] * 2 + ["small", "base"]
 
 
 def test_the_docs_list_every_setting():

@@ -98,7 +98,9 @@ def service_lock_path(home: Path) -> Path:
 
 
 def announce_service(settings: Settings, address: Address) -> None:
-    without_secrets = settings.model_copy(update=dict.fromkeys(("api_secret", "database_url", "summarizer_key")))
+    without_secrets = settings.model_copy(
+        update=dict.fromkeys(("api_secret", "database_url", "summarizer_key", "speech_key"))
+    )
     record = ServiceRecord(url=address.url, secret=address.secret, settings=without_secrets)
     write_atomic(settings.home / "service.json", to_json(record), mode=0o600)
 

@@ -24,6 +24,11 @@ EXAMPLES = {
     "summarizer_window": 4096,
     "minutes_language": "en",
     "minutes_template": "~/nightscribe/template.toml",
+    "speech_voice": "en_GB-cori-high",
+    "speech_url": "http://127.0.0.1:8000/v1",
+    "speech_model": "Qwen/Qwen3-TTS-12Hz-1.7B-CustomVoice",
+    "speech_style": "Calm and clear.",
+    "speech_key": "your-key",
     "timezone": "Asia/Taipei",
     "work_hours": "22:00-07:00",
     "after_command": ["/usr/local/bin/tell-me", "--quietly"],
@@ -54,4 +59,6 @@ def suggest_model(memory_bytes: int, cores: int, backend: Backend) -> tuple[str,
         return "large-v3-turbo", f"with {machine}, the most exact of the fast models fits"
     if memory_bytes < 3 * GB or (backend == "CPU" and cores < 2):
         return "base", f"with {machine}, a larger model would be slow or not fit"
+    if backend == "CPU" and cores >= 8 and memory_bytes >= 12 * GB:
+        return "large-v3-turbo", f"with {machine} it is quick enough, and on clear speech it makes the fewest errors"
     return "small", f"with {machine}, it is the best trade of speed and errors"

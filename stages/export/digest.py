@@ -19,7 +19,7 @@ from ..store.ledger import HIDDEN_FOLDER, Ledger
 from ..store.locks import file_lock
 from ..store.paths import path_from_uri
 from ..store.records import read_if_sound, to_json
-from ..store.results import MINUTES, REPORT, SUMMARY, TEXT, TRANSCRIPT, ResultFolder
+from ..store.results import MINUTES, REPORT, SUMMARY, TEXT, TRANSCRIPT, Files, ResultFolder
 from ..store.whereabouts import find_results
 from ..text.printing import Say
 from .document import Document, to_markdown
@@ -28,13 +28,13 @@ from .markdown import escape
 from .minutes import Minutes
 from .wording import wording
 
-DIGESTS = "digest-????-??-??.md"
+DIGESTS, DIGEST_STATE = "digest-????-??-??.md", "digest.json"
 SHOWN = ("overview", "decisions", "actions")
 
 
 def write_digest(ledger: Ledger, problems: list[str], now: datetime, say: Say) -> Path:
     """Covers all that no other digest holds, the watcher's deliveries too."""
-    name, state_path = f"digest-{now:%Y-%m-%d}.md", ledger.output / HIDDEN_FOLDER / "digest.json"
+    name, state_path = f"digest-{now:%Y-%m-%d}.md", ledger.output / HIDDEN_FOLDER / DIGEST_STATE
     with file_lock(state_path.with_suffix(".lock")):  # Machines that share the folder sweep at the same hour.
         entries = [entry for entry in ledger.entries() if entry.folder or _has_failed(entry)]
         told = _assign(entries, read_if_sound(state_path, DigestState), ledger.output, name, now)
@@ -44,10 +44,16 @@ def write_digest(ledger: Ledger, problems: list[str], now: datetime, say: Say) -
         due = {path: lines for path in everywhere.values() if (lines := due_lines(path, ledger.output, now.date()))}
         folder = ResultFolder(ledger.output, access_to_all([*results.values(), *due], ledger.output))
         text = _text(ledger.output, ours, results, problems, sorted(chain(*due.values())), now)
-        for note in folder.replace({name: text}):
+        for note in folder.replace(digest_files(ledger.output / name, text)):
             say(note)
         write_atomic(state_path, to_json(DigestState(written_at=now, told=told)))
     return ledger.output / name
+
+
+def digest_files(path: Path, text: bytes) -> Files:
+    """Its spoken form goes when its text changes."""
+    is_same = path.exists() and path.read_bytes() == text
+    return {path.name: text} if is_same else {path.name: text, path.with_suffix(".mp3").name: None}
 
 
 def _has_failed(entry: Entry) -> bool:
@@ -101,7 +107,7 @@ def refresh_digests(ledger: Ledger, source_sha256: str, folder: Path) -> list[st
             ]
             if new != old:
                 access = access_to_all([folder], ledger.output) & (path.stat().st_mode | 0o111)
-                notes += ResultFolder(ledger.output, access).replace({path.name: b"".join(new)})
+                notes += ResultFolder(ledger.output, access).replace(digest_files(path, b"".join(new)))
     return notes
 
 

@@ -24,7 +24,7 @@ EXTENSIONS = re.compile(
 # Hidden files cover macOS, rsync, Syncthing, Nextcloud and Dropbox; the rest are Windows', NAS boxes' and browsers'.
 LITTER = re.compile(
     r"^(\.|~\$|~syncthing~|@eaDir$|#recycle$|#snapshot$|\$RECYCLE\.BIN$|__MACOSX$|lost\+found$"
-    r"|System Volume Information$|Icon\r$|Thumbs\.db$|desktop\.ini$|digest-[\d-]+.*\.md$|index\.html$)"
+    r"|System Volume Information$|Icon\r$|Thumbs\.db$|desktop\.ini$|digest-[\d-]+.*\.(md|mp3)$|index\.html$)"
     r"|(\.(part|partial|filepart|crdownload|download|opdownload|tmp|temp|!sync|!qb|!ut|icloud)|~)$",
     re.IGNORECASE,
 )

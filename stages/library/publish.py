@@ -22,7 +22,7 @@ from ..store.results import (
     AUDIO,
     COMMITTED,
     EDITS,
-    EXPORTS,
+    ON_DEMAND,
     REPORT,
     RUN,
     UNEDITED,
@@ -70,9 +70,9 @@ def _files(result: Result, folder: ResultFolder, settings: Settings) -> tuple[Fi
     summary = unedited = result.summary and of_recording(result.summary, run.source, edition.corrections)
     if unedited and edits:
         summary, notes = with_edits(unedited, edition.transcript, edits, edition.corrections)
-    outdated = [name for name in EXPORTS.values() if name in folder.written().sha256]
+    outdated = [name for name in ON_DEMAND if name in folder.written().sha256]
     told = [
-        f"{name} was removed, since the meeting has changed. Export it again." for name in outdated if folder.has(name)
+        f"{name} was removed, since the meeting has changed. Make it again." for name in outdated if folder.has(name)
     ]
     has_audio = bool(result.more_files.get(AUDIO, folder.has(AUDIO)))
     try:

@@ -106,7 +106,11 @@ class Picker:
             pick.owner, pick.due = owner_and_due(pick, self.lines, self.chances, self.encoder, self._learned)
 
     def compared(self, pick: Pick, earlier: Sequence[Pick]) -> list[Pick]:
-        own = [other for other in earlier[-MOST_LOOKED_BACK:] if other.kind == pick.kind or (other.kind, pick.kind) == CALLED_OFF]
+        own = [
+            other
+            for other in earlier[-MOST_LOOKED_BACK:]
+            if other.kind == pick.kind or (other.kind, pick.kind) == CALLED_OFF
+        ]
         older, latest = own[: -MOST_COMPARED // 2], own[-MOST_COMPARED // 2 :]
         alike = self.meaning[[other.anchor for other in older]] @ self.meaning[pick.quoted].sum(axis=0)
         return [older[index] for index in sorted(np.argsort(-alike)[: MOST_COMPARED // 2])] + latest

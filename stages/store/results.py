@@ -27,6 +27,9 @@ REPORT, AUDIO, RUN = "report.html", "audio.mp3", "run.json"
 CORRECTIONS, ORIGINAL = "corrections.json", "transcript.original.json"
 EDITS, UNEDITED = "edits.json", "summary.original.json"
 EXPORTS = {kind: f"minutes.{kind}" for kind in ("docx", "html", "md")}
+SPOKEN = "minutes.mp3"
+# They are made on demand, and removed when the meeting changes.
+ON_DEMAND = (*EXPORTS.values(), SPOKEN)
 INDEX = "index.html"
 # File systems allow 255 bytes, and a name grows when it is decomposed or superseded.
 LONGEST_STEM_BYTES = 120
@@ -62,7 +65,7 @@ class ResultFolder:
 
     def lacking(self) -> list[str]:
         """The files of a delivered result that are not there. An export is the user's to take away."""
-        names = {TRANSCRIPT, RUN, *self.written().sha256} - {*EXPORTS.values()}
+        names = {TRANSCRIPT, RUN, *self.written().sha256} - {*ON_DEMAND}
         return sorted(name for name in names if not (self.path / name).is_file())
 
     def written(self) -> Written:

@@ -16,7 +16,7 @@ from ....schemas.errors import UsageError
 from ....schemas.run import Run
 from ....schemas.settings import Settings
 from ....schemas.state import Entry, Fingerprint
-from ...export.digest import DIGESTS
+from ...export.digest import DIGESTS, digest_files
 from ...speakers.remembered import voiceprints
 from ...store.files import write_atomic
 from ...store.identity import Fingerprints
@@ -154,7 +154,7 @@ def clear_digests(meeting: Meeting) -> list[str]:
     with file_lock(output / HIDDEN_FOLDER / "digest.lock"):
         for path in sorted(output.glob(DIGESTS)):
             if (new := _without(meeting, path.read_bytes())) != path.read_bytes():
-                ResultFolder(output, path.stat().st_mode & 0o777 | 0o111).replace({path.name: new})
+                ResultFolder(output, path.stat().st_mode & 0o777 | 0o111).replace(digest_files(path, new))
                 changed.append(path.name)
         for path in sorted(output.glob("digest-*.edited-*.md")):
             if (new := _without(meeting, path.read_bytes())) != path.read_bytes():

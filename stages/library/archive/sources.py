@@ -101,7 +101,7 @@ def newest_decisions_first(passages: list[Passage], meanings: dict[str, np.ndarr
     """meanings has the vectors of their decisions, if there is an encoder."""
 
     def is_one_matter(first: str, second: str) -> bool:
-        is_alike = bool(meanings) and meanings[first] @ meanings[second] >= SAME_MEANING
+        is_alike = bool(meanings) and float(meanings[first] @ meanings[second]) >= SAME_MEANING
         return is_alike or overlap(set(terms(first)), set(terms(second))) >= SAME_WORDS
 
     def replaces(later: Passage, earlier: Passage) -> bool:

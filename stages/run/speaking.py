@@ -1,0 +1,109 @@
+"""Read a meeting's minutes, or a digest's, into a file beside them."""
+
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from ...schemas.errors import NightscribeError, UsageError
+from ...schemas.state import DigestState
+from ..export.digest import DIGEST_STATE, DIGESTS
+from ..export.minutes import Minutes
+from ..library.delivered import Delivered
+from ..speak.script import Passage, script_of
+from ..store.home import open_home
+from ..store.ledger import HIDDEN_FOLDER, Ledger
+from ..store.locks import file_lock
+from ..store.prune import passing_audio_folder
+from ..store.records import read_if_sound
+from ..store.results import SPOKEN, ResultFolder
+from ..store.whereabouts import find_results
+from .workbench import Workbench
+
+INSTALL = (
+    "Reading aloud needs the extra `speak`. In the clone, run `pip install '.[speak]'` or `uv tool install '.[speak]'`."
+)
+
+
+@dataclass(frozen=True)
+class Spoken:
+    path: Path
+    audio_seconds: float
+    seconds: dict[str, float]
+    """Of work: download, load, synthesis and listening."""
+    sentences: int
+    retried: int
+    words: int
+    words_heard_again: int
+    left_out: list[str]
+
+
+def has_extra() -> bool:
+    return all(map(find_spec, ("piper", "unicode_rbnf")))
+
+
+def speak_meeting(folder: Path, workbench: Workbench) -> Spoken:
+    result = Delivered(folder, workbench.settings, workbench.progress.say, summarizes=False)
+    summary = result.minutes()
+    mp3, spoken = _read(script_of(Minutes(summary, result.published())), folder / SPOKEN, workbench)
+    with result:
+        if result.minutes() != summary:
+            raise NightscribeError("The minutes were changed while they were read. Run it again.")
+        result.folder.replace({SPOKEN: mp3})
+    return spoken
+
+
+def speak_digest(workbench: Workbench) -> Spoken | None:
+    """None where the latest digest holds no meeting."""
+    settings, ledger, script = workbench.settings, Ledger(workbench.settings.output), []
+    if not (digest := max(settings.output.glob(DIGESTS), default=None)):
+        raise UsageError(f"There is no digest in {settings.output}. Name a meeting, or run `nightscribe sweep` first.")
+    state, text = read_if_sound(settings.output / HIDDEN_FOLDER / DIGEST_STATE, DigestState), digest.read_bytes()
+    told = {sha256 for sha256, each in ((state and state.told) or {}).items() if each.digest == digest.name}
+    for folder in find_results(settings.output, [entry for entry in ledger.entries() if entry.sha256 in told]).values():
+        try:
+            result = Delivered(folder, settings, workbench.progress.say, summarizes=False)
+            own = script_of(Minutes(result.minutes(), result.published()))
+            script += own if _has_voice(own[0].language, workbench) else []
+        except NightscribeError as error:
+            workbench.progress.say(f"{folder.name} is not read: {error}")
+    if not script:
+        return None
+    mp3, spoken = _read(script, digest.with_suffix(".mp3"), workbench)
+    with file_lock(settings.output / HIDDEN_FOLDER / "digest.lock"):
+        if digest.read_bytes() != text:
+            raise NightscribeError("The digest was changed while it was read. Run it again.")
+        ResultFolder(settings.output, digest.stat().st_mode & 0o777 | 0o111).replace({spoken.path.name: mp3})
+    return spoken
+
+
+def _has_voice(language: str, workbench: Workbench) -> bool:
+    """Raises if not."""
+    from ..speak.voices import fetch_piper
+
+    settings = workbench.settings
+    return bool(settings.speech_url or fetch_piper(language, settings, workbench.progress.say, "daily"))
+
+
+def _read(script: list[Passage], path: Path, workbench: Workbench) -> tuple[bytes, Spoken]:
+    from ..speak.aloud import read_aloud  # It needs the extra.
+
+    open_home(workbench.settings.home)
+    with passing_audio_folder(workbench.settings.home) as folder:
+        aloud = read_aloud(
+            script, workbench.settings, lambda: workbench.load_engine().result(), folder, workbench.progress.say
+        )
+    takes, seconds, start = aloud.takes, dict(aloud.seconds), workbench.take_start_seconds()
+    seconds |= {"download": seconds["download"] + start["download"], "load": seconds["load"] - start["download"]}
+    left_out = [
+        f"“{each.text}”: {each.verdict.fault}; we heard “{each.heard[:200]}”" for each in takes if each.verdict.fault
+    ]
+    return aloud.mp3, Spoken(
+        path=path,
+        audio_seconds=round(seconds.pop("audio"), 1),
+        seconds={name: round(seconds[name], 1) for name in ("download", "load", "synthesis", "listening")},
+        sentences=len(takes),
+        retried=sum(take.tries > 1 for take in takes),
+        words=sum(take.verdict.words for take in takes),
+        words_heard_again=sum(take.verdict.heard_again for take in takes),
+        left_out=left_out + [f"The last {aloud.cut_short} lines, since it would be too long."] * bool(aloud.cut_short),
+    )

@@ -1,0 +1,1 @@
+"""Minutes read aloud, and checked by listening back."""
