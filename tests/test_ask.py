@@ -103,6 +103,7 @@ def test_with_no_encoder_words_alone_do(archive, tmp_path, monkeypatch, capsys):
             "Marco will paint the jetty tomorrow. [1]",
         ),
         (["Rosa hired a contractor from Lisbon."], None),
+        (["Did anyone see the match last night?"], None),
         ([], NOT_SAID),
     ],
 )

@@ -9,18 +9,23 @@ from ....schemas.settings import Settings
 from ....schemas.summary import Unverified
 from ...grounding.check import Checker, Claim
 from ...grounding.lines import Line
+from ...grounding.terms import terms
 from ...llm.asking import Asker, numbered
 from ...llm.servers import open_server
 from ...summarize import prompts
 from ...text.chinese import to_script
 from ...text.printing import Say
+from ...vectors.encoder import Encoder
 from ..minutes import own_memory
 from .sources import Passage
 
 MOST_SENTENCES, LONGEST_LINE = 3, 300
+LEAST_LIKENESS = 0.35
 
 
-def write_answer(question: str, passages: list[Passage], settings: Settings, say: Say) -> tuple[list[str], int]:
+def write_answer(
+    question: str, passages: list[Passage], encoder: Encoder | None, settings: Settings, say: Say
+) -> tuple[list[str], int]:
     """Sentences that end with their passages' numbers, and how many others failed the check."""
     language = passages[0].meeting["language"]
     lines = [
@@ -47,9 +52,17 @@ def write_answer(question: str, passages: list[Passage], settings: Settings, say
             item = Checker(lines, code).check(Claim("overview", text, tuple(cited)))[0]
             yield (
                 None
-                if isinstance(item, Unverified)
+                if isinstance(item, Unverified) or not _is_about(question, text, encoder)
                 else f"{text} " + "".join(f"[{n}]" for n in sorted(item.segment_ids))
             )
 
     found = list(checked())
     return list(dict.fromkeys(filter(None, found)))[:MOST_SENTENCES], found.count(None)
+
+
+def _is_about(question: str, text: str, encoder: Encoder | None) -> bool:
+    """A weak model quotes whatever line comes first, and a quotation passes the check."""
+    if encoder is None:
+        return not set(terms(question)).isdisjoint(terms(text))
+    asked, said = encoder.encode([question, text]).meaning
+    return float(asked @ said) >= LEAST_LIKENESS

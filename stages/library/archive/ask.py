@@ -45,7 +45,7 @@ def ask(typed: str, settings: Settings, today: date, say: Say) -> Reply:
     )
     sources = [to_source(passage, settings.output) for passage in passages]
     is_likely = bool(sources) and (encoder is None or score >= LIKELY)
-    answer = _answer(question, passages, is_likely, with_chosen_summarizer(settings), say)
+    answer = _answer(question, passages, is_likely, encoder, with_chosen_summarizer(settings), say)
     if not sources:
         say(f"Nothing in {settings.output} is near that question.")
     elif not (is_likely or answer):
@@ -84,7 +84,9 @@ def _encoder(settings: Settings, say: Say) -> Encoder | None:
         return None
 
 
-def _answer(question: str, passages: list[Passage], is_likely: bool, settings: Settings, say: Say) -> str | None:
+def _answer(
+    question: str, passages: list[Passage], is_likely: bool, encoder: Encoder | None, settings: Settings, say: Say
+) -> str | None:
     if settings.summarizer == "builtin":
         return None
     if not passages:
@@ -92,7 +94,7 @@ def _answer(question: str, passages: list[Passage], is_likely: bool, settings: S
     from .answer import write_answer  # It imports slowly.
 
     try:
-        sentences, refused = write_answer(question, passages, settings, say)
+        sentences, refused = write_answer(question, passages, encoder, settings, say)
     except ModelError as error:
         say(f"There is no written answer, since the language model failed: {error}.")
         return None
