@@ -99,7 +99,14 @@ def best_windows(
         whole += MEETING_WORDS * matches.in_meeting(meeting) + PERIOD * is_within(question, meeting)
         scores = likeness + words + nearby + whole + matches.bonus(starts, stops) + ITEM * ~is_speech
         best += [
-            Candidate(scores.item(at), meeting, *own[["first", "count"]][at].item(), likeness.item(at), words.item(at))
+            Candidate(
+                scores.item(at),
+                meeting,
+                own["first"].item(at),
+                own["count"].item(at),
+                likeness.item(at),
+                words.item(at),
+            )
             for at in np.argsort(-scores * (meaning is not None or words > 0))[:MOST_FROM_ONE_MEETING]
             if meaning is not None or words[at]
         ]
