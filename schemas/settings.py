@@ -19,6 +19,7 @@ from pydantic import (
     ConfigDict,
     Field,
     SecretStr,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
@@ -230,12 +231,13 @@ class Settings(BaseModel):
 
     @field_validator("summarizer_url", "speech_url")
     @classmethod
-    def _plain_address(cls, url: str | None) -> str | None:
+    def _plain_address(cls, url: str | None, field: ValidationInfo) -> str | None:
+        key_setting = (field.field_name or "").replace("_url", "_key")
         # The address appears in messages, so it must hold no secret.
         if url is not None and not re.fullmatch(
             r"https?://(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d{1,5})?(?:/[\w./~%-]*)?", url, re.ASCII
         ):
-            raise ValueError("write it like http://127.0.0.1:8080/v1, and put any key in its own setting")
+            raise ValueError(f"write it like http://127.0.0.1:8080/v1, and put any key in {key_setting}")
         return url and url.rstrip("/")
 
     @field_validator("summarizer_key", "speech_key")

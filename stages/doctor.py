@@ -64,8 +64,9 @@ class Doctor:
     def examine(self) -> Iterator[Diagnosis]:
         checks: list[Callable[[], str]] = [
             *(self.ffmpeg, self.versions, self.engine, self.model, self.memory),
-            *(self.disk, self.folders, self.voices, self.summarizer, self.canary),
+            *(self.disk, self.folders, self.voices, self.summarizer),
             *[self.speech] * (has_extra() or self.settings.speak_digest),
+            self.canary,
         ]
         for check in checks:
             try:

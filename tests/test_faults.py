@@ -118,7 +118,7 @@ def test_a_full_disk_while_transcribing_is_no_gap_and_a_rerun_goes_on(inject, un
 
 
 def test_a_bug_fails_one_file_with_one_line(tiny, clip, home, monkeypatch):
-    monkeypatch.setattr(flow, "decode_file", lambda *_: 1 / 0)
+    monkeypatch.setattr(flow, "decode_meeting", lambda *_: 1 / 0)
     assert "Unexpected ZeroDivisionError" in deliver(clip, manual=False).message
     assert "Traceback" in (home / "logs/last-error.log").read_text()
     assert deliver(clip, manual=False).skipped
@@ -140,12 +140,12 @@ def test_a_damaged_checkpoint_is_done_again(tiny, undisturbed, home, output):
 def test_an_input_that_vanishes_or_changes_while_it_is_decoded(
     tiny, clip, tmp_path, output, monkeypatch, disturb, message
 ):
-    def decode(source, *rest, real=flow.decode_file):
+    def decode(source, *rest, real=flow.decode_meeting):
         audio = real(source, *rest)
-        disturb(source)
+        disturb(source[0])
         return audio
 
-    monkeypatch.setattr(flow, "decode_file", decode)
+    monkeypatch.setattr(flow, "decode_meeting", decode)
     outcome = deliver(shutil.copy(clip, tmp_path / "a.wav"), language="en")
     assert (outcome.status, message in outcome.message, results(output)) == ("failed", True, [])
 

@@ -66,6 +66,7 @@ def test_nothing_is_left_beside_a_running_service(tiny, recording, home, output,
     assert traces(home, output) == []
 
 
+@pytest.mark.slow
 def test_a_recording_that_failed_can_be_forgotten_too(inbox, home, output, monkeypatch):
     monkeypatch.setenv("NIGHTSCRIBE_SETTLE_SECONDS", "0")
     (inbox / f"{NAME}.wav").write_text("not sound")

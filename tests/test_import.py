@@ -30,6 +30,7 @@ def listed(inbox, **settings):
     return sorted(str(Path(path).relative_to(inbox)) for path in scan(load_settings(**settings)).recordings)
 
 
+@pytest.mark.slow
 def test_an_import_is_a_full_meeting_and_twice_gives_one(tmp_path, output):
     (source := tmp_path / "Harbour plans 2026-03-02.txt").write_text(TEXT)
     shutil.copy(source, tmp_path / "copy.txt")
@@ -99,6 +100,7 @@ def test_a_zoom_folder_has_its_title_date_and_names_and_loses_nobody(tiny, inbox
     assert said(folder).lower().count("morning") == 1 and "March" in said(folder)
 
 
+@pytest.mark.slow
 def test_joined_parts_are_one_meeting_on_one_clock(tiny, clip, tmp_path, prefect_home, output):
     rest = ffmpeg("-ss", 7.6, "-i", SAMPLE, "-t", 19.4, "-ar", 44100, tmp_path / "rest.flac")
     alone = deliver(clip, language="en").folder

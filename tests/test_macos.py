@@ -58,11 +58,11 @@ def test_a_guarded_folder_names_full_disk_access(inbox, monkeypatch):
 
 
 def test_attributes_that_change_during_a_run_do_not_fail_it(tiny, clip, tmp_path, monkeypatch):
-    def decode(source, *rest, real=flow.decode_file):
-        source.chmod(0o600)
+    def decode(source, *rest, real=flow.decode_meeting):
+        source[0].chmod(0o600)
         return real(source, *rest)
 
-    monkeypatch.setattr(flow, "decode_file", decode)
+    monkeypatch.setattr(flow, "decode_meeting", decode)
     assert deliver(shutil.copy(clip, tmp_path / "previewed.wav"), language="en").status == "complete"
 
 

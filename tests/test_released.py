@@ -158,6 +158,7 @@ def test_the_result_is_sound_and_can_be_corrected_further(release, output):
 def test_the_settings_file_loads_and_its_meeting_is_not_done_again(release, inbox, output, monkeypatch):
     monkeypatch.delenv("NIGHTSCRIBE_MODEL")
     monkeypatch.delenv("NIGHTSCRIBE_SPEAKERS")
+    monkeypatch.delenv("NIGHTSCRIBE_ENGINE")
     settings = load_settings(release / "settings.toml", settle_seconds=0)
     assert (settings.model, settings.language, settings.report_audio) == ("base", "en", False)
     shutil.copy(SAMPLE, inbox / "renamed.opus")

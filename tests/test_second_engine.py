@@ -104,6 +104,7 @@ def test_a_chunk_of_several_windows_is_heard_to_its_end_and_once(second, tmp_pat
     assert words_of(folder)[-1]["end_ms"] > read(folder, "transcript")["duration_ms"] - 2000
 
 
+@pytest.mark.slow
 def test_checkpoints_are_used_again_but_not_by_the_other_engine(second, tiny, clip, output):
     def reused(**settings):
         shutil.rmtree(output, ignore_errors=True)
@@ -112,6 +113,7 @@ def test_checkpoints_are_used_again_but_not_by_the_other_engine(second, tiny, cl
     assert [reused(), reused(), reused(engine="whisper.cpp")] == [[False], [True], [False]]
 
 
+@pytest.mark.slow
 def test_a_chunk_that_kills_its_worker_costs_its_batch_nothing(second, tmp_path, monkeypatch):
     settings = {"language": "en", "workers": 1, "chunk_seconds": 15}
     undisturbed = said(deliver(SAMPLE, output=tmp_path / "calm", home=tmp_path / "calm-home", **settings).folder)
@@ -203,6 +205,7 @@ def test_what_auto_takes(stock, tiny, converted, card, monkeypatch, platform, tu
     assert f"{identity.name} {identity.backend}".startswith(expected)
 
 
+@pytest.mark.slow
 def test_ggml_weights_alone_keep_working_offline_and_are_not_redone_later(stock, tiny, converted, clip):
     stock(tiny)
     assert read(deliver(clip, language="en").folder, "run")["engine"]["name"] == "whisper.cpp"
@@ -229,6 +232,7 @@ def test_a_card_gets_one_worker_and_a_batch_for_its_free_memory(second, card):
     assert pool_size(load_settings().model_copy(update={"workers": None}), second, build)[0] == 1
 
 
+@pytest.mark.slow
 def test_a_card_that_does_not_work_costs_one_line(second, card, clip, prefect_home, output):
     card()
     process = nightscribe("run", clip, "--language", "en")

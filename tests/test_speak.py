@@ -106,6 +106,7 @@ def test_the_length_is_bounded():
     assert len(within_length([Passage(["one two three four five"], "en", [])] * 1000)) == MOST_WORDS // 5
 
 
+@pytest.mark.slow
 def test_a_meeting_is_read_and_a_change_removes_its_sound(meeting):
     process = nightscribe("speak", "library", "--json")
     spoken = json.loads(process.stdout)
