@@ -10,6 +10,9 @@ demo: install
 	@if [ "$$(uname)" = Linux ] && command -v c++ >/dev/null; then \
 		$(BIN)/nightscribe tune --build --model base || echo "Going on with the installed engine."; fi
 	$(BIN)/nightscribe run stages/sample/meeting.opus --model base -o demo-output
+	@echo; cat demo-output/meeting-*/summary.md; echo
+	@$(BIN)/nightscribe speakers meeting -o demo-output
+	@echo; echo 'To listen and edit in the browser: $(BIN)/nightscribe open -o demo-output'
 
 test: install
 	$(PYTEST) -m "not slow"

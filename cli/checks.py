@@ -11,7 +11,7 @@ from .options import AsJson, Config, ModelName, Output
 
 
 def check(
-    paths: Annotated[list[Path], Argument(help="Result folders, chunk files or whisper-cli JSON.", readable=False)],
+    paths: Annotated[list[Path], Argument(help="Meetings, chunk files or whisper-cli JSON.", readable=False)],
     seconds: Annotated[
         float | None,
         Option(
@@ -24,6 +24,8 @@ def check(
     \b
     Example: nightscribe check results/meeting-1a2b3c4d chunk-07.json
     """
+    from ..stages.config.load import load_settings
+    from ..stages.library.find import path_or_result
     from ..stages.system.cures import explain
     from ..stages.text.printing import printable
     from ..stages.validate.stored import check_path
@@ -31,7 +33,8 @@ def check(
     checked = faults = 0
     for path in paths:
         try:
-            verdicts = list(check_path(path, round(seconds * 1000) if seconds and seconds > 0 else None))
+            meant = path if path.exists() else path_or_result(path, load_settings().output)
+            verdicts = list(check_path(meant, round(seconds * 1000) if seconds and seconds > 0 else None))
             if not verdicts:
                 raise NightscribeError("It holds no results and no JSON files.")
         except (NightscribeError, OSError) as error:

@@ -35,8 +35,8 @@ def correct(
     Example: nightscribe correct standup --at 3:05-4:00 --speaker Ann
     """
     from ..schemas.correction import Erasure
-    from ..stages.config.glossary import glossary_with
-    from ..stages.config.load import load_settings, settings_file
+    from ..stages.config.glossary import glossary_place, glossary_with
+    from ..stages.config.load import load_settings
     from ..stages.corrections.transcript import describe
     from ..stages.library.delivered import Delivered
     from ..stages.library.find import find_result
@@ -56,7 +56,7 @@ def correct(
         print("\n".join(printable(describe(each)) for each in result.corrections()) or "No corrections.")
         return
     if add_to_glossary and not settings.glossary:
-        raise UsageError(f'There is no glossary to add to. Put glossary = "glossary.txt" in {settings_file(config)}.')
+        raise UsageError(f"There is no glossary to add to. Make the empty file {glossary_place(settings)}.")
     glossary = glossary_with(settings.glossary, one_line(new or "")) if add_to_glossary and settings.glossary else None
     with result:
         earlier = result.corrections()

@@ -81,15 +81,12 @@ def retry(output: Output = None, model: ModelName = None, as_json: AsJson = Fals
     """
     from ..flows import retry as flow
     from ..flows.server.connection import Connection
-    from ..flows.server.host import running_service
+    from ..flows.server.host import with_service_folders
     from ..stages.config.load import load_settings
     from .console import say
     from .progress import ConsoleProgress
 
-    settings = load_settings(config, output=output)
-    if service := running_service(settings.home):
-        folders = {"inbox": service.settings.inbox, "output": (settings if output else service.settings).output}
-        settings = settings.model_copy(update=folders)
+    settings = with_service_folders(load_settings(config, output=output), keeps_output=bool(output))
     with Connection(settings, say) as connection, ConsoleProgress(as_json) as progress:
         flow.retry(settings, model, progress, connection.open)
         progress.exit()

@@ -3,17 +3,44 @@
 import io
 import os
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from itertools import chain
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from ..schemas.errors import NightscribeError
 from ..stages.system.stopping import stop_on_signals
-from . import archive, checks, correct, init, ledger, minutes, models, people, recordings, service, speak
+from . import archive, checks, correct, init, ledger, minutes, models, people, recordings, review, service, speak
 
 INTERRUPTED = 130
 
+JOBS: dict[str, list[Callable[..., None]]] = {
+    "Make meetings": [recordings.run, archive.import_, service.serve, service.sweep, ledger.status, ledger.retry],
+    "Read and correct one": [review.open_, people.speakers, correct.correct, minutes.edit, recordings.summarize],
+    "Pass it on": [minutes.export, speak.speak],
+    "Use all of them": [archive.search, archive.ask, archive.actions, people.voices, archive.forget],
+    "Set up and check": [init.init, checks.doctor, checks.check, models.tune],
+}
+
+
+def _name(command: Callable[..., None]) -> str:
+    return command.__name__.rstrip("_")
+
+
+class ByJob(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        listed = {job: list(map(_name, commands)) for job, commands in JOBS.items()}
+        listed["Set up and check"].append("models")
+        width = max(map(len, self.commands))
+        for job, names in listed.items():
+            with formatter.section(job):
+                formatter.write_dl([(name.ljust(width), self.commands[name].get_short_help_str(200)) for name in names])
+
+
 app = typer.Typer(
+    cls=ByJob,
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -41,30 +68,8 @@ def _options(
     """
 
 
-for command in (
-    recordings.run,
-    recordings.summarize,
-    archive.import_,
-    archive.search,
-    archive.ask,
-    archive.actions,
-    archive.forget,
-    people.speakers,
-    people.voices,
-    correct.correct,
-    minutes.edit,
-    minutes.export,
-    speak.speak,
-    init.init,
-    service.serve,
-    service.sweep,
-    ledger.status,
-    ledger.retry,
-    checks.check,
-    checks.doctor,
-    models.tune,
-):
-    app.command(command.__name__.rstrip("_"))(command)
+for command in chain(*JOBS.values()):
+    app.command(_name(command))(command)
 app.add_typer(models.app, name="models")
 
 

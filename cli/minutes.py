@@ -49,20 +49,19 @@ def edit(
         raise UsageError("--undo takes back the last edit, and goes with nothing else.")
     if undo or is_change:
         with result:
-            edits = read_edits(result.folder)
             if is_change:
-                new = new_edit(Minutes(result.minutes(), result.published()), item, strike, date, **typed)
-                edits.append(new.model_copy(update={"earlier_corrections": len(result.corrections())}))
-            elif not edits:
+                result.add_edit(new_edit(Minutes(result.minutes(), result.published()), item, strike, date, **typed))
+            elif edits := read_edits(result.folder):
+                result.edit(edits[:-1])
+            else:
                 raise UsageError(f"{result.folder.path} has no edit to take back.")
-            result.edit(edits[:-1] if undo else edits)
     minutes, number = Minutes(result.minutes(), result.published()), 0
     print("\n".join(map(printable, [minutes.title, *minutes.facts()])))
     for part in map(minutes.part, minutes.sections()):
         print(f"\n{printable(part.title)}")
         for entry in part.entries:
             number += 1
-            print(printable(f"{number:4}  {' '.join(filter(None, [entry.lead, entry.text, entry.tail, entry.aside]))}"))
+            print(printable(f"{number:4}  {entry}"))
 
 
 def export(
@@ -78,21 +77,20 @@ def export(
     Example: nightscribe export standup --format html --transcript
     """
     from ..stages.config.load import load_settings
-    from ..stages.export.document import to_docx, to_html, to_markdown
+    from ..stages.export.document import WRITERS
     from ..stages.export.minutes import Minutes
     from ..stages.library.delivered import Delivered
     from ..stages.library.find import find_result
     from ..stages.store.results import EXPORTS
     from ..stages.text.printing import printable
 
-    writers = {"docx": to_docx, "html": to_html, "md": lambda document: to_markdown(document).encode()}
-    if (kind := kind.lower()) not in writers:
+    if (kind := kind.lower()) not in WRITERS:
         raise UsageError(f"There is no format {kind!r}. Choose docx, html or md.")
     settings = load_settings(config, output=output)
     with Delivered(find_result(meeting, settings.output), settings, say, summarizes=False) as result:
         summary = result.minutes()
         document = Minutes(summary, result.published()).document(with_transcript=transcript)
-        notes = result.folder.replace({EXPORTS[kind]: writers[kind](document)})
+        notes = result.folder.replace({EXPORTS[kind]: WRITERS[kind](document)})
     if summary.possible:
         notes.append(f"{len(summary.possible)} item(s) are unsure. `nightscribe edit` confirms or strikes them.")
     if summary.date_from == "modification time":

@@ -32,4 +32,4 @@ Language = Annotated[
     str | None, Option("--language", metavar="TAG", help="A tag or name, such as zh-TW or German. Default: detect.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
-Meeting = Annotated[str, Argument(help="A result folder, its recording, or a part of its name.")]
+Meeting = Annotated[str, Argument(help="Its name or title, a part of either, its recording or its result folder.")]

@@ -11,7 +11,10 @@ from .options import AsJson, Config, EngineChoice, Language, ModelName, Output, 
 
 
 def run(
-    files: Annotated[list[Path], Argument(help="Audio or video files, or a Zoom folder.", readable=False)],
+    files: Annotated[
+        list[Path],
+        Argument(help="Audio or video files, a Zoom folder, or the name of a meeting to redo.", readable=False),
+    ],
     output: Output = None,
     model: ModelName = None,
     language: Language = None,
@@ -44,10 +47,15 @@ def run(
 
     \b
     Example: nightscribe run meeting.m4a --language zh-TW -o results
+
+    \b
+    Example: nightscribe run standup --language de
     """
     from ..flows.server.connection import Connection
     from ..flows.server.launch import process
     from ..stages.config.load import load_settings
+    from ..stages.library.find import path_or_result
+    from ..stages.run.again import is_result, recording_of
     from ..stages.run.workbench import Workbench
     from ..stages.store.companions import without_companions
     from .progress import ConsoleProgress
@@ -68,13 +76,15 @@ def run(
         channels=channels,
         speakers=speakers,
     )
+    named = [path_or_result(file, settings.output) for file in files]
+    redone = [recording_of(path, settings) for path in named if is_result(path)]
+    files = without_companions([path for path in named if not is_result(path)])
     with (
         Connection(settings, say) as connection,
         ConsoleProgress(as_json) as progress,
         Workbench(settings, progress) as workbench,
     ):
-        files = without_companions(files)
-        for file, *joined in [files] if join else [[file] for file in files]:
+        for file, *joined in redone + ([files] if join and files else [[file] for file in files]):
             outcome = process(workbench, file, connection.open, force, joined)
             progress.finish(outcome)
             if outcome.reason is Reason.WRONG_USAGE:  # The remaining files would fail in the same way.
@@ -83,7 +93,7 @@ def run(
 
 
 def summarize(
-    transcript: Annotated[Path, Argument(help="A result folder, transcript.json, SRT, VTT or text.", readable=False)],
+    transcript: Annotated[Path, Argument(help="A meeting, transcript.json, SRT, VTT or text.", readable=False)],
     output: Annotated[
         Path | None,
         Option("--output", "-o", metavar="DIR", help="Default: beside JSON; for other files, NAME-minutes."),
@@ -109,6 +119,7 @@ def summarize(
     """
     from ..stages.config.load import load_settings
     from ..stages.library.editing import read_day
+    from ..stages.library.find import path_or_result
     from ..stages.library.summarize_file import summarize_file
     from ..stages.store.results import MINUTES
     from ..stages.text.printing import printable
@@ -123,7 +134,10 @@ def summarize(
     )
     # The setting is about recordings, and this file may come from anywhere.
     settings = settings if language else settings.model_copy(update={"language": None})
-    summary, folder = summarize_file(transcript, output, settings, say, read_day(date) if date else None)
+    meant = path_or_result(transcript, *filter(None, [output, settings.output]))
+    if meant != transcript and output and meant.is_relative_to(output):  # So -o named the folder of all results.
+        output = None
+    summary, folder = summarize_file(meant, output, settings, say, read_day(date) if date else None)
     if summary.fallback_reason:
         say(f"nightscribe: the built-in summarizer stood in for {summary.fallback_reason}")
     for note in summary.notes[summary.picked_by == "phrases" :]:  # That one was said already.

@@ -32,19 +32,20 @@ def serve(
 
     settings = load_settings(config, inbox=inbox, output=output, port=port, model=model, language=language)
 
-    def ready(address: Address) -> None:
+    def ready(address: Address, pages: str) -> None:
         # The secret itself is never printed: a service manager would keep it in its log.
         secret = "your api_secret" if settings.api_secret else f"the line in {settings.home / 'secret'}"
         night = next_nightly(settings, datetime.now(UTC))
         lines = [
             f"Prefect UI: {address.url}",
+            f"Review:     {pages}",
             f"Sign in:    paste {secret} (user:password) as the password",
             f"Inbox:      {settings.inbox}{' (nightly only)' if settings.mode == 'nightly' else ''}",
             f"Results:    {settings.output}",
             f"Nightly:    {f'next at {night:%Y-%m-%d %H:%M %Z}' if night else 'off'}",
         ]
         if settings.server_url:
-            lines = [f"Taking runs from {address.url}"]
+            lines = [f"Taking runs from {address.url}", f"Review: {pages}"]
         elif not is_loopback(settings.host):
             lines.append(f"Listening on {settings.host} over plain HTTP: use it only on a network that you trust.")
         print("\n".join([*lines, "Ready. Ctrl-C stops it."]), flush=True)

@@ -9,6 +9,7 @@ from ..schemas.state import Entry, Outcome
 from ..stages.config.shaping import with_shaping
 from ..stages.inbox.status import lacking, locate, new_copy, unfinished
 from ..stages.library.delivered import Delivered
+from ..stages.run.again import follow_result
 from ..stages.run.progress import Progress
 from ..stages.run.workbench import Workbench
 from ..stages.speakers.networks import Networks, load_networks
@@ -38,9 +39,7 @@ def retry(settings: Settings, model: str | None, progress: Progress, connect: Ca
             if folder and needs_no_audio:
                 progress.finish(_write_again(source, folder, bool(names), settings, progress))
             elif path := (same := locate(entry, settings)) or new_copy(entry, settings):
-                if same and folder and folder != ledger.output / (entry.folder or ""):  # It holds the corrections.
-                    with ledger.claim(entry.sha256):
-                        ledger.update(entry.sha256, folder=str(folder.relative_to(ledger.output)))
+                follow_result(entry, folder if same else None, ledger)
                 # With those settings, its checkpoints still fit.
                 earlier = with_shaping(settings, entry.settings | ({"model": model} if model else {}))
                 with Workbench(earlier, progress) as workbench:
@@ -96,8 +95,11 @@ def _add_voices(ledger: Ledger, networks: Networks, settings: Settings, progress
 
 def _write_again(source: str, folder: Path, all_files: bool, settings: Settings, progress: Progress) -> Outcome:
     with Delivered(folder, settings, progress.say) as result:
-        summary = result.correct(result.corrections()) if all_files else result.redo_minutes()
-        why, status = summary.fallback_reason, result.published().status
+        if all_files:
+            result.correct(result.corrections())
+        else:
+            result.redo_minutes()
+        why, status = result.minutes().fallback_reason, result.published().status
     done = f"The {'files' if all_files else 'minutes'} were written again."
     message = f"The minutes are still the built-in ones ({why})" if why else done
     return Outcome(source=source, status=status, reason=Reason.PROCESSED, message=message, folder=folder)

@@ -89,7 +89,7 @@ class Settings(BaseModel):
     language: str | None = None
     """A tag or name such as en, zh-TW or German. Unset: detected, and may change within a recording."""
     glossary: UserPath | None = None
-    """A text file of names and terms, one a line."""
+    """A text file of names and terms, one a line. Unset: glossary.txt in the home folder, if it is there."""
     workers: int | None = Field(default=None, ge=1)
     """Worker processes. Unset: as tuned, else from cores and free memory."""
     threads: int | None = Field(default=None, ge=1)
@@ -176,6 +176,8 @@ class Settings(BaseModel):
     """The address that the server listens on. The secret is needed on any address."""
     port: int = Field(default=4200, ge=1, le=65535)
     """The port of the server and its UI."""
+    review_port: int = Field(default=4280, ge=1, le=65535)
+    """The port of the service's pages for review, on 127.0.0.1 only. If it is taken, a free one is used."""
     api_secret: SecretStr | None = None
     """user:password for the server. Unset: generated."""
     database_url: SecretStr | None = None

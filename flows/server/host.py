@@ -34,7 +34,7 @@ class Server:
         secret = service_secret(settings) if for_service else f"private:{secrets.token_urlsafe(24)}"
         self.log = home / "logs" / "server.log"
         # Bound here, so that a taken port is known at once and early requests wait instead of failing.
-        with _listen(host, port) as listener:
+        with listen(host, port) as listener:
             reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
             netloc = f"[{reachable}]" if ":" in reachable else reachable
             self.address = Address(f"http://{netloc}:{listener.getsockname()[1]}", secret)
@@ -111,7 +111,15 @@ def running_service(home: Path) -> ServiceRecord | None:
     return record if record and is_held(service_lock_path(home)) else None
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def with_service_folders(settings: Settings, keeps_output: bool) -> Settings:
+    """What a running service was started with is what counts, unless a flag names another folder."""
+    if not (service := running_service(settings.home)):
+        return settings
+    output = (settings if keeps_output else service.settings).output
+    return settings.model_copy(update={"inbox": service.settings.inbox, "output": output})
+
+
+def listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:

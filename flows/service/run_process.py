@@ -12,6 +12,7 @@ from prefect import get_run_logger
 
 from ...schemas.settings import Settings
 from ...schemas.state import Outcome
+from ...stages.config.glossary import with_own_glossary
 from ...stages.run.progress import Progress
 from ...stages.text.printing import printable
 
@@ -35,7 +36,7 @@ def service_settings() -> Settings:
     # A task that ends while the process does can't send its last line, and logging would print a traceback for that.
     logging.raiseExceptions = False
     threading.Thread(target=_exit_with_service, args=[int(os.environ[PID_VARIABLE])], daemon=True).start()
-    return Settings.model_validate_json(os.environ[SETTINGS_VARIABLE])
+    return with_own_glossary(Settings.model_validate_json(os.environ[SETTINGS_VARIABLE]))
 
 
 def _exit_with_service(pid: int) -> None:

@@ -19,6 +19,7 @@ from prefect.runner import Runner
 from prefect.schedules import Cron
 from prefect.states import Crashed
 from prefect.types.entrypoint import EntrypointType
+from pydantic import SecretStr
 
 from ...schemas.errors import NightscribeError
 from ...schemas.settings import Settings
@@ -50,8 +51,10 @@ async def run_service(settings: Settings, server: Server | None, ready: Callable
     """Until SIGINT or SIGTERM. Without a server of its own, it only takes runs from another machine's."""
     os.environ[run_process.PID_VARIABLE] = str(os.getpid())
     for_runs = settings.model_dump(mode="json", exclude={"api_secret", "database_url"})
-    key = settings.summarizer_key and settings.summarizer_key.get_secret_value()
-    os.environ[run_process.SETTINGS_VARIABLE] = json.dumps(for_runs | {"summarizer_key": key})
+    keys = {
+        name: value.get_secret_value() for name, value in settings if name in for_runs and isinstance(value, SecretStr)
+    }
+    os.environ[run_process.SETTINGS_VARIABLE] = json.dumps(for_runs | keys)
     runner = Runner(name="nightscribe", query_seconds=POLL_SECONDS, limit=MOST_RUNS, pause_on_shutdown=False)
 
     async def deploy(flow: Any, **schedule: Any) -> UUID:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import socket
 from collections.abc import Callable
 from contextlib import ExitStack
 
@@ -17,16 +18,19 @@ from ...stages.store.locks import file_lock, try_acquire
 from ...stages.system.logs import log_to_file
 from ...stages.text.printing import Say
 from ...stages.transcribe.start import checked_model
+from ..review.guard import Keys
+from ..review.host import HOST, serving_pages
 from ..server.connection import using
 from ..server.environment import Address
-from ..server.host import Server, announce_service, answers, running_service, service_lock_path
+from ..server.host import Server, announce_service, answers, listen, running_service, service_lock_path
 
 # Others hold the lock for an instant when they ask whether the service is up.
 LOCK_SECONDS = 1
 REMOTE_SECONDS = 20
 
 
-def serve(settings: Settings, say: Say, ready: Callable[[Address], None]) -> None:
+def serve(settings: Settings, say: Say, ready: Callable[[Address, str], None]) -> None:
+    """ready gets the addresses of the Prefect UI and of the pages for review."""
     open_home(settings.home)
     lock = file_lock(service_lock_path(settings.home))
     if not try_acquire(lock, LOCK_SECONDS):
@@ -56,7 +60,16 @@ def serve(settings: Settings, say: Say, ready: Callable[[Address], None]) -> Non
         if server:
             server.wait_until_ready()
         announce_service(settings, address)
-        asyncio.run(run_service(settings, server, lambda: ready(address)))
+        pages = held.enter_context(serving_pages(settings, held.enter_context(_port(settings)), Keys(address.secret)))
+        asyncio.run(run_service(settings, server, lambda: ready(address, pages)))
+
+
+def _port(settings: Settings) -> socket.socket:
+    """A second service on this machine must still start."""
+    try:
+        return listen(HOST, settings.review_port)
+    except UsageError:
+        return listen(HOST, 0)
 
 
 def _other_machine(settings: Settings) -> Address:

@@ -1,12 +1,24 @@
 """Names and terms that bias the engine's spelling."""
 
+import os
 from pathlib import Path
 
 from ...schemas.errors import UsageError
+from ...schemas.settings import Settings
 from ..text.decoding import read_unicode
 
 # Whisper's prompt holds 223 tokens, and the engine drops the rest. Names take about 2.5 bytes a token.
 LONGEST_PROMPT_BYTES = 500
+
+
+def glossary_place(settings: Settings) -> Path:
+    """Where a term that is added in the browser goes."""
+    return settings.glossary or settings.home / "glossary.txt"
+
+
+def with_own_glossary(settings: Settings) -> Settings:
+    place = glossary_place(settings)
+    return settings.model_copy(update={"glossary": place}) if os.path.isfile(place) else settings  # noqa: PTH113
 
 
 def glossary_prompt(path: Path | None) -> str:
@@ -16,7 +28,7 @@ def glossary_prompt(path: Path | None) -> str:
 def glossary_with(path: Path, term: str) -> bytes:
     """The glossary's new content. All that could keep the term out is an error here, before anything is written."""
     if not term or term.startswith("#"):
-        raise UsageError("--add-to-glossary needs the misheard words and the right ones, which can't start with #.")
+        raise UsageError("The glossary needs the misheard words and the right ones, which can't start with #.")
     lines = read_unicode(path, "glossary").splitlines() if path.exists() else []
     text = "\n".join([*lines, *([] if term in map(str.strip, lines) else [term])]) + "\n"
     _prompt(text, path)

@@ -14,6 +14,7 @@ from ...schemas.errors import NewerFormatError, UsageError
 from ...schemas.model import on_the_hub, size_named
 from ...schemas.settings import Settings, full_path
 from ..text.decoding import read_unicode
+from .glossary import with_own_glossary
 
 PREFIX = "NIGHTSCRIBE_"
 CONFIG_VARIABLE = PREFIX + "CONFIG"
@@ -27,7 +28,7 @@ def settings_file(config: Path | None = None) -> Path:
 def load_settings(config: Path | None = None, **flags: Any) -> Settings:
     path = settings_file(config)
     named = config is not None or bool(os.environ.get(CONFIG_VARIABLE))
-    return build_settings(path if named or path.exists() else None, flags)
+    return with_own_glossary(build_settings(path if named or path.exists() else None, flags))
 
 
 def build_settings(path: Path | None, flags: dict[str, Any]) -> Settings:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 from ...schemas.base import span
@@ -59,7 +60,8 @@ def _applied(correction: Replacement | Attribution, transcript: Transcript) -> t
         return attributed(correction, segment, transcript) if is_meant else segment
 
     segments = list(map(apply, transcript.segments))
-    count = sum(old != new and new.duplicate_of is None for old, new in zip(transcript.segments, segments, strict=True))
+    pairs = zip(transcript.segments, segments, strict=True)
+    count = sum(old is not new and old != new and new.duplicate_of is None for old, new in pairs)
     return transcript.model_copy(update={"segments": segments}), count
 
 
@@ -67,20 +69,27 @@ def _is_in(places: Sequence[Place] | None, item: Segment | Word, track: int) -> 
     return places is None or any(place.holds(item, track) for place in places)
 
 
+@lru_cache(maxsize=1024)
+def word_pattern(words: str) -> re.Pattern[str]:
+    """For folded text: whole words only, in any case and either Chinese script."""
+    pattern = r"\s+".join(map(re.escape, folded(words).split()))
+    # "Don" is not in "don't", though "Ann" is in "Ann's".
+    pattern = rf"(?<!{LETTER})(?<!{LETTER}['’])" * bool(re.match(LETTER, words)) + pattern
+    pattern += rf"(?!{LETTER}|['’]t\b)" * bool(re.search(f"{LETTER}$", words))
+    return re.compile(pattern, re.IGNORECASE)
+
+
 def _replaced(change: Replacement, segment: Segment) -> Segment:
-    """Whole words only, in any case and either Chinese script."""
+    if not word_pattern(change.old).search(folded(segment.text)):
+        return segment
     words = list(segment.words)
     if not segment.has_word_times:
         words = [Word(start_ms=segment.start_ms, end_ms=segment.end_ms, text=segment.text, flags=segment.flags)]
     text, ends = "".join(word.text for word in words), list(accumulate(len(word.text) for word in words))
-    pattern = r"\s+".join(map(re.escape, folded(change.old).split()))
-    # "Don" is not in "don't", though "Ann" is in "Ann's".
-    pattern = rf"(?<!{LETTER})(?<!{LETTER}['’])" * bool(re.match(LETTER, change.old)) + pattern
-    pattern += rf"(?!{LETTER}|['’]t\b)" * bool(re.search(f"{LETTER}$", change.old))
     # Correcting "Ann" to "Ann Lee" leaves an "Ann Lee" that was heard right alone.
     right = [found.span() for found in re.finditer(re.escape(change.new), text)] if change.new else []
     edits: list[tuple[int, int, list[re.Match[str]]]] = []
-    for found in re.finditer(pattern, folded(text), re.IGNORECASE):
+    for found in word_pattern(change.old).finditer(folded(text)):
         first, last = (sum(end <= at for end in ends) for at in (found.start(), found.end() - 1))
         is_right = any(start <= found.start() and found.end() <= end for start, end in right)
         if not is_right and _is_in(change.places, words[first], segment.track):

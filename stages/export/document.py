@@ -17,6 +17,9 @@ class Entry:
     aside: str = ""
     """Quietly, at the end."""
 
+    def __str__(self) -> str:
+        return " ".join(filter(None, [self.lead, self.text, self.tail, self.aside]))
+
 
 @dataclass(frozen=True)
 class Part:
@@ -62,6 +65,16 @@ def to_html(document: Document) -> bytes:
     return render_plain("minutes", document=document)
 
 
+def for_clipboard(document: Document) -> dict[str, str]:
+    """With no style of its own, so that it takes on that of the mail."""
+    from .page import render_plain
+
+    lines = [document.title, *document.facts, *document.warnings]
+    for part in document.parts:
+        lines += ["", part.title, *filter(None, [part.introduction]), *(f"- {entry}" for entry in part.entries)]
+    return {"html": render_plain("document", document=document).decode(), "text": "\n".join(lines) + "\n"}
+
+
 def to_docx(document: Document) -> bytes:
     import docx
     from docx.oxml import OxmlElement
@@ -90,6 +103,9 @@ def to_docx(document: Document) -> bytes:
             paragraph.add_run(_writable(entry.aside)).font.color.rgb = RGBColor(0x62, 0x6A, 0x73)
     file.save(data := io.BytesIO())
     return data.getvalue()
+
+
+WRITERS = {"docx": to_docx, "html": to_html, "md": lambda document: to_markdown(document).encode()}
 
 
 def _writable(text: str) -> str:

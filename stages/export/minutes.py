@@ -11,7 +11,7 @@ from .document import Document, Entry, Part
 from .doubts import LONG_DOUBT_MS, with_marks
 from .people import Person, people, without_lone_label
 from .transcript import Notice, blocks
-from .wording import minutes_wording, reason
+from .wording import minutes_wording, reason, why_in_doubt
 
 MOST_SHORT_DOUBTS = 3
 ORDER = ("overview", "decisions", "actions", "questions", "possible", "topics")
@@ -122,9 +122,14 @@ class Minutes:
         why = self.summary.fallback_reason
         return [self.words["fallback"].format(why)] * bool(why) + self.summary.notes
 
+    def start_of(self, item: Item) -> int:
+        """Where its player starts: at a topic's beginning, or at the first words that it cites."""
+        starts = [self._starts[number] for number in item.segment_ids if number in self._starts]
+        return min(starts, default=0) if item.start_ms is None else item.start_ms
+
     def place(self, item: Item) -> str | None:
-        if self._end_ms and item.start_ms is not None:
-            return short_clock(item.start_ms)
+        if self._end_ms and (item.segment_ids or item.start_ms is not None):
+            return short_clock(self.start_of(item))
         return self._place_of(item.segment_ids[0]) if item.segment_ids else None
 
     def remarks(self, item: Item) -> list[str]:
@@ -143,7 +148,10 @@ class Minutes:
     def _missing(self, with_reasons: bool) -> list[Entry]:
         named, more = self.not_covered()
         found = [
-            replace(self._notice(each), text=each.reason) if with_reasons else self._notice(each) for each in named
+            replace(self._notice(each), text=why_in_doubt(each.reason, self.summary.language))
+            if with_reasons
+            else self._notice(each)
+            for each in named
         ]
         return found + [Entry(self.words["short_doubts"].format(more))] * bool(more)
 

@@ -1,24 +1,39 @@
-"""HTML pages that stand alone: styles and script inside, users' text escaped, and every request forbidden."""
+"""HTML pages that stand alone: styles and script inside, users' text escaped, and no request to another host."""
 
 import base64
 import hashlib
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
 from ..text.printing import short_clock
+from .editing_wording import TOLD
+from .page_wording import length, page_wording
+from .wording import wording
 
 FOLDER = Path(__file__).with_name("pages")
+# Those of a page on the disk, and those that editing adds.
+SCRIPTS = {
+    "report": (["page", "words", "player", "finder", "doubts", "copy", "keys"], ["server", "saving", "forms"]),
+    "index": (["page", "words", "filter"], ["server", "archive"]),
+}
 
 
-def render(kind: str, /, **values: object) -> bytes:
-    style, script = (FOLDER.joinpath(file).read_text("utf-8") for file in ("style.css", f"{kind}.js"))
+def render(kind: str, language: str, editing: dict[str, Any] | None, /, **values: object) -> bytes:
+    """With editing, the page has forms, and its scripts get editing["state"]."""
+    names = [*SCRIPTS[kind][0], *SCRIPTS[kind][1] * bool(editing)]
+    script = "\n".join(FOLDER.joinpath(f"scripts/{name}.js").read_text("utf-8") for name in names)
+    style = "".join(
+        FOLDER.joinpath(name).read_text("utf-8") for name in ["style.css", *["editing.css"] * bool(editing)]
+    )
     policy = (
         f"default-src 'none'; style-src '{_policy_hash(style)}'; script-src '{_policy_hash(script)}'; "
-        "media-src 'self' file:; img-src data:; base-uri 'none'; form-action 'none'"
+        "media-src 'self' file: blob:; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"
     )
-    return render_plain(kind, style=style, script=script, policy=policy, **values)
+    texts = {"words": page_wording(language), "told": wording(language, TOLD)}
+    return render_plain(kind, kind=kind, editing=editing, style=style, script=script, policy=policy, **texts, **values)
 
 
 def render_plain(kind: str, /, **values: object) -> bytes:
@@ -36,6 +51,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters["clock"] = short_clock
+    environment.globals["length"] = length
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return environment
 

@@ -1,5 +1,6 @@
 """The words of report.html and index.html, beyond those of the minutes."""
 
+from .editing_wording import FORM_WORDS
 from .wording import WORDS, wording
 
 # English, Simplified, Traditional.
@@ -8,6 +9,25 @@ PAGE_WORDS = {
     "meetings": ("Meetings", "会议", "會議"),
     "filter": ("Filter by name, speaker or overview", "按名称、发言人或概要筛选", "依名稱、發言人或概要篩選"),
     "no_meetings": ("No meeting has been delivered yet.", "还没有会议。", "還沒有會議。"),
+    "all_meetings": ("All meetings", "全部会议", "全部會議"),
+    "none_fits": ("No meeting fits these words.", "没有符合的会议。", "沒有符合的會議。"),
+    "read_only": (
+        "To name speakers or correct words here, run “nightscribe open”.",
+        "如需在此命名发言人或更正文字，请运行 nightscribe open。",
+        "如需在此命名發言人或更正文字，請執行 nightscribe open。",
+    ),
+    "read_only_index": (
+        "To search all meetings, follow actions and edit, run “nightscribe open”.",
+        "如需搜索所有会议、跟进待办或编辑，请运行 nightscribe open。",
+        "如需搜尋所有會議、追蹤待辦或編輯，請執行 nightscribe open。",
+    ),
+    "hours": ("{} h", "{} 小时", "{} 小時"),
+    "minutes": ("{} min", "{} 分钟", "{} 分鐘"),
+    "seconds": ("{} s", "{} 秒", "{} 秒"),
+    "copy": ("Copy", "复制", "複製"),
+    "copied": ("Copied", "已复制", "已複製"),
+    "not_copied": ("The browser refused", "浏览器拒绝了复制", "瀏覽器拒絕了複製"),
+    "print": ("Print", "打印", "列印"),
     "undated": ("No date", "无日期", "無日期"),
     "complete": ("Complete", "完整", "完整"),
     "partial": ("Has gaps", "有缺失", "有缺漏"),
@@ -26,6 +46,8 @@ PAGE_WORDS = {
     "in_doubt": ("{} s in doubt", "{} 秒存疑", "{} 秒存疑"),
     "to_check": ("To check: {}", "待核对：{} 处", "待核對：{} 處"),
     "next_doubt": ("Go to the next doubtful passage", "跳到下一处待核对的内容", "跳到下一處待核對的內容"),
+    "previous_doubt": ("Go to the previous doubtful passage", "跳到上一处待核对的内容", "跳到上一處待核對的內容"),
+    "to_check_now": ("To check", "待核对", "待核對"),
     "show_raw": ("Show duplicates and raw values", "显示重复内容和原始数据", "顯示重複內容和原始資料"),
     "duplicate": ("duplicate", "重复", "重複"),
     "heard_as": ("first heard as “{}”", "原识别为“{}”", "原辨識為「{}」"),
@@ -68,10 +90,15 @@ PAGE_WORDS = {
         "没有声音：请把 audio.mp3 与本页放在一起。",
         "沒有聲音：請把 audio.mp3 與本頁放在一起。",
     ),
+    "no_seeking": (
+        "No sound: this server does not hand over audio.mp3. Open the page from the disk, or with “nightscribe open”.",
+        "没有声音：此服务器未提供 audio.mp3。请直接打开本地文件，或运行 nightscribe open。",
+        "沒有聲音：此伺服器未提供 audio.mp3。請直接開啟本機檔案，或執行 nightscribe open。",
+    ),
     "keys": (
-        "Keys: Space plays and pauses · ← → move 5 s · [ ] change the speed · / searches · N finds the next doubt",
-        "按键：空格 播放或暂停 · ← → 移动 5 秒 · [ ] 调整速度 · / 搜索 · N 下一处存疑",
-        "按鍵：空白鍵 播放或暫停 · ← → 移動 5 秒 · [ ] 調整速度 · / 搜尋 · N 下一處存疑",
+        "Keys: Space plays · ← → move 5 s · [ ] change the speed · / searches · N and Shift+N step through doubts",
+        "按键：空格 播放或暂停 · ← → 移动 5 秒 · [ ] 调整速度 · / 搜索 · N、Shift+N 下一处、上一处存疑",
+        "按鍵：空白鍵 播放或暫停 · ← → 移動 5 秒 · [ ] 調整速度 · / 搜尋 · N、Shift+N 下一處、上一處存疑",
     ),
     # The run.
     "making": ("How this was made", "处理过程", "處理過程"),
@@ -110,4 +137,12 @@ PAGE_WORDS = {
 
 
 def page_wording(language: str | None) -> dict[str, str]:
-    return wording(language, WORDS | PAGE_WORDS)
+    return wording(language, WORDS | PAGE_WORDS | FORM_WORDS)
+
+
+def length(milliseconds: int, words: dict[str, str]) -> str:
+    """In words, since 14:05 beside a date reads as a time of day."""
+    hours, minutes = divmod(round(milliseconds / 60_000), 60)
+    if milliseconds < 60_000:
+        return words["seconds"].format(milliseconds // 1000)
+    return " ".join(words[unit].format(count) for unit, count in (("hours", hours), ("minutes", minutes)) if count)

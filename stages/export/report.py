@@ -10,16 +10,25 @@ from ...schemas.transcript import CROSSTALK_DOUBT, HARMLESS_FLAGS, Segment, Tran
 from ..text.chinese import folding_table, prevailing_script
 from ..text.words import join_texts
 from . import drawing
+from .document import for_clipboard
 from .doubts import doubts_within
 from .minutes import Minutes, held_at
 from .page import render
 from .page_wording import page_wording
 from .people import people, without_lone_label
 from .transcript import Notice, blocks
+from .wording import why_in_doubt
+
+SCRIPT_WORDS = ("play", "pause", "no_match", "no_audio", "no_seeking", "copy", "copied", "not_copied")
 
 
 def to_report(
-    transcript: Transcript, summary: Summary | None, run: Run, original: Transcript | None, audio: str | None
+    transcript: Transcript,
+    summary: Summary | None,
+    run: Run,
+    original: Transcript | None,
+    audio: str | None,
+    editing_state: dict[str, object] | None = None,
 ) -> bytes:
     script = prevailing_script(segment.text for segment in transcript.segments)
 
@@ -39,10 +48,13 @@ def to_report(
             first = segments.get(segment.duplicate_of, segment)
             duplicates.setdefault(first.id if first.duplicate_of is None else first.duplicate_of, []).append(segment)
     items = [*summary.items, *summary.unverified] if summary else []
-    searched = "".join([*(segment.text for segment in transcript.segments), *(item.text for item in items)])
+    searched = [f"{each.speaker}{each.text}" for each in transcript.segments]
+    searched += [f"{item.owner}{item.text}" for item in items]
+    minutes = summary and Minutes(summary, transcript)
     return render(
         "report",
-        words=words,
+        language,
+        editing_state and {"state": editing_state},
         name=Path(run.source.path).name,
         title=(summary and summary.title) or Path(run.source.path).name,
         held_at=held_at(run, summary),
@@ -52,7 +64,8 @@ def to_report(
         people=people(without_lone_label(transcript)),
         run=run,
         audio=audio,
-        minutes=summary and Minutes(summary, transcript),
+        minutes=minutes,
+        why=lambda stored: why_in_doubt(stored, language),
         segments=segments,
         duplicates=duplicates,
         blocks=[(isinstance(block, Notice), block) for block in blocks(transcript)],
@@ -66,8 +79,9 @@ def to_report(
         stage_times=drawing.stage_times(run),
         data={
             "segments": [[each.id, each.start_ms, each.end_ms, *_word_times(each)] for each in transcript.segments],
-            "folding": folding_table(searched),
-            "words": {name: words[name] for name in ("play", "pause", "no_match", "no_audio")},
+            "folding": folding_table("".join(searched)),
+            "minutes": minutes and for_clipboard(minutes.document()),
+            "words": {name: words[name] for name in SCRIPT_WORDS},
         },
     )
 

@@ -4,8 +4,9 @@ import html
 import math
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import accumulate
 
 from ...schemas.transcript import Segment, Transcript, Word
@@ -25,6 +26,7 @@ READING_MS = 45
 # What a place is worth as a cut. One at the very end of a text loses 1 against one in the middle.
 AFTER_SENTENCE, AFTER_MARK, AT_PAUSE, INSIDE_WORD = 1.0, 0.75, 0.3, -0.6
 PAUSE_MS = 250
+KANA = "\u3041-\u30fa"
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ def to_vtt(transcript: Transcript) -> str:
 
 
 def cues(transcript: Transcript) -> list[Cue]:
-    found = [cue for segment in transcript.spoken for cue in _Cutter(segment).cues()]
+    found = [cue for segment in transcript.spoken for cue in _Cutter(segment, transcript.language).cues()]
     found += [
         Cue(notice.start_ms, notice.stretch.end_ms, f"{notice.opening}\n{_shortened(notice.reason, LINE - NARROW)}]")
         for notice in notices(transcript)
@@ -64,7 +66,7 @@ def width(text: str) -> int:
 
 
 class _Cutter:
-    def __init__(self, segment: Segment) -> None:
+    def __init__(self, segment: Segment, language: str | None) -> None:
         self._words = _words(segment)
         # Every cue names its speaker, since cues of people who talk at once alternate.
         self._label = (
@@ -74,7 +76,7 @@ class _Cutter:
         )
         self._ends = list(accumulate((width(word.text) for word in self._words), initial=0))
         texts = [word.text for word in self._words]
-        self._breaks = dictionary_breaks(texts) if re.search(f"[{HAN}]", segment.text) else set(range(len(texts)))
+        self._breaks = _word_ends(texts, segment.language or language)
 
     def cues(self) -> Iterator[Cue]:
         pending = [range(len(self._words))] if self._words else []
@@ -114,6 +116,22 @@ class _Cutter:
             )
 
         return max(cuts, key=worth)
+
+
+def _word_ends(texts: list[str], language: str | None) -> set[int]:
+    """The indexes of the texts after which a line may break."""
+    text = "".join(texts)
+    if re.search(f"[{KANA}]", text) or language == "ja":
+        ends = set(accumulate(map(len, _japanese_phrases()(text))))
+        return {index for index, end in enumerate(accumulate(map(len, texts))) if end in ends}
+    return dictionary_breaks(texts) if re.search(f"[{HAN}]", text) else set(range(len(texts)))
+
+
+@cache
+def _japanese_phrases() -> Callable[[str], list[str]]:
+    import budoux  # Loads its model, which other languages don't need.
+
+    return budoux.load_default_japanese_parser().parse
 
 
 def _words(segment: Segment) -> list[Word]:

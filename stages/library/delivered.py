@@ -15,15 +15,16 @@ from ...schemas.summary import Summary
 from ...schemas.transcript import Transcript
 from ..corrections.transcript import corrected
 from ..export.edition import Edition, new_edition
-from ..store.files import sha256
+from ..store.files import sha256, short_key
 from ..store.ledger import CLAIM_SECONDS, ledger_of
 from ..store.locks import try_acquire
 from ..store.paths import is_same
 from ..store.records import read_if_sound, read_record, to_json
-from ..store.results import CORRECTIONS, ORIGINAL, RUN, SUMMARY, TRANSCRIPT, UNEDITED, Files, ResultFolder
+from ..store.results import CORRECTIONS, EDITS, ORIGINAL, RUN, SUMMARY, TRANSCRIPT, UNEDITED, Files, ResultFolder
 from ..store.whereabouts import find_results
 from ..text.printing import Say
 from .archive.catalog import refresh_index
+from .carry import carried
 from .earlier import check_replaceable, read_corrections, read_edits
 from .finishing import of_recording
 from .minutes import make_minutes, own_memory, read_edition, report_on
@@ -33,8 +34,9 @@ from .publish import Result, publish
 class Delivered:
     """Enter it to change anything. Other changes then wait, and no run can start on its recording."""
 
-    def __init__(self, path: Path, settings: Settings, say: Say, summarizes: bool = True) -> None:
-        self._summarizes = summarizes
+    def __init__(self, path: Path, settings: Settings, say: Say, summarizes: bool = True, indexes: bool = True) -> None:
+        """Unless it summarizes, a correction carries the minutes over, and makes no new ones."""
+        self._summarizes, self._indexes = summarizes, indexes
         self.folder, self.settings, self._say = ResultFolder(path.resolve()), settings, say
         if not self.folder.has(RUN):
             raise NightscribeError(f"{path} has no {RUN}, so its run has not finished. Wait for it, or run it again.")
@@ -73,13 +75,34 @@ class Delivered:
         """As further corrections will meet it."""
         return corrected(self.uncorrected(), self.corrections())[0]
 
+    def original(self) -> Transcript | None:
+        return read_if_sound(self.folder.path / ORIGINAL, Transcript)
+
+    def version(self) -> str:
+        """It changes with all that a user can edit."""
+        paths = [self.folder.path / name for name in (TRANSCRIPT, SUMMARY, CORRECTIONS, EDITS)]
+        return short_key(*(path.exists() and sha256(path.read_bytes()) for path in paths))
+
     def corrections(self) -> list[Correction]:
         return read_corrections(self.folder)
 
-    def correct(self, corrections: list[Correction], edits: list[Edit] | None = None) -> Summary:
+    def correct(self, corrections: list[Correction], edits: list[Edit] | None = None) -> None:
         """corrections are all that hold from now on."""
         log = {CORRECTIONS: to_json(to_log(corrections))} if corrections else {}
-        return self._summarize(new_edition(self.uncorrected(), corrections), log, edits=edits)
+        # An edit must not count a correction that is taken back, or it would miss the next one.
+        edits = [
+            edit.model_copy(update={"earlier_corrections": min(edit.earlier_corrections, len(corrections))})
+            for edit in (read_edits(self.folder) if edits is None else edits)
+        ]
+        edition = new_edition(self.uncorrected(), corrections)
+        if self._summarizes:
+            self._summarize(edition, log, edits=edits)
+            return
+        summary, notes = self.minutes_if_any(self._unedited()), []
+        if summary:
+            summary, notes = carried(summary, self.published(), edition.transcript)
+            summary = summary.model_copy(update={"transcript_sha256": edition.sha256})
+        self._publish(Result(edition, summary, self.run(), log, edits), notes)
 
     def replace_speakers(self, heard: Transcript, voices: VoicesReport) -> None:
         self._summarize(new_edition(heard, self.corrections()), {}, voices)
@@ -87,24 +110,33 @@ class Delivered:
     def redo_minutes(self) -> Summary:
         return self._summarize(self._edition(), {})
 
-    def minutes(self, name: str = SUMMARY) -> Summary:
+    def minutes_if_any(self, name: str = SUMMARY) -> Summary | None:
         summary = read_if_sound(self.folder.path / name, Summary)
         if summary is None or summary.transcript_sha256 != sha256((self.folder.path / TRANSCRIPT).read_bytes()):
-            raise NightscribeError(
-                f"{self.folder.path} has no minutes that fit its transcript. `nightscribe summarize` on it makes them."
-            )
+            return None
         # Those of release 0.1.0 have no title and no dates.
         return summary if summary.date else of_recording(summary, self.run().source, self.corrections())
 
+    def minutes(self, name: str = SUMMARY) -> Summary:
+        if summary := self.minutes_if_any(name):
+            return summary
+        raise NightscribeError(
+            f"{self.folder.path} has no minutes that fit its transcript. `nightscribe summarize` on it makes them."
+        )
+
     def edit(self, edits: list[Edit]) -> None:
         """edits are all that hold from now on. The rest of the minutes stays as it is."""
-        unedited = self.minutes(UNEDITED if read_edits(self.folder) else SUMMARY)
-        self._publish(Result(self._edition(), unedited, self.run(), edits=edits), [])
+        self._publish(Result(self._edition(), self.minutes(self._unedited()), self.run(), edits=edits), [])
+
+    def add_edit(self, edit: Edit) -> None:
+        self.edit([*read_edits(self.folder), edit.model_copy(update={"earlier_corrections": len(self.corrections())})])
+
+    def _unedited(self) -> str:
+        return UNEDITED if read_edits(self.folder) else SUMMARY
 
     def _edition(self) -> Edition:
         edition = read_edition(self.folder.path / TRANSCRIPT, self.settings, self._say)
-        original = read_if_sound(self.folder.path / ORIGINAL, Transcript)
-        return replace(edition, original=original, corrections=self.corrections())
+        return replace(edition, original=self.original(), corrections=self.corrections())
 
     def uncorrected(self) -> Transcript:
         if self.folder.has(ORIGINAL):
@@ -139,5 +171,5 @@ class Delivered:
         # The entry keeps its time, or the next digest would take an old meeting for a new one.
         for note in publish(result, self.folder, self.entry(), self.settings) + notes:
             self._say(note)
-        if self._ledger.folder.exists():
+        if self._indexes and self._ledger.folder.exists():
             refresh_index(self._ledger.output, self.settings.home, self._say)

@@ -8,6 +8,7 @@ from ...schemas.errors import UsageError
 from ...schemas.summary import Item
 from ..corrections.minutes import POSSIBLE, lists_of, target_of
 from ..export.minutes import Minutes
+from ..store.files import short_key
 from ..text.printing import one_line
 
 LONGEST_TEXT = 2000
@@ -17,6 +18,11 @@ EARLIEST_YEAR, LATEST_YEAR = 1900, 2200
 def numbered_items(minutes: Minutes) -> list[tuple[str, Item]]:
     """Each with its section. Their numbers count from 1."""
     return [(shown.name, item) for shown in minutes.sections() for item in shown.items]
+
+
+def key_of(section: str, item: Item) -> str:
+    """Unlike its number, it stays when other items come and go, and it changes with the item."""
+    return short_key(section, item.text, item.segment_ids, item.owner, item.due)
 
 
 def read_day(typed: str) -> date:

@@ -1,6 +1,7 @@
 """Turn the OLD=NEW pairs that a user typed into a renaming."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ...schemas.correction import Renaming
@@ -20,6 +21,11 @@ def new_renaming(transcript: Transcript, pairs: list[str]) -> Renaming:
             raise UsageError(f'Write a new name like "Speaker 1=Ann" or 1=Ann, not {pair!r}.')
         is_number = bool(re.fullmatch(r"\d{1,2}", new))
         changes.append((_needed(old, known), _needed(new, known) if is_number else new))
+    return renaming_of(changes)
+
+
+def renaming_of(changes: Sequence[tuple[Person, Person | str]]) -> Renaming:
+    """Each person gets a name, or is merged into another."""
 
     def outcome(person: Person, steps: int = 0) -> tuple[Person, str]:
         """Whom they end as, and by which name. In "1=Ann 3=1", the third speaker is Ann too."""

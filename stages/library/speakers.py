@@ -3,12 +3,15 @@
 from ...schemas.errors import UsageError
 from ...schemas.settings import MOST_SPEAKERS, read_speakers
 from ..corrections.transcript import corrected
-from ..export.people import people
+from ..export.people import Person, people
 from ..speakers.networks import load_networks
-from ..speakers.remembered import remember, voiceprints
+from ..speakers.remembered import Sample, remember, voiceprints
 from ..text.printing import Say
 from .delivered import Delivered
 from .names import new_renaming
+
+Heard = list[tuple[Person, Sample, str]]
+"""Each with the hash of the model that heard it."""
 
 
 def recount(result: Delivered, typed: str, say: Say) -> None:
@@ -27,27 +30,32 @@ def recount(result: Delivered, typed: str, say: Say) -> None:
 
 def name_speakers(result: Delivered, pairs: list[str], keeps_voices: bool, say: Say) -> None:
     """With no pairs, the voices to keep are all that the user has named."""
-    added = [new_renaming(result.transcript(), pairs)] if pairs else []
-    wanted, samples, networks = [], [], None
+    added, heard = [new_renaming(result.transcript(), pairs)] if pairs else [], []
     if keeps_voices:  # First, so that nothing changes if it can't be done.
-        from .voices import take_samples
-
         named = [each for each in people(corrected(result.transcript(), added)[0]) if each.named_by == "user"]
         wanted = [person for person in named if not added or person.name in added[0].names.values()]
         if not wanted:
             raise UsageError("A voice is remembered by its name. Give one, such as 1=Ann.")
-        networks = load_networks(result.settings, say, "now")
-        samples = take_samples(result, wanted, networks)
+        heard = hear_voices(result, wanted, say)
     if added:
         result.correct([*result.corrections(), *added])
-    source, home = result.run().source.sha256, result.settings.home
-    for person, sample in zip(wanted, samples, strict=True):
-        assert networks is not None
-        remember(
-            person.name, sample, networks.sha256, (source, person.speakers[0].id if person.speakers else None), home
-        )
-        say(f"{person.name}'s voice is remembered, on this machine only. `nightscribe voices --forget` removes it.")
+    keep_voices(result, heard, say)
     warn_of_outdated_voices(result, say)
+
+
+def hear_voices(result: Delivered, wanted: list[Person], say: Say) -> Heard:
+    from .voices import take_samples
+
+    networks = load_networks(result.settings, say, "now")
+    samples = take_samples(result, wanted, networks)
+    return [(person, sample, networks.sha256) for person, sample in zip(wanted, samples, strict=True)]
+
+
+def keep_voices(result: Delivered, heard: Heard, say: Say) -> None:
+    for person, sample, model in heard:
+        origin = (result.run().source.sha256, person.speakers[0].id if person.speakers else None)
+        remember(person.name, sample, model, origin, result.settings.home)
+        say(f"{person.name}'s voice is remembered, on this machine only. `nightscribe voices --forget` removes it.")
 
 
 def warn_of_outdated_voices(result: Delivered, say: Say) -> None:

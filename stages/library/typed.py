@@ -49,7 +49,7 @@ def _places_by_id(transcript: Transcript, typed: str) -> list[Place]:
     ids, known = (int(found[1]), int(found[2] or found[1])), {segment.id for segment in transcript.segments}
     if not known.issuperset(ids) or ids[0] > ids[1]:
         raise UsageError(f"There is no segment {typed}. The ids run from 0 to {max(known, default=0)}.")
-    return _places([segment for segment in transcript.segments if ids[0] <= segment.id <= ids[1]])
+    return places_of([segment for segment in transcript.segments if ids[0] <= segment.id <= ids[1]])
 
 
 def _places_by_time(transcript: Transcript, typed: str) -> list[Place]:
@@ -64,10 +64,10 @@ def _places_by_time(transcript: Transcript, typed: str) -> list[Place]:
         chosen = holding[-1].segments if holding else []
     if not chosen:
         raise UsageError(f"Nothing is said at {typed}. The recording is {clock(transcript.duration_ms)} long.")
-    return _places(chosen)
+    return places_of(chosen)
 
 
-def _places(segments: list[Segment]) -> list[Place]:
+def places_of(segments: list[Segment]) -> list[Place]:
     return [
         Place(track=track, start_ms=min(each.start_ms for each in own), end_ms=max(each.end_ms for each in own))
         for track in sorted({segment.track for segment in segments})

@@ -60,7 +60,7 @@ def _sample(person: Person, speech: Speech, networks: Networks) -> Sample:
     if not pieces or heard_ms < LEAST_CLEAR_MS:
         raise UsageError(
             f"{person.name} speaks clearly for only {heard_ms // 1000} s here, and a voice needs "
-            f"{LEAST_CLEAR_MS // 1000} s. Nothing was changed: leave out --remember, or use another meeting."
+            f"{LEAST_CLEAR_MS // 1000} s. Name them without remembering, or use another meeting."
         )
     return Sample(pieces.voices(np.zeros(len(pieces.weights), int))[0], heard_ms, pieces.is_phone)
 

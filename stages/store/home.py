@@ -22,7 +22,7 @@ FOLDERS = {
     "search",
     "voices",
 }
-FILES = {"nightly.json", "pruned", "secret", "service.json", "settings.toml"}
+FILES = {"advised-of-writer", "glossary.txt", "nightly.json", "pruned", "secret", "service.json", "settings.toml"}
 # Room for Prefect's database, checkpoints and the ledger, so that a failure can still be recorded.
 SPARE_DISK_BYTES = 50_000_000
 

@@ -72,7 +72,7 @@ def summarize(
     shown = wanted if split_language(wanted)[1] and not needs_translating else summary.language
     summary = in_script(summary, shown) if shown and split_language(shown)[1] else summary
     summary = summary.model_copy(update={"notes": notes + summary.notes, "unverified": unverified})
-    return _with_doubts(summary, transcript)
+    return with_doubts(summary, transcript)
 
 
 def meeting_language(transcript: Transcript, asked: str | None = None) -> str | None:
@@ -98,7 +98,7 @@ def _picker(
     return Picker(lines, encoder, load_learned(weights)), []
 
 
-def _with_doubts(summary: Summary, transcript: Transcript) -> Summary:
+def with_doubts(summary: Summary, transcript: Transcript) -> Summary:
     doubtful = {segment.id for segment in transcript.segments if segment.is_doubtful}
     uncertain = {each.id: each.speaker for each in transcript.segments if each.has_uncertain_speaker and each.speaker}
 

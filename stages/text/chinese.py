@@ -33,6 +33,8 @@ def folded(text: str) -> str:
 def folding_table(text: str) -> dict[str, str]:
     """For a page that searches this text: how its characters fold, and their twins in the other script."""
     present = set(re.findall(f"[{HAN}]", text))
+    present |= {chr(variant) for variant, usual in VARIANTS.items() if chr(usual) in map(folded, present)}
+    present |= set(map(folded, present))
     twins = {converter(name).convert(each) for each in present for name in ("s2t", "s2tw", "t2s", "tw2s")}
     return {each: folded(each) for each in sorted(present | twins) if folded(each) != each}
 

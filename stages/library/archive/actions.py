@@ -54,7 +54,6 @@ def mark(typed_id: str, done: bool, settings: Settings, say: Say) -> Action:
     """As an edit of its minutes, so that it outlasts a redo."""
     from ...corrections.minutes import target_of
     from ..delivered import Delivered  # It imports slowly, and a list does not need it.
-    from ..earlier import read_edits
 
     found = [each for each in _all(settings, date.today(), say) if each[0].id == typed_id.strip().lower()]
     if not found:
@@ -64,10 +63,8 @@ def mark(typed_id: str, done: bool, settings: Settings, say: Say) -> Action:
         items = result.minutes().actions[number:]
         if not items or items[0].text != action.text:
             raise UsageError(f"The minutes in {folder} have just changed. List the actions again.")
-        edit = Edit(target=target_of(items[0], "actions", result.published()), done=done)
         if items[0].done != done:
-            edit = edit.model_copy(update={"earlier_corrections": len(result.corrections())})
-            result.edit([*read_edits(result.folder), edit])
+            result.add_edit(Edit(target=target_of(items[0], "actions", result.published()), done=done))
     return action
 
 

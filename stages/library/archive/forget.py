@@ -83,7 +83,8 @@ def find_meeting(typed: str, settings: Settings) -> Meeting:
     if not typed.strip():
         raise UsageError("Name the meeting to forget.")
     try:
-        folder = find_result(typed, settings.output).resolve()
+        # A repeated call must not go on to another meeting that was merely about this one.
+        folder = find_result(typed, settings.output, by_part_of_title=False).resolve()
     except NoMeetingError:
         ledger = Ledger(settings.output)
         wanted = unicodedata.normalize("NFC", Path(typed).name).casefold()

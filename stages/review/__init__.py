@@ -1,0 +1,1 @@
+"""What the pages can show and change while they are served. Nothing here knows of HTTP."""

@@ -1,0 +1,49 @@
+"""The index with editing switched on: open actions, the queue, and what a search or a question finds."""
+
+from datetime import date, datetime
+from pathlib import Path
+
+from ...schemas.settings import Settings
+from ..export.index import found_page, to_index
+from ..inbox.status import overview
+from ..inbox.timetable import zone
+from ..library.archive.actions import list_actions
+from ..library.archive.ask import ask
+from ..library.archive.catalog import use_catalog
+from ..library.archive.search import Query, search
+from ..store.companions import may_be_transcript
+from .upload import MOST_RECORDING_BYTES
+
+
+def live_index(settings: Settings, is_watched: bool) -> bytes:
+    notes: list[str] = []
+    meetings = use_catalog(
+        settings.output, settings.home, notes.append, lambda cache: cache.execute("SELECT * FROM meetings").fetchall()
+    )
+    standing = overview(settings)
+    editing = {
+        "actions": [action for action in list_actions(settings, _today(settings), lambda _: None) if not action.done],
+        "queue": [(Path(row.source).name, row) for row in standing.recordings if row.status != "complete"],
+        "passed_over": [Path(path).name for path in standing.ignored if not may_be_transcript(path)],
+        # The first upload makes the inbox.
+        "problems": standing.problems * settings.inbox.exists(),
+        "is_watched": is_watched,
+        "state": {"most_bytes": MOST_RECORDING_BYTES},
+    }
+    return to_index(settings.output, meetings, editing)
+
+
+def found_by_search(typed: str, language: str, settings: Settings) -> bytes:
+    notes: list[str] = []
+    hits, total = search(Query([typed]), settings.output, settings.home, notes.append)
+    return found_page(language, hits=hits, more=total - len(hits), reply=None, notes=notes)
+
+
+def found_by_asking(typed: str, language: str, settings: Settings) -> bytes:
+    notes: list[str] = []
+    reply = ask(typed, settings, _today(settings), notes.append)
+    return found_page(language, hits=reply.sources, more=0, reply=reply, notes=notes)
+
+
+def _today(settings: Settings) -> date:
+    return datetime.now(zone(settings)).date()

@@ -1,0 +1,72 @@
+"""A file that is dropped on the index goes into the inbox, whole or not at all, and over no other."""
+
+import os
+import re
+import secrets
+import shutil
+import threading
+from collections.abc import Iterable
+from itertools import chain, count
+from pathlib import Path
+
+from ...schemas.errors import BadRecordingError, NightscribeError, UnavailableError
+from ...schemas.settings import Settings
+from ..inbox.scan import EXTENSIONS, LITTER
+from ..library.archive.vectors import index_delivery
+from ..library.importing import import_transcript
+from ..library.minutes import own_memory
+from ..library.reading.read import MOST_MARKED_UP_BYTES
+from ..store.companions import may_be_transcript
+from ..store.files import UNFINISHED, atomic_file, check_writable
+from ..store.home import SPARE_DISK_BYTES
+from ..text.printing import Say
+
+# Five hours of video from Zoom or Teams take about half of this.
+MOST_RECORDING_BYTES, LONGEST_NAME_BYTES = 8_000_000_000, 240
+_naming = threading.Lock()
+
+
+class TooLargeError(NightscribeError):
+    pass
+
+
+def receive(name: str, size: int, modified_ms: int | None, chunks: Iterable[bytes], settings: Settings) -> Path:
+    """All that can be refused is refused before a byte is read."""
+    if re.search(r"[/\\\x00-\x1f\x7f]", name) or LITTER.search(name) or len(name.encode()) > LONGEST_NAME_BYTES:
+        raise BadRecordingError(f"The inbox takes no file named {name!r}. Give it a plain, shorter name.")
+    if not (EXTENSIONS.search(name) or may_be_transcript(name)):
+        raise BadRecordingError(f"{name} is no recording or transcript by its name. Give it its ending, such as .m4a.")
+    if may_be_transcript(name) and size > MOST_MARKED_UP_BYTES:
+        raise TooLargeError(f"{name} is over {MOST_MARKED_UP_BYTES // 10**6} MB, which no transcript is. Check it.")
+    if size > MOST_RECORDING_BYTES:
+        raise TooLargeError(f"{name} is over {MOST_RECORDING_BYTES // 10**9} GB. Copy it into {settings.inbox}.")
+    if not size:
+        raise BadRecordingError(f"{name} is empty. Check that it was saved whole.")
+    check_writable(settings.inbox, "inbox")
+    if shutil.disk_usage(settings.inbox).free < size + SPARE_DISK_BYTES:
+        raise UnavailableError(f"The disk of {settings.inbox} has no room for {name}. Free some space.")
+    hidden, wanted = settings.inbox / f"{UNFINISHED}{secrets.token_hex(6)}", settings.inbox / name
+    try:
+        with atomic_file(hidden) as file:
+            file.writelines(chunks)
+        if modified_ms:  # It dates a meeting whose file names no day.
+            os.utime(hidden, (modified_ms / 1000, modified_ms / 1000))
+        with _naming:
+            places = chain([wanted], (wanted.with_stem(f"{wanted.stem} ({number})") for number in count(2)))
+            return hidden.rename(next(place for place in places if not os.path.lexists(place)))
+    finally:
+        hidden.unlink(missing_ok=True)
+
+
+def import_dropped(path: Path, settings: Settings, say: Say) -> None:
+    """A transcript needs no service. Our copy of one that made no new meeting goes again."""
+    is_new = False
+    try:
+        with own_memory(settings):
+            outcome = import_transcript(path, settings.model_copy(update={"language": None}), say)
+        is_new = not outcome.skipped
+    finally:
+        if not is_new:
+            path.unlink()
+    index_delivery([outcome.folder] if outcome.folder else [], settings, say)
+    say(f"{path.name}: {outcome.message}")
