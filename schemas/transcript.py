@@ -4,7 +4,7 @@ import math
 import re
 from typing import Literal
 
-from .base import Record, Span, total_ms, union
+from .base import Record, Span, joined_bounds
 from .finding import Kind
 
 Status = Literal["complete", "partial"]
@@ -106,4 +106,5 @@ class Transcript(Record):
     @property
     def doubtful_seconds(self) -> int:
         """Of doubts and doubtful segments, rounded up."""
-        return math.ceil(total_ms(union([*self.doubts, *(each for each in self.spoken if each.is_doubtful)])) / 1000)
+        spans = [*self.doubts, *(each for each in self.spoken if each.is_doubtful)]
+        return math.ceil(sum(end_ms - start_ms for start_ms, end_ms in joined_bounds(spans, 0)) / 1000)

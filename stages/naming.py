@@ -4,12 +4,15 @@ from collections.abc import Callable
 
 from ..schemas.correction import Attribution, Renaming
 from ..schemas.transcript import UNCERTAIN_SPEAKER, Segment, Speaker, Transcript, number_in_label
+from .system.reuse import reused
 
 
+@reused
 def without_matched_names(transcript: Transcript) -> Transcript:
     return _with(transcript, lambda each: _named(each, each.label, None) if each.named_by == "voice" else each)
 
 
+@reused
 def with_matched_names(transcript: Transcript) -> Transcript:
     """Unless the user has named that speaker."""
     return _with(
@@ -62,6 +65,11 @@ def attributed(attribution: Attribution, segment: Segment, transcript: Transcrip
     return segment.model_copy(update={**whose, "words": words, **certain(segment.flags)})
 
 
+@reused
+def said_by(segment: Segment, name: str | None) -> Segment:
+    return segment.model_copy(update={"speaker": name})
+
+
 def _named(speaker: Speaker, name: str, named_by: str | None) -> Speaker:
     return speaker.model_copy(update={"name": name, "named_by": named_by})
 
@@ -70,10 +78,10 @@ def _with(transcript: Transcript, change: Callable[[Speaker], Speaker]) -> Trans
     """A segment follows its speaker, unless its name was edited by hand."""
     speakers = list(map(change, transcript.speakers))
     names = {(old.id, old.name): new.name for old, new in zip(transcript.speakers, speakers, strict=True) if old != new}
+    if not names:
+        return transcript
     segments = [
-        each.model_copy(update={"speaker": name})
-        if (name := names.get((each.speaker_id or 0, each.speaker or "")))
-        else each
+        said_by(each, name) if (name := names.get((each.speaker_id or 0, each.speaker or ""))) else each
         for each in transcript.segments
     ]
     return transcript.model_copy(update={"speakers": speakers, "segments": segments})

@@ -127,3 +127,22 @@ def test_unknown_speakers_ambiguous_meetings_and_a_full_glossary_are_refused(out
     (tmp_path / "full.txt").write_text("x" * 495)
     with pytest.raises(UsageError, match="bytes of terms"):
         glossary_with(tmp_path / "full.txt", "Kubernetes")
+
+
+def test_a_meeting_is_found_by_its_title_and_in_a_subfolder(output):
+    folder = result(output, timed(*TALK), "REC001.wav")
+    assert nightscribe("edit", "rec001", "--title", "預算 review").returncode == 0
+    (output / "2026").mkdir()
+    folder = folder.rename(output / "2026" / folder.name)
+    assert {find_result(typed, output) for typed in ("REC001", "预算 Review", "review")} == {folder}
+    assert str(folder) in nightscribe("summarize", "rec001").stdout
+    assert nightscribe("check", "rec001").stdout.endswith("no fault(s).\n")
+    assert "is gone or has changed" in nightscribe("run", "rec001").stderr
+    assert nightscribe("forget", "review", "--yes").returncode == 2 and folder.exists()
+
+
+@pytest.mark.slow
+def test_a_meeting_is_redone_by_its_name_in_another_language(tiny, clip, output, prefect_home):
+    folder = deliver(clip, language="en").folder.rename(output / "kick-off")
+    assert nightscribe("run", "kick", "--language", "de").returncode == 0
+    assert read(folder, "transcript")["language"] == "de" and [*output.glob("*/run.json")] == [folder / "run.json"]

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import httpx
 import pytest
 from processes import processes_of
 from serving import free_port
@@ -51,6 +52,7 @@ def test_the_commands_work_with_no_ffmpeg_beside_the_users_own_modules(tiny, tmp
         (theirs / name).parent.mkdir(parents=True, exist_ok=True)
         (theirs / name).write_text("raise SystemExit('the user\\'s own module was imported')")
     ffmpeg("-i", SAMPLE, theirs / "meeting.m4a")
+    (theirs / "call.vtt").write_text("WEBVTT\n\n00:01.000 --> 00:04.000\n<v Ann>We decided to buy a zeppelin.\n")
     (theirs / "recordings").mkdir()
     ffmpeg("-i", SAMPLE, "-t", 8, theirs / "recordings/swept.wav")
 
@@ -71,13 +73,14 @@ def test_the_commands_work_with_no_ffmpeg_beside_the_users_own_modules(tiny, tmp
         "NIGHTSCRIBE_MODELS_DIR": load_settings().models_dir,
         "NIGHTSCRIBE_PORT": str(free_port()),
         "NIGHTSCRIBE_SETTLE_SECONDS": "1",
+        "BROWSER": shutil.which("true"),
     }
     printed = {}
     for command in (command for command in COMMANDS if command[0] == "nightscribe"):
         # Only compiling needs the system's programs.
         more = {"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}", "HOME": Path.home()} if command[1] == "tune" else {}
         with subprocess.Popen(
-            command, cwd=theirs, env=environment | more, stdout=subprocess.PIPE, text=True
+            command, cwd=theirs, env=environment | more, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
         ) as process:
             if command[1] == "serve":
                 try:
@@ -85,10 +88,16 @@ def test_the_commands_work_with_no_ffmpeg_beside_the_users_own_modules(tiny, tmp
                     wait_for(lambda: list(tmp_path.glob("nightscribe/results/dropped-*/run.json")), 240)
                 finally:
                     process.terminate()
-            printed[command[1]] = process.communicate()[0]
+            if command[1] == "open":
+                try:
+                    address = next(line.split()[-1] for line in process.stdout if "secret=" in line)
+                    assert "meeting.m4a" in httpx.get(address, follow_redirects=True, trust_env=False, timeout=60).text
+                finally:
+                    process.terminate()
+            printed[command[1]] = process.communicate("y\n" if command[1] == "forget" else None)[0]
         assert process.returncode == 0, (command, printed)
     names = [folder.name.rpartition("-")[0] for folder in results(tmp_path / "nightscribe/results")]
     assert names == ["dropped", "meeting", "swept"]
-    assert "meeting.m4a" in printed["search"]
+    assert "hotel" in printed["ask"] and "call-" in printed["forget"]
     assert "imageio_ffmpeg" in printed["doctor"]
     wait_for(lambda: not processes_of(home), 20)

@@ -43,6 +43,14 @@ def test_unpunctuated_chinese_is_not_cut_inside_a_word():
     assert cue.text.split("\n")[0].endswith(("图书馆", "讨论"))
 
 
+def test_japanese_is_not_cut_inside_a_word():
+    text = "来週の ミーティングでは 新しい プロジェクトの スケジュールに ついて 話し合いたいと 思っています"
+    words = text.split()
+    for skipped in range(3):
+        lines = [line for cue in cues(timed("".join(words[skipped:]), language="ja")) for line in cue.text.split("\n")]
+        assert len(lines) > 1 and all(line.endswith(tuple(words)) for line in lines), lines
+
+
 @given(
     st.lists(
         st.tuples(st.sampled_from([None, "Ann", "范" * 30]), st.lists(st.sampled_from(PIECES), min_size=1)), max_size=6

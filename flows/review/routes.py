@@ -20,12 +20,11 @@ from ...schemas.settings import Settings
 from ...stages.export.document import WRITERS
 from ...stages.export.minutes import Minutes
 from ...stages.library.archive.actions import mark
-from ...stages.library.archive.catalog import refresh_index
 from ...stages.library.archive.forget import find_meeting
 from ...stages.library.delivered import Delivered
 from ...stages.review.changes import Asked, Change
 from ...stages.review.index import found_by_asking, found_by_search, live_index
-from ...stages.review.meeting import OutdatedError, change_meeting, live_report
+from ...stages.review.meeting import OutdatedError, change_meeting, list_changed, live_report, prepare, shelf_of
 from ...stages.review.upload import TooLargeError, import_dropped, receive
 from ...stages.store.companions import may_be_transcript
 from ...stages.store.paths import lies_in
@@ -102,15 +101,17 @@ class Pages:
         return _told(notes)
 
     def report(self, request: Request) -> Response:
-        return HTMLResponse(live_report(self._folder(request), self._settings))
+        folder, settings = self._folder(request), self._settings
+        return HTMLResponse(live_report(folder, settings), background=BackgroundTask(prepare, folder, settings))
 
     def change(self, request: Request) -> Response:
-        asked, settings = Changing.model_validate_json(_form(request)), self._settings
-        reply = change_meeting(self._folder(request), asked.version, asked.change, settings)
-        return JSONResponse(reply, background=BackgroundTask(refresh_index, settings.output, settings.home, _ignore))
+        asked, folder = Changing.model_validate_json(_form(request)), self._folder(request)
+        reply = change_meeting(folder, asked.version, asked.change, self._settings)
+        return JSONResponse(reply, background=BackgroundTask(list_changed, folder, self._settings))
 
     def forget(self, request: Request) -> Response:
         removed, left = forget(find_meeting(str(self._folder(request)), self._settings), self._settings, _ignore)
+        shelf_of.cache_clear()
         return JSONResponse({"removed": list(map(printable, removed)), "left": list(map(printable, left))})
 
     def export(self, request: Request) -> Response:
@@ -126,15 +127,15 @@ class Pages:
     def file(self, request: Request) -> Response:
         """Whatever a file holds, it is sound or text here, and never a page that could use the secret."""
         path = self._folder(request) / request.path_params["name"]
-        if path.name.startswith(".") or not path.is_file() or not lies_in(path, self._settings.output):
+        if path.name.startswith(".") or not _is_file(path) or not lies_in(path, self._settings.output):
             raise HTTPException(404, "This meeting has no such file.")
         return FileResponse(path, media_type="audio/mpeg" if path.name in (AUDIO, SPOKEN) else "text/plain")
 
     def _folder(self, request: Request) -> Path:
         names = os.fsdecode(unquote_to_bytes(request.scope["raw_path"])).split("/")[1:-1]
-        output, is_plain = self._settings.output, all(name[:1] not in "." and "\0" not in name for name in names)
+        output, is_plain = self._settings.output, all(name[:1] not in "." for name in names)
         folder = output.joinpath(*names)
-        is_result = is_plain and os.path.isfile(folder / TRANSCRIPT)  # noqa: PTH113 (a name may be too long)
+        is_result = is_plain and _is_file(folder / TRANSCRIPT)
         if not (is_result and all(lies_in(path, output) for path in folder.glob("*.json"))):
             raise HTTPException(404, "There is no such meeting in the output folder.")
         return folder
@@ -156,6 +157,10 @@ class Pages:
                 return PlainTextResponse(printable(failure), status)
 
         return answer
+
+
+def _is_file(path: Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113 (Path raises for a name that is too long)
 
 
 def _length(request: Request) -> int:

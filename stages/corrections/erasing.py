@@ -3,10 +3,12 @@
 import hashlib
 import secrets
 from collections.abc import Sequence
+from functools import partial
 
 from ...schemas.correction import Correction, Erasure, Replacement
 from ...schemas.run import AttemptReport, Run
 from ...schemas.transcript import Transcript
+from ..system.reuse import reuse
 from ..text.chinese import folded
 from .transcript import replaced_in, with_replacement
 
@@ -31,16 +33,20 @@ def for_good(corrections: Sequence[Correction]) -> list[Correction]:
 
 def erased(heard: Transcript, corrections: Sequence[Correction]) -> Transcript:
     for erasure in _erasures(corrections):
-        if old := next(filter(None, (words_in(segment.text, erasure) for segment in heard.segments)), None):
-            heard = with_replacement(heard, Replacement(old=old, new=erasure.new, places=erasure.places))
-        speakers = [
-            each.model_copy(update={"suggested": None, "suggested_by": None})
-            if words_in(each.suggested or "", erasure)
-            else each
-            for each in heard.speakers
-        ]
-        heard = heard.model_copy(update={"speakers": speakers})
+        heard = reuse((erasure.salt, erasure.new, id(heard)), partial(_without, erasure, heard), heard)
     return heard
+
+
+def _without(erasure: Erasure, heard: Transcript) -> Transcript:
+    if old := next(filter(None, (words_in(segment.text, erasure) for segment in heard.segments)), None):
+        heard = with_replacement(heard, Replacement(old=old, new=erasure.new, places=erasure.places))
+    speakers = [
+        each.model_copy(update={"suggested": None, "suggested_by": None})
+        if words_in(each.suggested or "", erasure)
+        else each
+        for each in heard.speakers
+    ]
+    return heard.model_copy(update={"speakers": speakers})
 
 
 def run_without_erased(run: Run, corrections: Sequence[Correction]) -> Run:

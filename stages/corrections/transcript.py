@@ -1,5 +1,6 @@
 """Apply the user's corrections to a transcript."""
 
+import math
 import re
 from collections.abc import Sequence
 from functools import lru_cache
@@ -9,6 +10,7 @@ from ...schemas.base import span
 from ...schemas.correction import Attribution, Correction, Erasure, Place, Renaming, Replacement
 from ...schemas.transcript import CORRECTED, Segment, Transcript, Word
 from ..naming import attributed, renamed, with_matched_names, without_matched_names
+from ..system.reuse import reuse
 from ..text.chinese import folded
 from ..text.printing import clock
 from ..text.words import UNSPACED, WORD, timed_evenly
@@ -23,11 +25,16 @@ def corrected(transcript: Transcript, corrections: Sequence[Correction]) -> tupl
         if isinstance(correction, Erasure):  # Those are in the engine's text already.
             counts.append(1)
             continue
-        transcript, count = (
-            renamed(correction, transcript) if isinstance(correction, Renaming) else _applied(correction, transcript)
-        )
+        transcript, count = _after(correction, transcript)
         counts.append(count)
     return with_matched_names(transcript), counts
+
+
+def _after(correction: Replacement | Attribution | Renaming, transcript: Transcript) -> tuple[Transcript, int]:
+    def apply() -> tuple[Transcript, int]:
+        return renamed(correction, transcript) if isinstance(correction, Renaming) else _applied(correction, transcript)
+
+    return reuse((correction.model_dump_json(), id(transcript)), apply, transcript)
 
 
 def describe(correction: Correction) -> str:
@@ -53,7 +60,12 @@ def with_replacement(transcript: Transcript, change: Replacement) -> Transcript:
 
 
 def _applied(correction: Replacement | Attribution, transcript: Transcript) -> tuple[Transcript, int]:
+    start_ms = min((place.start_ms for place in correction.places or []), default=0)
+    end_ms = max((place.end_ms for place in correction.places or []), default=math.inf)
+
     def apply(segment: Segment) -> Segment:
+        if segment.end_ms < start_ms or segment.start_ms > end_ms:
+            return segment
         if isinstance(correction, Replacement):
             return _replaced(correction, segment)
         is_meant = _is_in(correction.places, segment, segment.track)

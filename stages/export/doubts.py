@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 
 from ...schemas.transcript import CROSSTALK_DOUBT, Gap, Segment, Transcript
+from ..system.reuse import reused
 
 LONG_DOUBT_MS = 4000
 CROSSTALK_MARK, MISSING_MARK = " [crosstalk]", " [words missing?]"
@@ -11,6 +12,7 @@ CROSSTALK_MARK, MISSING_MARK = " [crosstalk]", " [words missing?]"
 REACH_MS = 30_000
 
 
+@reused
 def doubts_within(transcript: Transcript) -> dict[int, list[Gap]]:
     """By the id of the segment that holds them. One in a pause may be a lost answer, and keeps its own place."""
     spoken, found = sorted(transcript.spoken, key=lambda segment: segment.start_ms), defaultdict(list)
@@ -20,7 +22,7 @@ def doubts_within(transcript: Transcript) -> dict[int, list[Gap]]:
         holder = max(near, key=doubt.overlap_ms, default=None)
         if holder and holder.text.strip() and holder.overlap_ms(doubt):
             found[holder.id].append(doubt)
-    return found
+    return dict(found)
 
 
 def doubts_apart(transcript: Transcript) -> list[Gap]:
@@ -31,11 +33,15 @@ def doubts_apart(transcript: Transcript) -> list[Gap]:
 def with_marks(transcript: Transcript) -> Transcript:
     """For plain text and subtitles."""
     within = doubts_within(transcript)
-    segments = [_marked(each, within[each.id]) if each.id in within else each for each in transcript.segments]
+    marks = {
+        number: CROSSTALK_MARK if any(doubt.reason == CROSSTALK_DOUBT for doubt in doubts) else MISSING_MARK
+        for number, doubts in within.items()
+    }
+    segments = [_marked(each, marks[each.id]) if each.id in marks else each for each in transcript.segments]
     return transcript.model_copy(update={"segments": segments, "doubts": doubts_apart(transcript)})
 
 
-def _marked(segment: Segment, doubts: list[Gap]) -> Segment:
-    mark = CROSSTALK_MARK if any(doubt.reason == CROSSTALK_DOUBT for doubt in doubts) else MISSING_MARK
+@reused
+def _marked(segment: Segment, mark: str) -> Segment:
     last = [word.model_copy(update={"text": word.text + mark}) for word in segment.words[-1:]]
     return segment.model_copy(update={"text": segment.text + mark, "words": segment.words[:-1] + last})

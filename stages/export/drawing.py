@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ...schemas.base import Span, span, subtract, union
+from ...schemas.base import Span, joined_bounds, span, subtract
 from ...schemas.chunk import Timeline
 from ...schemas.finding import Repair
 from ...schemas.run import Run
@@ -42,9 +42,9 @@ def draw(transcript: Transcript, run: Run) -> Drawing:
 
     def path(spans: Iterable[Span], narrowest: float = 0.5) -> str:
         bars = []
-        for item in union(spans, round(0.5 / scale)):
-            length = max(narrowest, item.length_ms * scale)
-            bars.append(f"M{min(item.start_ms * scale, WIDTH - length):.1f} 0h{length:.1f}v1h-{length:.1f}z")
+        for start_ms, end_ms in joined_bounds(spans, round(0.5 / scale)):
+            length = max(narrowest, (end_ms - start_ms) * scale)
+            bars.append(f"M{min(start_ms * scale, WIDTH - length):.1f} 0h{length:.1f}v1h-{length:.1f}z")
         return "".join(bars)
 
     heard = [piece for chunk in run.chunks for attempt in chunk.attempts for piece in attempt.pieces]
@@ -55,11 +55,11 @@ def draw(transcript: Transcript, run: Run) -> Drawing:
         "doubt": path([*transcript.doubts, *(each for each in transcript.spoken if each.is_doubtful)], NARROWEST_MARK),
         "gap": path(transcript.gaps, NARROWEST_MARK),
     }
+    said: dict[str | None, list[Span]] = {}
+    for segment in transcript.spoken:
+        said.setdefault(segment.speaker, []).append(segment)
     return Drawing(
-        speakers={
-            name: path(segment for segment in transcript.spoken if segment.speaker == name)
-            for name in dict.fromkeys(segment.speaker for segment in transcript.spoken) or [None]
-        },
+        speakers={name: path(segments) for name, segments in said.items()} or {None: ""},
         pauses=path(subtract([span(0, transcript.duration_ms)], [*heard, *transcript.gaps]) * (not run.is_imported)),
         marks={kind: bars for kind, bars in marks.items() if bars},
     )

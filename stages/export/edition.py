@@ -10,6 +10,7 @@ from ..corrections.transcript import corrected, describe
 from ..store.files import sha256
 from ..store.records import to_json
 from ..store.results import CORRECTIONS, MINUTES, ORIGINAL, SUMMARY, TEXT, TRANSCRIPT, Files
+from ..system.reuse import reused
 from .document import to_markdown
 from .doubts import with_marks
 from .minutes import Minutes
@@ -40,7 +41,7 @@ def new_edition(heard: Transcript, corrections: list[Correction]) -> Edition:
         TEXT: to_text(read).encode(),
         "transcript.srt": to_srt(read).encode(),
         "transcript.vtt": to_vtt(read).encode(),
-        **({ORIGINAL: to_json(heard)} if corrections else {ORIGINAL: None, CORRECTIONS: None}),
+        **({ORIGINAL: reused(to_json)(heard)} if corrections else {ORIGINAL: None, CORRECTIONS: None}),
     }
     unused = [correction for correction, count in zip(corrections, counts, strict=True) if not count]
     notes = [f"A correction changes nothing in this transcript: {describe(correction)}." for correction in unused]

@@ -51,6 +51,8 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters["clock"] = short_clock
+    # Midnight means that only the day is known.
+    environment.filters["moment"] = lambda stamp: stamp[:16].replace("T", " ").removesuffix(" 00:00")
     environment.globals["length"] = length
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return environment

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from ...schemas.base import total_ms
 from ...schemas.transcript import Segment, Speaker, Transcript, number_in_label
+from ..naming import said_by
+from ..system.reuse import reused
 from ..text.words import WORD
 
 # A longer line is no easier to know someone by.
@@ -37,13 +39,15 @@ class Person:
     @property
     def telling_line(self) -> Segment:
         """One that is surely theirs, and long enough to be recognised."""
-
-        def worth(segment: Segment) -> float:
-            return min(len(WORD.findall(segment.text)), TELLING_WORDS) * (1 if segment.is_clear else UNCLEAR_WORTH)
-
-        return max(self.segments, key=worth)
+        return max(self.segments, key=_worth)
 
 
+@reused
+def _worth(segment: Segment) -> float:
+    return min(len(WORD.findall(segment.text)), TELLING_WORDS) * (1 if segment.is_clear else UNCLEAR_WORTH)
+
+
+@reused
 def people(transcript: Transcript) -> list[Person]:
     """In the order of their first words."""
     said: dict[str, list[Segment]] = defaultdict(list)
@@ -56,10 +60,11 @@ def people(transcript: Transcript) -> list[Person]:
     ]
 
 
+@reused
 def without_lone_label(transcript: Transcript) -> Transcript:
     """A talk by one unnamed voice reads better with no "Speaker 1" on every line."""
     names = {segment.speaker for segment in transcript.spoken}
     if len(names) != 1 or not number_in_label(names.pop()):
         return transcript
-    segments = [segment.model_copy(update={"speaker": None}) for segment in transcript.segments]
+    segments = [said_by(segment, None) for segment in transcript.segments]
     return transcript.model_copy(update={"segments": segments})

@@ -1,12 +1,16 @@
 """report.html: the minutes, the transcript and a player. It needs only the audio beside it."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
+
+from markupsafe import Markup
 
 from ...schemas.language import CHINESE
 from ...schemas.run import Run
 from ...schemas.summary import Summary
 from ...schemas.transcript import CROSSTALK_DOUBT, HARMLESS_FLAGS, Segment, Transcript
+from ..system.reuse import reuse, reused
 from ..text.chinese import folding_table, prevailing_script
 from ..text.words import join_texts
 from . import drawing
@@ -16,9 +20,10 @@ from .minutes import Minutes, held_at
 from .page import render
 from .page_wording import page_wording
 from .people import people, without_lone_label
-from .transcript import Notice, blocks
+from .transcript import Notice, Paragraph, blocks
 from .wording import why_in_doubt
 
+COLOURS = 6
 SCRIPT_WORDS = ("play", "pause", "no_match", "no_audio", "no_seeking", "copy", "copied", "not_copied")
 
 
@@ -51,6 +56,21 @@ def to_report(
     searched = [f"{each.speaker}{each.text}" for each in transcript.segments]
     searched += [f"{item.owner}{item.text}" for item in items]
     minutes = summary and Minutes(summary, transcript)
+    within, heard = doubts_within(transcript), {each.id: each.text for each in (original or transcript).segments}
+
+    drawn = drawing.draw(transcript, run)
+    colours = {name: f"voice-{number % COLOURS}" for number, name in enumerate(filter(None, drawn.speakers))}
+
+    def once(draw: Callable[..., str], block: Paragraph | Notice) -> str:
+        """The key holds all that a block's HTML is made of."""
+        if isinstance(block, Notice):
+            return reuse((block.kind, id(block.stretch), language), lambda: draw(block), block)
+        colour = colours.get(block.speaker or "")
+        own = [each for said in block.segments for each in (said, *duplicates.get(said.id, []))]
+        marks = [doubt for each in block.segments for doubt in within.get(each.id, [])]
+        key = (*map(id, own + marks), *[heard.get(each.id) for each in own], colour, language, script)
+        return reuse(key, lambda: draw(block), own + marks)
+
     return render(
         "report",
         language,
@@ -68,13 +88,16 @@ def to_report(
         why=lambda stored: why_in_doubt(stored, language),
         segments=segments,
         duplicates=duplicates,
-        blocks=[(isinstance(block, Notice), block) for block in blocks(transcript)],
+        blocks=lambda notice, paragraph: Markup().join(
+            once(notice if isinstance(block, Notice) else paragraph, block) for block in blocks(transcript)
+        ),
         doubts=doubts,
-        within=doubts_within(transcript),
+        within=within,
         crosstalk=CROSSTALK_DOUBT,
         gap_between=lambda first, second: " " * (join_texts([first, second]) != first + second),
-        heard={each.id: each.text for each in (original or transcript).segments},
-        drawing=drawing.draw(transcript, run),
+        heard=heard,
+        drawing=drawn,
+        voice=lambda speaker: colours.get(speaker, ""),
         repairs=drawing.repairs(run),
         stage_times=drawing.stage_times(run),
         data={
@@ -86,6 +109,7 @@ def to_report(
     )
 
 
+@reused
 def _word_times(segment: Segment) -> list[int]:
     """Each word's start within the segment, then its length as JavaScript counts."""
     texts = [word.text for word in segment.words]

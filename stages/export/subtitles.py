@@ -6,10 +6,11 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate
 
 from ...schemas.transcript import Segment, Transcript, Word
+from ..system.reuse import reuse, reused
 from ..text.chinese import HAN, dictionary_breaks
 from ..text.printing import clock
 from ..text.words import WORD, ends_sentence, timed_evenly
@@ -26,6 +27,10 @@ READING_MS = 45
 # What a place is worth as a cut. One at the very end of a text loses 1 against one in the middle.
 AFTER_SENTENCE, AFTER_MARK, AT_PAUSE, INSIDE_WORD = 1.0, 0.75, 0.3, -0.6
 PAUSE_MS = 250
+# Most words are such, and need no cutting.
+PLAIN_WORD = re.compile(rf" ?(?:[A-Za-z0-9']{{1,20}}[,.?!]?|[{HAN}][，。？！]?)")
+# SRT has no escapes, so what a player would take for markup becomes one of these.
+LOOK_ALIKES = str.maketrans("<>{}", "‹›❴❵")
 KANA = "\u3041-\u30fa"
 
 
@@ -35,23 +40,30 @@ class Cue:
     end_ms: int
     text: str
 
+    @cached_property
+    def srt(self) -> str:
+        return f"{_stamps(self, ',')}\n{self.text.translate(LOOK_ALIKES)}\n\n"
+
+    @cached_property
+    def vtt(self) -> str:
+        return f"{_stamps(self, '.')}\n{html.escape(self.text, quote=False)}\n\n"
+
+    @cached_property
+    def needed_ms(self) -> int:
+        return max(SHORTEST_CUE_MS, min(self.end_ms - self.start_ms, READING_MS * width(self.text) // NARROW))
+
 
 def to_srt(transcript: Transcript) -> str:
-    # SRT has no escapes, so what a player would take for markup becomes a look-alike.
-    harmless = str.maketrans("<>{}", "‹›❴❵")
-    return "".join(
-        f"{number}\n{_stamps(cue, ',')}\n{cue.text.translate(harmless)}\n\n"
-        for number, cue in enumerate(cues(transcript), 1)
-    )
+    return "".join(f"{number}\n{cue.srt}" for number, cue in enumerate(cues(transcript), 1))
 
 
 def to_vtt(transcript: Transcript) -> str:
-    texts = (f"{_stamps(cue, '.')}\n{html.escape(cue.text, quote=False)}\n\n" for cue in cues(transcript))
-    return "WEBVTT\n\n" + "".join(texts)
+    return "WEBVTT\n\n" + "".join(cue.vtt for cue in cues(transcript))
 
 
+@reused
 def cues(transcript: Transcript) -> list[Cue]:
-    found = [cue for segment in transcript.spoken for cue in _Cutter(segment, transcript.language).cues()]
+    found = [cue for segment in transcript.spoken for cue in _cues_of(segment, segment.language or transcript.language)]
     found += [
         Cue(notice.start_ms, notice.stretch.end_ms, f"{notice.opening}\n{_shortened(notice.reason, LINE - NARROW)}]")
         for notice in notices(transcript)
@@ -59,10 +71,20 @@ def cues(transcript: Transcript) -> list[Cue]:
     return _in_turn(sorted(found, key=lambda cue: cue.start_ms), transcript.duration_ms)
 
 
+@reused
+def _cues_of(segment: Segment, language: str | None) -> list[Cue]:
+    return list(_Cutter(segment, language).cues())
+
+
 def width(text: str) -> int:
     if text.isascii():
         return NARROW * len(text)
-    return sum(WIDE if unicodedata.east_asian_width(character) in "WF" else NARROW for character in text)
+    return sum(map(_character_width, text))
+
+
+@cache
+def _character_width(character: str) -> int:
+    return WIDE if unicodedata.east_asian_width(character) in "WF" else NARROW
 
 
 class _Cutter:
@@ -76,7 +98,7 @@ class _Cutter:
         )
         self._ends = list(accumulate((width(word.text) for word in self._words), initial=0))
         texts = [word.text for word in self._words]
-        self._breaks = _word_ends(texts, segment.language or language)
+        self._breaks = reuse((language, *texts), lambda: _word_ends(texts, language))
 
     def cues(self) -> Iterator[Cue]:
         pending = [range(len(self._words))] if self._words else []
@@ -99,7 +121,9 @@ class _Cutter:
             return None
         if width(lines(part.stop)[0]) <= LINE or len(part) == 1:
             return lines(part.stop)[0]
-        fitting = [cut for cut in part[1:] if max(map(width, lines(cut))) <= LINE]
+        start, end = self._ends[part.start], self._ends[part.stop]
+        near = [cut for cut in part[1:] if max(self._ends[cut] - start, end - self._ends[cut]) <= LINE + 2 * NARROW]
+        fitting = [cut for cut in near if max(map(width, lines(cut))) <= LINE]
         return "\n".join(lines(self._best_cut(part, fitting))) if fitting else None
 
     def _best_cut(self, part: range, cuts: Sequence[int]) -> int:
@@ -138,6 +162,9 @@ def _words(segment: Segment) -> list[Word]:
     """Each fits a line beside a name. Where there are no word times, the words share their segment's."""
     words = []
     for whole in segment.words if segment.has_word_times else [segment]:
+        if isinstance(whole, Word) and PLAIN_WORD.fullmatch(whole.text):
+            words.append(whole)
+            continue
         size = LONGEST_WORD // (NARROW if whole.text.isascii() else WIDE)
         parts = [
             part
@@ -152,9 +179,8 @@ def _in_turn(found: list[Cue], duration_ms: int) -> list[Cue]:
     placed: list[Cue] = []
     for cue, next_start_ms in zip(found, [*(cue.start_ms for cue in found[1:]), math.inf], strict=False):
         start_ms = max(cue.start_ms, placed[-1].end_ms if placed else 0)
-        needed_ms = max(SHORTEST_CUE_MS, min(cue.end_ms - cue.start_ms, READING_MS * width(cue.text) // NARROW))
-        end_ms = max(start_ms + needed_ms, int(min(cue.end_ms, next_start_ms)))
-        placed.append(Cue(start_ms, min(end_ms, start_ms + LONGEST_CUE_MS), cue.text))
+        end_ms = min(max(start_ms + cue.needed_ms, int(min(cue.end_ms, next_start_ms))), start_ms + LONGEST_CUE_MS)
+        placed.append(cue if (start_ms, end_ms) == (cue.start_ms, cue.end_ms) else Cue(start_ms, end_ms, cue.text))
     # Cues that this pushed past the recording's end move back. Players skip a cue of no length.
     limit_ms = max(duration_ms, len(placed))
     for index in reversed(range(len(placed)) if duration_ms else ()):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from ...schemas.transcript import Gap, Segment, Transcript
+from ..system.reuse import reused
 from ..text.printing import clock
 from ..text.words import ends_sentence, join_texts
 from .doubts import doubts_apart
@@ -54,11 +55,13 @@ class Paragraph:
         return self.segments[0].has_uncertain_speaker
 
     def takes(self, segment: Segment) -> bool:
-        last, length_ms = self.segments[-1], self.end_ms - self.start_ms
-        is_long = length_ms >= (LONG_PARAGRAPH_MS if ends_sentence(last.text) else LONGEST_PARAGRAPH_MS)
-        is_same_voice = (segment.speaker, segment.language) == (last.speaker, last.language)
-        is_same_voice &= not self.speaker or segment.has_uncertain_speaker == self.has_uncertain_speaker
-        return is_same_voice and not is_long and segment.start_ms - last.end_ms < PARAGRAPH_PAUSE_MS
+        last = self.segments[-1]
+        if segment.speaker != last.speaker or segment.language != last.language:
+            return False
+        length_ms = self.end_ms - self.start_ms
+        is_long = length_ms >= LONGEST_PARAGRAPH_MS or (length_ms >= LONG_PARAGRAPH_MS and ends_sentence(last.text))
+        is_as_certain = not self.speaker or segment.has_uncertain_speaker == self.has_uncertain_speaker
+        return is_as_certain and not is_long and segment.start_ms - last.end_ms < PARAGRAPH_PAUSE_MS
 
 
 def notices(transcript: Transcript) -> list[Notice]:
@@ -85,14 +88,21 @@ def paragraphs(transcript: Transcript) -> list[Paragraph]:
 
 
 def to_text(transcript: Transcript) -> str:
-    texts = [f"[{clock(block.start_ms)}] {_text(block)}" for block in blocks(transcript)]
+    texts = [
+        _notice(block) if isinstance(block, Notice) else _paragraph(*block.segments) for block in blocks(transcript)
+    ]
     if matched := [person.name for person in people(transcript) if person.named_by == "voice"]:
         texts.insert(0, f"[Recognised by voice: {', '.join(matched)}]")
     return "\n\n".join(texts or ["[No speech was found.]"]) + "\n"
 
 
-def _text(block: Paragraph | Notice) -> str:
-    if isinstance(block, Notice):
-        return f"{block.opening} {block.reason}]"
-    said = join_texts(" ".join(each.text.split()) + " (?)" * each.is_doubtful for each in block.segments)
-    return f"{block.speaker}{' (?)' * block.has_uncertain_speaker}: {said}" if block.speaker else said
+def _notice(notice: Notice) -> str:
+    return f"[{clock(notice.start_ms)}] {notice.opening} {notice.reason}]"
+
+
+@reused
+def _paragraph(*segments: Segment) -> str:
+    first = segments[0]
+    said = join_texts(" ".join(each.text.split()) + " (?)" * each.is_doubtful for each in segments)
+    who = f"{first.speaker}{' (?)' * first.has_uncertain_speaker}: " if first.speaker else ""
+    return f"[{clock(first.start_ms)}] {who}{said}"

@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from ...schemas.summary import Cited, Item, Summary
 from ...schemas.transcript import Segment, Transcript
 from ..corrections.transcript import LETTER
+from ..grounding.fillers import without_fillers
 from ..grounding.terms import plain, terms
 from ..picking.spans import PROMISE
 from ..summarize.summarize import with_doubts
@@ -23,14 +24,16 @@ def carried(summary: Summary, before: Transcript, after: Transcript) -> tuple[Su
     """It goes by what differs between the two, so it also takes a correction back. It also returns what to tell."""
     pairs = {old.id: (old, new) for old, new in zip(before.segments, after.segments, strict=True)}
     names, notes = _new_names(list(pairs.values())), []
-    everywhere = names | _gone(list(pairs.values()))
+    worded = [summary.title, *(each.owner for each in summary.items), *(each.original for each in summary.items)]
+    worded += [line.text for each in summary.items if not each.is_quotation for line in (each, *each.replaces)]
+    everywhere = names | _gone(list(pairs.values()), " ".join(filter(None, worded)))
 
     def cited_by(line: Cited) -> list[Pair]:
         return [pairs[number] for number in sorted(line.segment_ids) if number in pairs]
 
     def carry(item: Item) -> Item:
         cited = cited_by(item)
-        swaps = everywhere | _gone(cited)
+        swaps = everywhere | _gone(cited, f"{item.text} {item.owner} {item.original}")
 
         def reworded(line: Cited) -> str:
             return _merged(line.text, cited_by(line)) if item.is_quotation else _swapped(line.text, swaps)
@@ -46,7 +49,10 @@ def carried(summary: Summary, before: Transcript, after: Transcript) -> tuple[Su
             notes.append(f"This line rests on the corrected words, and kept its wording. Check it: {item.text}")
         return item.model_copy(update=changes)
 
-    title = summary.title and _swapped(summary.title, everywhere)
+    # Once words were cut from the title, no undo could tell where they stood.
+    title = summary.title and _swapped(summary.title, {old: new for old, new in everywhere.items() if new})
+    if removed := [old for old, new in everywhere.items() if not new and _is_in(old, folded(title or ""))]:
+        notes.append(f"The title still holds “{removed[0]}”.")
     return with_doubts(summary.with_items(carry).model_copy(update={"title": title or None}), after), notes
 
 
@@ -97,26 +103,28 @@ def _merged(quotation: str, cited: Sequence[Pair]) -> str:
         for before, start, stop, added in _differences(old, new):
             if own := [places[old.id, at] for at in range(start, stop) if (old.id, at) in places]:
                 tokens[own[0] : own[-1] + 1] = ["".join(added), *[""] * (own[-1] - own[0])]
-            elif start == stop:
-                begins_sentence = not start or (ends_sentence(before[start - 1]) and start < len(before))
-                if (at := places.get((old.id, start if begins_sentence else start - 1))) is not None:
-                    tokens[at] = "".join([*added, tokens[at]] if begins_sentence else [tokens[at], *added])
+            elif start == stop and without_fillers(words := "".join(added), old.language).strip():
+                starts_sentence = not start or (ends_sentence(before[start - 1]) and start < len(before))
+                if not starts_sentence and (old.id, start - 1) in places:
+                    tokens[places[old.id, start - 1]] += words
+                elif (at := places.get((old.id, start))) is not None:
+                    tokens[at] = words + tokens[at]
     return "".join(tokens).strip()
 
 
-def _gone(pairs: Sequence[Pair]) -> dict[str, str]:
-    """Words that these segments no longer hold, each with what stands in its place. The longest come first."""
-    swaps = {}
+def _gone(pairs: Sequence[Pair], text: str) -> dict[str, str]:
+    """Words of the text that these segments no longer hold, each with what stands in its place."""
+    swaps, comparable = {}, folded(text).lower()
     for old, new in pairs:
         for before, start, stop, added in _differences(old, new):
             # One Chinese character, or a word such as "to", is known only by its neighbours.
             for left, right in ((1, 1), (1, 0), (0, 1), (0, 0)):
                 ahead, behind = before[max(0, start - left) : start], before[stop : stop + right]
                 words = "".join([*ahead, *before[start:stop], *behind]).strip()
-                if len(words) > 1 and (terms(words) or re.search(r"\d", words)):
+                if len(words) > 1 and folded(words).lower() in comparable and (terms(words) or re.search(r"\d", words)):
                     swaps[words] = "".join([*ahead, *added, *behind]).strip()
     left = folded(join_texts(new.text for _, new in pairs)) if swaps else ""
-    return {old: swaps[old] for old in sorted(swaps, key=len, reverse=True) if not _is_in(old, left)}
+    return {old: new for old, new in swaps.items() if not _is_in(old, left)}
 
 
 def _is_in(words: str, text: str) -> bool:

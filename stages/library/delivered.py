@@ -1,6 +1,6 @@
 """A delivered result, changed outside a run: its minutes again, or corrections and all that follows from them."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -19,9 +19,10 @@ from ..store.files import sha256, short_key
 from ..store.ledger import CLAIM_SECONDS, ledger_of
 from ..store.locks import try_acquire
 from ..store.paths import is_same
-from ..store.records import read_if_sound, read_record, to_json
+from ..store.records import DamagedError, read_if_sound, read_record, read_with_hash, to_json
 from ..store.results import CORRECTIONS, EDITS, ORIGINAL, RUN, SUMMARY, TRANSCRIPT, UNEDITED, Files, ResultFolder
 from ..store.whereabouts import find_results
+from ..system.reuse import reuse
 from ..text.printing import Say
 from .archive.catalog import refresh_index
 from .carry import carried
@@ -43,6 +44,7 @@ class Delivered:
         check_replaceable(self.folder)
         self._sha256 = self.run().source.sha256
         self._ledger, self._held = ledger_of(self.folder.path), ExitStack()
+        self._known: dict[str, tuple[Transcript, str]] | None = None
 
     def __enter__(self) -> Self:
         with ExitStack() as held:
@@ -53,10 +55,11 @@ class Delivered:
                 if not try_acquire(claim := self._ledger.claim(self._sha256), CLAIM_SECONDS):
                     raise UnavailableError(f"A run is working on {self.folder.path}. Try again when it has finished.")
                 held.callback(claim.release)
-            self._held = held.pop_all()
+            self._held, self._known = held.pop_all(), {}
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._known = None
         self._held.close()
 
     def entry(self) -> Entry | None:
@@ -69,19 +72,33 @@ class Delivered:
         return read_record(self.folder.path / RUN, Run)
 
     def published(self) -> Transcript:
-        return read_record(self.folder.path / TRANSCRIPT, Transcript)
+        return self._read(TRANSCRIPT)[0]
 
     def transcript(self) -> Transcript:
         """As further corrections will meet it."""
         return corrected(self.uncorrected(), self.corrections())[0]
 
     def original(self) -> Transcript | None:
-        return read_if_sound(self.folder.path / ORIGINAL, Transcript)
+        with suppress(FileNotFoundError, DamagedError):
+            return self._read(ORIGINAL)[0]
+        return None
+
+    def _read(self, name: str) -> tuple[Transcript, str]:
+        """Only while the result is held can nobody else change it."""
+        known = {} if self._known is None else self._known
+        if name not in known:
+            known[name] = read_with_hash(self.folder.path / name, Transcript)
+        return known[name]
+
+    def _hash(self, name: str) -> str:
+        if self._known and name in self._known:
+            return self._known[name][1]
+        return sha256((self.folder.path / name).read_bytes())
 
     def version(self) -> str:
         """It changes with all that a user can edit."""
-        paths = [self.folder.path / name for name in (TRANSCRIPT, SUMMARY, CORRECTIONS, EDITS)]
-        return short_key(*(path.exists() and sha256(path.read_bytes()) for path in paths))
+        names = (TRANSCRIPT, SUMMARY, CORRECTIONS, EDITS)
+        return short_key(*(self.folder.has(name) and self._hash(name) for name in names))
 
     def corrections(self) -> list[Correction]:
         return read_corrections(self.folder)
@@ -102,7 +119,10 @@ class Delivered:
         if summary:
             summary, notes = carried(summary, self.published(), edition.transcript)
             summary = summary.model_copy(update={"transcript_sha256": edition.sha256})
+        if edition.original and edition.original is self.original():
+            edition = replace(edition, files={name: data for name, data in edition.files.items() if name != ORIGINAL})
         self._publish(Result(edition, summary, self.run(), log, edits), notes)
+        reuse(edition.sha256, lambda: edition.transcript)
 
     def replace_speakers(self, heard: Transcript, voices: VoicesReport) -> None:
         self._summarize(new_edition(heard, self.corrections()), {}, voices)
@@ -112,7 +132,7 @@ class Delivered:
 
     def minutes_if_any(self, name: str = SUMMARY) -> Summary | None:
         summary = read_if_sound(self.folder.path / name, Summary)
-        if summary is None or summary.transcript_sha256 != sha256((self.folder.path / TRANSCRIPT).read_bytes()):
+        if summary is None or summary.transcript_sha256 != self._hash(TRANSCRIPT):
             return None
         # Those of release 0.1.0 have no title and no dates.
         return summary if summary.date else of_recording(summary, self.run().source, self.corrections())
@@ -126,7 +146,9 @@ class Delivered:
 
     def edit(self, edits: list[Edit]) -> None:
         """edits are all that hold from now on. The rest of the minutes stays as it is."""
-        self._publish(Result(self._edition(), self.minutes(self._unedited()), self.run(), edits=edits), [])
+        summary = self.minutes(self._unedited())
+        edition = Edition(self.published(), summary.transcript_sha256, self.original(), corrections=self.corrections())
+        self._publish(Result(edition, summary, self.run(), edits=edits), [])
 
     def add_edit(self, edit: Edit) -> None:
         self.edit([*read_edits(self.folder), edit.model_copy(update={"earlier_corrections": len(self.corrections())})])
@@ -140,7 +162,7 @@ class Delivered:
 
     def uncorrected(self) -> Transcript:
         if self.folder.has(ORIGINAL):
-            return read_record(self.folder.path / ORIGINAL, Transcript)
+            return self._read(ORIGINAL)[0]
         written = self.folder.written().sha256
         if ORIGINAL in written or (self.corrections() and not written):
             raise NightscribeError(
@@ -168,6 +190,8 @@ class Delivered:
         return summary
 
     def _publish(self, result: Result, notes: list[str]) -> None:
+        if self._known:
+            self._known.clear()
         # The entry keeps its time, or the next digest would take an old meeting for a new one.
         for note in publish(result, self.folder, self.entry(), self.settings) + notes:
             self._say(note)

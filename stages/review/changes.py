@@ -113,6 +113,8 @@ class EditMinutes(Asked):
         numbers = {key_of(*each): number for number, each in enumerate(numbered_items(minutes), 1)}
         if self.item and self.item not in numbers:
             raise UsageError("That item has been changed or struck meanwhile. Close this, and look at it again.")
+        if not (self.item or self.text or self.title or self.date):
+            raise UsageError("Give an item, a title or a date.")
         typed = self.model_dump(include={"text", "section", "owner", "due", "title"})
         result.add_edit(new_edit(minutes, numbers.get(self.item or ""), self.strikes, self.date, **typed))
 

@@ -9,8 +9,11 @@ import orjson
 from pydantic import BaseModel, ValidationError
 
 from ...schemas.errors import NewerFormatError, NightscribeError
+from ..system.reuse import reuse
+from .files import sha256
 
 Stored = TypeVar("Stored", bound=BaseModel)
+FIRST_VERSION = b'{\n  "format_version": 1,'
 
 
 class DamagedError(NightscribeError):
@@ -18,17 +21,25 @@ class DamagedError(NightscribeError):
 
 
 def to_json(record: BaseModel) -> bytes:
-    return orjson.dumps(record.model_dump(mode="json"), option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+    return record.__pydantic_serializer__.to_json(record, indent=2) + b"\n"
 
 
 def refuse_newer(path: Path, model: type[BaseModel]) -> None:
     """For a file that is read in another way, or about to be replaced. Damage is for its reader to report."""
     with suppress(FileNotFoundError, orjson.JSONDecodeError):
-        _content(_stored(path), path, model)
+        with path.open("rb") as file:  # Ours start with it, which spares parsing megabytes.
+            if file.read(len(FIRST_VERSION)) == FIRST_VERSION:
+                return
+        _content(path.read_bytes(), path, model)
 
 
 def read_record(path: Path, model: type[Stored]) -> Stored:
-    return parse_record(_stored(path), path, model)
+    return parse_record(path.read_bytes(), path, model)
+
+
+def read_with_hash(path: Path, model: type[Stored]) -> tuple[Stored, str]:
+    digest = sha256(data := path.read_bytes())
+    return reuse(digest, lambda: parse_record(data, path, model)), digest
 
 
 def parse_record(json: bytes | str, path: Path, model: type[Stored]) -> Stored:
@@ -50,13 +61,9 @@ def read_if_sound(path: Path, model: type[Stored]) -> Stored | None:
         return None
 
 
-def _stored(path: Path) -> bytes:
-    """Our own files are UTF-8 or damaged, so nothing is guessed. An editor may have added the mark."""
-    return path.read_bytes().removeprefix(codecs.BOM_UTF8)
-
-
 def _content(json: bytes | str, path: Path, model: type[BaseModel]) -> object:
-    content = orjson.loads(json)
+    """Our own files are UTF-8 or damaged, so nothing is guessed. An editor may have added the mark."""
+    content = orjson.loads(json.removeprefix(codecs.BOM_UTF8) if isinstance(json, bytes) else json)
     version = content.get("format_version") if isinstance(content, dict) else None
     if isinstance(version, int) and version > model.model_fields["format_version"].default:
         raise NewerFormatError(path, version)

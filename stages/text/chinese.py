@@ -27,20 +27,26 @@ def simplified(text: str) -> str:
 
 def folded(text: str) -> str:
     """Equal for both Chinese scripts, however little context a character has. It keeps the length."""
-    return re.sub(f"[{HAN}]", lambda character: _folded_character(character[0]), text)
+    return text if text.isascii() else "".join(map(_folded_character, text))
 
 
 def folding_table(text: str) -> dict[str, str]:
     """For a page that searches this text: how its characters fold, and their twins in the other script."""
-    present = set(re.findall(f"[{HAN}]", text))
-    present |= {chr(variant) for variant, usual in VARIANTS.items() if chr(usual) in map(folded, present)}
-    present |= set(map(folded, present))
-    twins = {converter(name).convert(each) for each in present for name in ("s2t", "s2tw", "t2s", "tw2s")}
-    return {each: folded(each) for each in sorted(present | twins) if folded(each) != each}
+    forms = {form for each in re.findall(f"[{HAN}]", "".join(set(text))) for form in _forms_of(each)}
+    return {each: folded(each) for each in sorted(forms) if folded(each) != each}
+
+
+@cache
+def _forms_of(character: str) -> set[str]:
+    alike = {character, folded(character)}
+    alike |= {chr(variant) for variant, usual in VARIANTS.items() if chr(usual) in alike}
+    return alike | {converter(name).convert(each) for each in alike for name in ("s2t", "s2tw", "t2s", "tw2s")}
 
 
 @cache
 def _folded_character(character: str) -> str:
+    if not re.match(f"[{HAN}]", character):
+        return character
     # Twice, since Taiwan's table changes some Simplified characters too: 麼 to 么, but 么 to 幺.
     for _ in range(2):
         character = _same_length(character, converter("tw2s").convert(character))
@@ -69,7 +75,9 @@ def script_of(character: str) -> Script | None:
 
 
 def prevailing_script(texts: Iterable[str]) -> Script:
-    scripts = Counter(script_of(character) for character in re.findall(f"[{HAN}]", "".join(texts)))
+    scripts: Counter[Script | None] = Counter()
+    for character, count in Counter("".join(re.findall(f"[{HAN}]+", "".join(texts)))).items():
+        scripts[script_of(character)] += count
     return "Hant" if scripts["Hant"] > scripts["Hans"] else "Hans"
 
 

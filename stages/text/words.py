@@ -18,6 +18,7 @@ WORD = re.compile(
     rf"(?:[{UNSPACED}](?:(?![{re.escape(OPENERS)}])[^\s\w\udc80-\udcff{UNSPACED}])*"
     rf"|[^\s{UNSPACED}{WIDE_MARKS}]+[{WIDE_MARKS}]*|[{WIDE_MARKS}]+)"
 )
+TIGHT = re.compile(f"[{UNSPACED}{WIDE_MARKS}]+")
 SENTENCE_END = re.compile(r"[.!?。！？…؟।][\"'”’」』)）]*$")
 ABBREVIATION = re.compile(r"(?i:\b(mrs?|ms|dr|prof|st|vs|e\.g|i\.e|mme|bzw))\.$|\b[A-HJ-Z]\.$")
 
@@ -42,7 +43,7 @@ def join_texts(texts: Iterable[str]) -> str:
     """With a space between them, except in scripts that have none."""
     joined = ""
     for text in filter(None, texts):
-        is_tight = not joined or all(re.match(f"[{UNSPACED}{WIDE_MARKS}]", edge) for edge in (joined[-1], text[0]))
+        is_tight = not joined or TIGHT.fullmatch(joined[-1] + text[0])
         joined += text if is_tight else f" {text}"
     return joined
 

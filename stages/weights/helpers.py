@@ -3,13 +3,15 @@
 import shutil
 import time
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
 from ...schemas.errors import NightscribeError, UnavailableError
 from ...schemas.model import HelperRecord, on_the_hub
+from ...schemas.state import Signature
 from ..store.files import UNFINISHED, short_key, write_atomic
-from ..store.identity import hash_file
+from ..store.identity import STAMP_RESOLUTION_NS, hash_file, signature
 from ..store.locks import file_lock
 from ..store.prune import DAY_SECONDS
 from ..store.records import read_if_sound, to_json
@@ -81,7 +83,16 @@ def _record(path: Path) -> HelperRecord | None:
 
 
 def _is_sound(path: Path) -> bool:
-    return bool((record := _record(path)) and record.sha256 == hash_file(path).sha256)
+    if not (record := _record(path)):
+        return False
+    stamps = signature(path)
+    is_settled = time.time_ns() - stamps.ctime_ns > STAMP_RESOLUTION_NS
+    return record.sha256 == (_hash_once(path, stamps) if is_settled else hash_file(path).sha256)
+
+
+@cache
+def _hash_once(path: Path, _: Signature) -> str:
+    return hash_file(path).sha256
 
 
 def _fetch(name: str, make: Callable[[Path, Say], Path], path: Path, say: Say) -> None:

@@ -16,10 +16,10 @@ from ....schemas.transcript import Transcript
 from ...corrections.minutes import POSSIBLE, lists_of
 from ...export.minutes import held_at
 from ...export.people import people, without_lone_label
-from ...store.files import sha256, short_key
+from ...store.files import short_key
 from ...store.home import make_private
 from ...store.locks import file_lock
-from ...store.records import read_if_sound, read_record
+from ...store.records import read_if_sound, read_with_hash
 from ...store.results import INDEX, RUN, SUMMARY, TRANSCRIPT, WRITTEN
 from ...system.cures import explain
 from ...text.printing import Say, printable
@@ -191,14 +191,13 @@ def _stamp(folder: bytes) -> str | None:
 
 def _add(database: sqlite3.Connection, number: int, folder: Path) -> None:
     try:
-        transcript, run = read_record(folder / TRANSCRIPT, Transcript), read_if_sound(folder / RUN, Run)
-        summary = read_if_sound(folder / SUMMARY, Summary)
-        is_current = summary and summary.transcript_sha256 == sha256((folder / TRANSCRIPT).read_bytes())
+        transcript, digest = read_with_hash(folder / TRANSCRIPT, Transcript)
+        run, summary = read_if_sound(folder / RUN, Run), read_if_sound(folder / SUMMARY, Summary)
     except (NightscribeError, OSError) as error:
         facts = [printable(folder.name), printable(explain(error)), number]
         database.execute("UPDATE meetings SET name = ?, status = 'damaged', problem = ? WHERE id = ?", facts)
         return
-    summary = summary if summary and is_current else Summary(backend="")
+    summary = summary if summary and summary.transcript_sha256 == digest else Summary(backend="")
     starts = {segment.id: segment.start_ms for segment in transcript.segments}
     passages = [
         (item.text, item.owner, section, cited, starts.get(cited or 0, 0) if item.start_ms is None else item.start_ms)

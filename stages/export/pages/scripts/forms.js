@@ -96,6 +96,7 @@ function openAttribution(parts = passage()) {
 }
 
 function showPassage(dialog, parts) {
+  clearTimeout(pendingPlay);
   audio.pause();
   dialog.querySelector(".passage").hidden = !parts.length;
   dialog.querySelector(".passage span").textContent = parts.map(({ text }) => text).join(" ");

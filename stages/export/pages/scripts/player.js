@@ -149,7 +149,7 @@ else audio.addEventListener("error", () => loseSound(data.words.no_audio));
 // From a server that knows no Range requests, a browser can't seek. In a copy that it holds itself, it can.
 async function makeSeekable() {
   if (!hasSound() || !location.protocol.startsWith("http")) return;
-  const reply = await fetch(audio.src, { headers: { Range: "bytes=0-0" } });
+  const reply = await fetch(audio.src, { headers: { Range: "bytes=0-0" }, cache: "no-store" });
   if (reply.status !== 200) return;
   audio.src = URL.createObjectURL(await reply.blob());
   await new Promise((loaded) => audio.addEventListener("loadedmetadata", loaded, { once: true }));

@@ -1,7 +1,8 @@
 // Talking to `nightscribe open`, for both pages.
 
 const TOLD_MS = 4000;
-const parsed = (html) => new DOMParser().parseFromString(html, "text/html");
+// Without its style, which this page's policy would refuse.
+const parsed = (html) => new DOMParser().parseFromString(html.replace(/<style>[^]*?<\/style>/, ""), "text/html");
 let editing = JSON.parse(byId("editing").textContent);
 const { words } = editing;
 let toldTimer;

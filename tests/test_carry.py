@@ -1,0 +1,76 @@
+"""Minutes follow a correction with no summarizer."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from results import timed
+
+from nightscribe.schemas.correction import Attribution, Renaming, Replacement
+from nightscribe.schemas.summary import Item, Summary
+from nightscribe.stages.corrections.transcript import corrected
+from nightscribe.stages.library.carry import carried
+from nightscribe.stages.library.typed import places_of
+
+
+def there_and_back(transcript, correction, **fields):
+    summary, after = Summary(backend="test", actions=[Item(**fields)]), corrected(transcript, [correction])[0]
+    changed, notes = carried(summary, transcript, after)
+    return changed.actions[0], notes, carried(changed, after, transcript)[0] == summary
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "segment", "expected"),
+    [
+        ("fifty", "fifteen", 0, "We need fifty chairs by Friday."),
+        ("fifty", "fifteen", 1, "We need fifteen chairs by Friday."),
+        ("need", "don't need", 1, "We don't need fifty chairs by Friday."),
+        ("fifty", "", 1, "We need chairs by Friday."),
+        ("um", "", 1, "We need fifty chairs by Friday."),
+        ("um", "ah", 1, "We need fifty chairs by Friday."),
+        ("Friday", "Friday week", 1, "We need fifty chairs by Friday week."),
+    ],
+)
+def test_a_quotation_changes_with_its_own_place(old, new, segment, expected):
+    transcript = timed("There are fifty guests.", "Um, we need, um, fifty chairs by Friday.")
+    change = Replacement(old=old, new=new, places=places_of([transcript.segments[segment]]))
+    quoted = {"text": "We need fifty chairs by Friday.", "segment_ids": [1, 0], "is_quotation": True}
+    item, notes, is_undone = there_and_back(transcript, change, **quoted)
+    assert (item.text, notes, is_undone) == (expected, [], True)
+
+
+@pytest.mark.parametrize(
+    ("said", "worded", "old", "new", "expected"),
+    [
+        ("Let's move to cooper netties.", "Cooper netties is chosen.", "cooper netties", "k8s", "K8s is chosen."),
+        ("Order fifty chairs.", "Fifty chairs are ordered.", "fifty", "fifteen", "Fifteen chairs are ordered."),
+        ("請範經理訂禮堂。", "由範經理預訂範例禮堂。", "範經理", "樊經理", "由樊經理預訂範例禮堂。"),
+        ("Order fifty chairs.", "We order 50 seats.", "fifty", "fifteen", None),
+        ("Buy to tents.", "Ann is to get tents.", "to", "two", None),
+    ],
+)
+def test_a_models_line_takes_the_new_words_or_the_user_is_told(said, worded, old, new, expected):
+    item, notes, _ = there_and_back(timed(said), Replacement(old=old, new=new), text=worded, segment_ids=[0])
+    assert (item.text, len(notes)) == (expected or worded, int(not expected))
+
+
+def test_an_owner_follows_the_voice_unless_the_passage_names_them():
+    transcript = timed(("Ann", "I'll book it."), ("Ann", "Ann will pay."), ("Bob", "Good."), (None, "I'll sing."))
+
+    def owner_after(correction, segment, owner):
+        item, _, is_undone = there_and_back(transcript, correction, text="Do it.", segment_ids=[segment], owner=owner)
+        assert is_undone
+        return item.owner
+
+    for segment, before, after in ((0, "Ann", "Cy"), (1, "Ann", "Ann"), (3, None, "Cy")):
+        given_away = Attribution(speaker="Cy", places=places_of([transcript.segments[segment]]))
+        assert owner_after(given_away, segment, before) == after
+    assert owner_after(Renaming(names={"Ann": "Bob", "Bob": "Ann"}), 0, "Bob") == "Ann"
+    assert owner_after(Renaming(names={"Ann": "Bob"}), 0, "Ann") == "Bob"
+
+
+@given(*[st.lists(st.sampled_from(["ab", "cd", "ef,", "会", "议。", "%"]), min_size=n, max_size=9) for n in (1, 1, 0)])
+def test_a_whole_segment_that_is_quoted_stays_that_segment(words, old, new):
+    transcript, change = timed(" ".join(words)), Replacement(old=" ".join(old[:2]), new=" ".join(new))
+    item, _, _ = there_and_back(transcript, change, text=" ".join(words), segment_ids=[0], is_quotation=True)
+    expected = corrected(transcript, [change])[0].segments[0].text or " ".join(words)
+    assert "".join(item.text.split()) == "".join(expected.split())

@@ -1,0 +1,214 @@
+"""The server behind `open`: whom it answers, what it hands out, and what it takes."""
+
+import os
+import re
+import signal
+import socket
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import quote
+
+import httpx
+import pytest
+from browsing import SECRET, served
+from results import result, timed
+from support import COMMAND, nightscribe, read, wait_for
+
+from nightscribe.flows.review.guard import Keys
+
+TITLE = {"kind": "edit", "title": "Changed"}
+
+
+@pytest.fixture
+def folder(output):
+    return result(output, timed(("Ann", "We decided to buy the red kettle."), ("Bob", "I'll order it by Friday.")))
+
+
+@pytest.fixture
+def client():
+    with served() as url, httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
+        client.get("/", params={"secret": SECRET})
+        yield client
+
+
+def change(client, folder, what, version=None, **options):
+    path = f"/{quote(os.fsencode(folder.name))}/report.html"
+    version = version or re.search(r'"version":"(\w+)"', client.get(path).text)[1]
+    return client.post(path, json={"version": version, "change": what}, **options)
+
+
+def raw(client, head, body=b""):
+    """As it is written, where a client would tidy it. It then hangs up."""
+    cookie = "; ".join(map("=".join, client.cookies.items()))
+    first, *more = head.split("\n")
+    lines = [f"{first} HTTP/1.1", f"Host: {client.base_url.netloc.decode()}", f"Cookie: {cookie}", *more]
+    with socket.create_connection((client.base_url.host, client.base_url.port), 30) as connection:
+        connection.sendall("\r\n".join([*lines, "", ""]).encode() + body)
+        return b"" if body else connection.recv(65536)
+
+
+def test_nothing_is_answered_without_the_secret(client, folder):
+    report = f"/{folder.name}/report.html"
+    routes = [("GET", path) for path in ("/", "/.search?q=kettle", "/.ask?q=kettle", report, "/absent")]
+    routes += [("GET", f"/{folder.name}/{name}") for name in ("transcript.txt", ".export?format=md")]
+    routes += [("POST", report), ("DELETE", report), ("POST", "/.action"), ("PUT", "/.inbox?name=a.wav")]
+    [name] = client.cookies
+    assert SECRET not in client.cookies[name]
+    client.cookies.clear()
+    for wrong in ({}, {"cookie": f"{name}={SECRET}"}, {"authorization": "Basic !"}, {"authorization": "Basic YTpi"}):
+        assert {client.request(*route, headers=wrong).status_code for route in routes} == {401}
+    assert {client.get("/", params={"secret": wrong}).status_code for wrong in ("", "é", SECRET[:-1])} == {401}
+
+
+def test_the_browsers_ticket_works_once_and_the_services_password_both_ways():
+    with served(Keys("user:word", "ticket")) as url:
+        get = partial(httpx.get, url, trust_env=False, timeout=60)
+        assert [get(params={"secret": "ticket"}).status_code for _ in range(2)] == [303, 401]
+        logins = [("user", "word"), ("", "user:word"), ("", "word"), ("user", "")]
+        assert [get(auth=login).status_code for login in logins] == [200, 200, 401, 401]
+        assert get().headers["www-authenticate"].startswith("Basic")
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"host": "rebound.example"},
+        {"host": "127.0.0.1.example"},
+        {"origin": "http://other.example"},
+        {"origin": "http://127.0.0.1:1"},
+        {"origin": "null"},
+        {"sec-fetch-site": "cross-site"},
+        {"sec-fetch-site": "same-site"},
+    ],
+)
+def test_another_site_or_host_name_is_refused_even_with_the_secret(client, folder, headers):
+    assert client.get("/", params={"secret": SECRET}, headers=headers).status_code == 403
+    assert change(client, folder, TITLE, headers=headers).status_code == 403
+    assert not (folder / "edits.json").exists()
+
+
+def test_a_page_on_another_port_can_neither_read_nor_change_nor_frame(page, folder, tmp_path):
+    (tmp_path / "other.html").write_text("<title>other</title>")
+    with (
+        served() as url,
+        ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as other,
+    ):
+        threading.Thread(target=other.serve_forever, daemon=True).start()
+        report, tab = f"{url}/{folder.name}/report.html", page.context.new_page()
+        tab.goto(f"{report}?secret={SECRET}")
+        tab.goto(f"http://127.0.0.1:{other.server_port}/other.html")
+        tries = """async ([url, report]) => {
+            const frame = document.body.appendChild(Object.assign(document.createElement("iframe"), {src: report}));
+            await new Promise((done) => { frame.onload = done; setTimeout(done, 3000); });
+            const asked = [[report, "GET"], [report, "DELETE"], [`${url}/.inbox?name=a.wav`, "PUT", "a"]];
+            const sent = asked.map(([to, method, body]) => fetch(to, {method, body, credentials: "include"}));
+            const replies = await Promise.allSettled(sent);
+            return replies.map((reply) => reply.status);
+        }"""
+        assert tab.evaluate(tries, [url, report]) == ["rejected"] * 3
+        assert tab.frame_locator("iframe").locator("#minutes").count() == 0
+        other.shutdown()
+    assert folder.exists() and not (tmp_path / "inbox").exists()
+
+
+def test_no_path_leads_out_of_the_output_folder_or_to_its_state(client, folder, output, tmp_path):
+    outside = result(tmp_path / "elsewhere", timed("A private word."))
+    (output / "linked").symlink_to(outside)
+    (folder / "link.txt").symlink_to(outside / "transcript.txt")
+    (output / "half").mkdir()
+    (output / "half/transcript.json").symlink_to(outside / "transcript.json")
+    paths = [f"/{up}/elsewhere/{outside.name}/transcript.txt" for up in ("..", "%2e%2e", f"{folder.name}/../..")]
+    paths += [f"/{folder.name}/..%2f..%2felsewhere%2f{outside.name}%2ftranscript.txt", f"/{outside}/transcript.txt"]
+    paths += ["/linked/transcript.txt", "/linked/report.html", "/half/report.html", f"/{folder.name}/link.txt"]
+    paths += [f"/{folder.name}/.written.json", "/.nightscribe/digest.json", "/a%00b/report.html", f"/{'a' * 300}/a"]
+    paths += [f"/{folder.name}/a%00b", f"/{folder.name}/{'a' * 300}"]
+    assert {path: raw(client, f"GET {path}")[9:12] for path in paths} == dict.fromkeys(paths, b"404")
+    assert client.delete("/linked/report.html").status_code == 404 and (outside / "run.json").exists()
+
+
+def test_audio_seeks_and_a_page_on_the_disk_is_never_run(client, folder):
+    (folder / "audio.mp3").write_bytes(bytes(range(200)))
+    part = client.get(f"/{folder.name}/audio.mp3", headers={"range": "bytes=100-103"})
+    assert (part.status_code, part.content) == (206, bytes(range(100, 104)))
+    for name in ("report.html", "theirs.html"):
+        (folder / name).write_text("<script>planted</script>")
+    assert "planted" not in client.get(f"/{folder.name}/report.html").text
+    headers = client.get(f"/{folder.name}/theirs.html").headers
+    assert headers["content-type"].startswith("text/plain") and headers["x-content-type-options"] == "nosniff"
+
+
+def test_a_folder_of_any_name_can_be_edited(client, folder):
+    folder = folder.rename(folder.with_name(os.fsdecode(b"100% #1? caf\xe9")))
+    assert change(client, folder, TITLE).status_code == 200 and read(folder, "summary")["title"] == "Changed"
+
+
+def test_of_changes_to_one_version_only_one_is_taken(client, folder):
+    version = re.search(r'"version":"(\w+)"', client.get(f"/{folder.name}/report.html").text)[1]
+    with ThreadPoolExecutor(4) as tabs:
+        replies = tabs.map(lambda title: change(client, folder, TITLE | {"title": title}, version), "ABCD")
+        assert sorted(reply.status_code for reply in replies) == [200, 409, 409, 409]
+    assert len(read(folder, "edits")["edits"]) == 1
+
+
+def test_a_wrong_change_is_explained_and_changes_nothing(client, folder):
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    wrong = [
+        {"kind": "undo"},
+        {"kind": "sing"},
+        {"kind": "edit"},
+        {"kind": "edit", "date": "2026-13-01"},
+        {"kind": "edit", "title": " "},
+        {"kind": "edit", "title": "a" * 2001},
+        {"kind": "edit", "text": "Tea.", "section": "gossip"},
+        {"kind": "correct", "old": "kett", "new": "pot"},
+        {"kind": "correct", "old": "kettle", "new": "pot", "segment": 9},
+        {"kind": "correct", "old": "kettle", "new": "", "to_glossary": True},
+        {"kind": "attribute", "segments": [0], "speaker": "Ann"},
+        {"kind": "name", "names": {"Cy": "Di"}},
+        {"kind": "name", "merges": {"Ann": "Bob", "Bob": "Ann"}},
+        {"kind": "name"},
+    ]
+    for what in wrong:
+        reply = change(client, folder, what)
+        assert reply.status_code == 400 and "bug" not in reply.text, what
+    assert change(client, folder, TITLE, headers={"content-type": "text/plain"}).status_code == 415
+    assert change(client, folder, TITLE | {"title": "a" * 300_000}).status_code == 413
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_an_upload_that_is_too_large_misnamed_or_cut_short_leaves_nothing(client, inbox, tmp_path):
+    for name, size in (("a.wav", 8_000_000_001), ("a.vtt", 50_000_001)):
+        assert raw(client, f"PUT /.inbox?name={name}\nContent-Length: {size}").startswith(b"HTTP/1.1 413")
+    assert client.put("/.inbox?name=a.wav", content=iter([b"no length"])).status_code == 411
+    for name in ("../a.wav", f"{tmp_path}/a.wav", "a\\b.wav", ".a.wav", "a.exe", "", "a" * 300 + ".wav", "junk.vtt"):
+        assert client.put("/.inbox", params={"name": name}, content=b"junk").status_code == 400, name
+    raw(client, "PUT /.inbox?name=a.wav\nContent-Length: 100", b"only this")
+    assert client.put("/.inbox?name=b.wav&modified_ms=86400000", content=b"whole").status_code == 200
+    wait_for(lambda: [path.name for path in inbox.iterdir()] == ["b.wav"], 10)
+    assert (inbox / "b.wav").stat().st_mtime == 86400 and not (tmp_path / "a.wav").exists()
+
+
+def test_the_command_opens_a_browser_listens_on_loopback_and_stops(folder, tmp_path):
+    import psutil
+
+    opener = tmp_path / "browser"
+    opener.write_text(f'#!/bin/sh\necho "$1" > {tmp_path}/opened\n')
+    opener.chmod(0o700)
+    environment = os.environ | {"BROWSER": str(opener)}
+    with subprocess.Popen([*COMMAND, "open"], env=environment, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            printed = re.search(r"http\S+", process.stdout.readline() + process.stdout.readline())[0]
+            opened = wait_for(lambda: (tmp_path / "opened").exists() and (tmp_path / "opened").read_text().strip())
+            assert opened != printed
+            for address in (opened, printed):
+                assert "kettle" in httpx.get(address, follow_redirects=True, trust_env=False, timeout=60).text
+            [listening] = [each.laddr for each in psutil.Process(process.pid).net_connections() if not each.raddr]
+            assert listening.ip == "127.0.0.1"
+            assert "Choose another with --port" in nightscribe("open", "--port", listening.port).stderr
+        finally:
+            process.send_signal(signal.SIGINT)
+    assert process.returncode == 0
+    assert "no output folder" in nightscribe("open", "-o", tmp_path / "absent").stderr
