@@ -10,7 +10,6 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 
-from chart import bar_chart
 from contestants import OURS, PEERS, Arena, Lap
 from harness import print_header, print_row
 from scoring import Reference, read_reference
@@ -103,17 +102,11 @@ def main() -> None:
     parser.add_argument("--contestants", nargs="+", choices=[*PEERS, *OURS])
     parser.add_argument("--model", default="base")
     parser.add_argument("--rounds", type=int, choices=range(1, 10), default=2, metavar="N")
-    parser.add_argument("--chart", type=Path, help="an SVG file to write")
     arguments = parser.parse_args()
     order = line_up([read_reference(path, arguments.language) for path in arguments.recordings], arguments.contestants)
     with tempfile.TemporaryDirectory() as scratch:
         laps = race(Arena(arguments.model, {name for _, name in order}, Path(scratch)), order, arguments.rounds)
     print_table(laps)
-    if arguments.chart:
-        groups: dict[str, dict[str, tuple[float, float]]] = defaultdict(dict)
-        for (reference, name), own in laps.items():
-            groups[reference.audio.stem][name] = (mean_seconds(own), max(lap.errors_percent for lap in own))
-        arguments.chart.write_text(bar_chart(groups, highlighted=OURS), "utf-8")
 
 
 if __name__ == "__main__":

@@ -78,6 +78,9 @@ def run(
     )
     named = [path_or_result(file, settings.output) for file in files]
     redone = [recording_of(path, settings) for path in named if is_result(path)]
+    for file, path in zip(files, named, strict=True):
+        if file != path:
+            say(f"{file} is the meeting {path.name}.")
     files = without_companions([path for path in named if not is_result(path)])
     with (
         Connection(settings, say) as connection,

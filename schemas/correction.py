@@ -9,6 +9,8 @@ from .base import Record, Span
 
 class Place(Span):
     track: int
+    alone: bool = False
+    """Another speaks meanwhile. Where a segment has these very times, only that one is meant."""
 
     def holds(self, item: Span, track: int) -> bool:
         return track == self.track and self.start_ms <= (item.start_ms + item.end_ms) // 2 <= self.end_ms

@@ -12,20 +12,29 @@ from nightscribe.flows.review.host import HOST, serving_pages
 from nightscribe.stages.config.load import load_settings
 
 MARKUP = "</script><img src=x onerror=alert(1)> &amp; <!--"
+FINE_AND_HOVERING = 6
 SECRET = "open-sesame"
 
 
+@pytest.fixture(scope="session")
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
 @pytest.fixture(scope="module", params=["chromium", pytest.param("firefox", marks=pytest.mark.slow)])
-def browser(request):
+def browser(request, downloads):
     if not (program := shutil.which(request.param) or shutil.which(f"{request.param}-esr")):
         pytest.skip(f"needs {request.param} on PATH")
     with sync_playwright() as playwright:
         if request.param == "chromium":
-            started = playwright.chromium.launch(executable_path=program)
+            started = playwright.chromium.launch(executable_path=program, downloads_path=downloads)
         else:  # This channel drives a usual Firefox, in place of Playwright's own build.
-            playing = {"media.autoplay.default": 0, "media.cubeb.force_mock_context": True}
+            # With no screen it has no sound card and no mouse.
+            choices = {"media.autoplay.default": 0, "media.cubeb.force_mock_context": True}
+            choices |= {"ui.primaryPointerCapabilities": FINE_AND_HOVERING}
+            choices |= {"browser.sessionhistory.max_total_viewers": 0}  # The driver loses a page that Back revives.
             started = playwright.firefox.launch(
-                executable_path=program, channel="moz-firefox", firefox_user_prefs=playing
+                executable_path=program, channel="moz-firefox", firefox_user_prefs=choices, downloads_path=downloads
             )
         yield started
         started.close()

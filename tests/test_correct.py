@@ -145,4 +145,4 @@ def test_a_meeting_is_found_by_its_title_and_in_a_subfolder(output):
 def test_a_meeting_is_redone_by_its_name_in_another_language(tiny, clip, output, prefect_home):
     folder = deliver(clip, language="en").folder.rename(output / "kick-off")
     assert nightscribe("run", "kick", "--language", "de").returncode == 0
-    assert read(folder, "transcript")["language"] == "de" and [*output.glob("*/run.json")] == [folder / "run.json"]
+    assert read(folder, "run")["settings"]["language"] == "de" and [*output.glob("*/run.json")] == [folder / "run.json"]

@@ -101,6 +101,7 @@ def test_more_callers_than_workers_each_get_their_answer(tiny):
         assert all(canary.is_right for canary in threads.map(run_canary, [engine] * 3))
 
 
+@pytest.mark.slow
 def test_turning_the_gpu_off_redoes_what_it_made_but_only_when_asked(with_metal, clip):
     assert read(deliver(clip, language="en").folder, "run")["engine"]["backend"] == "Metal"
     assert deliver(clip, language="en").reason is Reason.DONE_BEFORE
@@ -112,6 +113,7 @@ def test_turning_the_gpu_off_redoes_what_it_made_but_only_when_asked(with_metal,
     assert deliver(clip, language="en", gpu=False).reason is Reason.DONE_BEFORE
 
 
+@pytest.mark.slow
 def test_a_gpu_that_never_loads_does_not_make_every_run_a_redo(only_the_wheel, clip, monkeypatch):
     monkeypatch.setattr(provider, "wheel_backend", lambda: "Metal")
     assert read(deliver(clip, language="en").folder, "run")["engine"]["backend"] == "CPU"

@@ -219,6 +219,7 @@ def test_a_stop_that_lands_in_a_finalizer_is_not_lost(stop, context):
     assert (ended.returncode, "Traceback" in ended.stderr) == (130, False)
 
 
+@pytest.mark.slow
 def test_a_server_that_dies_does_not_cost_the_delivery(prefect_home, output, tmp_path):
     with held_halfway(prefect_home, tmp_path) as (process, _):
         [server] = processes_of(prefect_home, "server_process")
@@ -227,6 +228,7 @@ def test_a_server_that_dies_does_not_cost_the_delivery(prefect_home, output, tmp
     assert (process.returncode, len(results(output))) == (0, 1)
 
 
+@pytest.mark.slow
 def test_a_server_that_never_starts_does_not_cost_the_delivery(tiny, clip, home, output):
     (home / "prefect").mkdir(parents=True)
     (home / "prefect/prefect.db").write_text("This is no database. " * 100)

@@ -82,6 +82,7 @@ def test_a_folder_is_known_under_another_spelling(inbox, tmp_path, monkeypatch):
         assert not lies_in(tmp_path / "Inbox/../a.wav", inbox)
 
 
+@pytest.mark.slow
 def test_decomposed_names_and_a_home_with_spaces(first_run, clip, tmp_path, output, monkeypatch):
     home = tmp_path / "Application Support/會議 100%"
     shutil.copytree(first_run[1] / "prefect", home / "prefect")

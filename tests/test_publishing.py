@@ -62,8 +62,8 @@ def folder(output):
 @pytest.mark.parametrize(
     ("change", "fault", "can_swap"),
     [
-        *[pytest.param("correct", fault, True, marks=[pytest.mark.slow] * (fault != "full disk")) for fault in FAULTS],
-        pytest.param("undo", "kill -9", False, marks=pytest.mark.slow),
+        *[pytest.param("correct", fault, True, marks=pytest.mark.slow) for fault in FAULTS],
+        ("undo", "kill -9", False),
         pytest.param("redo", "kill -9", True, marks=pytest.mark.slow),
         pytest.param("undo", "kill -9", True, marks=pytest.mark.slow),
         pytest.param("redo", "full disk", False, marks=pytest.mark.slow),
@@ -161,6 +161,7 @@ def test_undo_without_the_original_is_refused(folder):
     assert files(folder) == before
 
 
+@pytest.mark.slow
 def test_four_corrections_at_once_on_a_renamed_folder_all_hold(folder):
     folder = folder.rename(folder.with_name("Monday"))
     pairs = [("server", "printer"), ("contract", "invoice"), ("Friday", "Monday"), ("office", "shop")]

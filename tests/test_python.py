@@ -34,6 +34,7 @@ def their_server(prefect_home):
         yield {name: value for name, value in variables.items() if not name.startswith("_NIGHTSCRIBE")}
 
 
+@pytest.mark.slow
 def test_the_script_example(prefect_home, tmp_path):
     process = python(EXAMPLES / "from_python.py", "missing.wav", SAMPLE, cwd=tmp_path)
     failed, complete, *actions = process.stdout.splitlines()

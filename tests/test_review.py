@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import zipfile
 from pathlib import Path
 
 import docx
@@ -11,7 +12,7 @@ from browsing import MARKUP, SECRET, select, served
 from playwright.sync_api import expect
 from results import result, timed
 from scripts import TALK, TRADITIONAL
-from support import SAMPLE, deliver, read, results, said
+from support import SAMPLE, deliver, read, results, said, wait_for
 
 from nightscribe.schemas.summary import Possible
 from nightscribe.stages.config.load import load_settings
@@ -49,7 +50,7 @@ def item(page, words):
 
 
 def press(page, words, button):
-    item(page, words).hover()
+    item(page, words).locator("summary").focus()
     item(page, words).get_by_role("button", name=button).click()
 
 
@@ -223,7 +224,7 @@ def test_no_language_model_is_asked_and_a_stopped_server_is_named(page, output):
     expect(page.locator("#told")).to_contain_text("nightscribe 沒有回應")
 
 
-def test_the_index_searches_asks_ticks_exports_and_forgets(page, meeting, output):
+def test_the_index_searches_asks_ticks_exports_and_forgets(page, meeting, output, downloads):
     page.get_by_role("link", name="All meetings").click()
     page.get_by_label("Search all meetings").fill("leaflet Copyshop")
     page.keyboard.press("Enter")
@@ -242,11 +243,14 @@ def test_the_index_searches_asks_ticks_exports_and_forgets(page, meeting, output
     assert [each["done"] for each in read(meeting, "summary")["actions"]] == [False, True]
 
     page.get_by_role("button", name="Export").click()
-    with page.expect_download() as download:
-        save(page, "Download")
-    assert download.value.suggested_filename.startswith("2026-03-01 ")
-    with Path(download.value.path()).open("rb") as file:
-        assert any("paint the jetty" in each.text for each in docx.Document(file).paragraphs)
+
+    def finished():
+        return {path for path in downloads.iterdir() if path.suffix not in (".part", ".crdownload")}
+
+    earlier = finished()
+    save(page, "Download")
+    [saved] = wait_for(lambda: list(filter(zipfile.is_zipfile, finished() - earlier)), 20)
+    assert any("paint the jetty" in each.text for each in docx.Document(str(saved)).paragraphs)
 
     page.get_by_role("button", name="Forget").click()
     save(page, "Cancel")

@@ -153,6 +153,32 @@ def test_of_changes_to_one_version_only_one_is_taken(client, folder):
     assert len(read(folder, "edits")["edits"]) == 1
 
 
+def test_a_change_reaches_only_the_word_the_speaker_and_the_item_that_were_meant(client, output):
+    transcript = timed(("Ann", "The code is 5 5 5 5 for all the doors."), ("Bob", "Not 5."))
+    transcript.segments[1] = transcript.segments[1].model_copy(update={"start_ms": 900, "end_ms": 1500, "words": []})
+    folder = result(output, transcript)
+    added = [{"kind": "edit", "section": "actions", "text": "Lock up.", "owner": name} for name in ("Ann", "Bob")]
+    corrections = [{"kind": "correct", "old": "5", "new": "9", "segment": 0, "offset": 16}]
+    for what in [*corrections, {"kind": "attribute", "segments": [0], "speaker": "Cy"}, *added]:
+        state = change(client, folder, what).raise_for_status().json()["state"]
+    [bobs] = [each["key"] for each in state["items"] if each["owner"] == "Bob"]
+    change(client, folder, {"kind": "edit", "item": bobs, "strikes": True})
+    said = [(each["speaker"], each["text"]) for each in read(folder, "transcript")["segments"]]
+    assert said == [("Cy", "The code is 5 5 9 5 for all the doors."), ("Bob", "Not 5.")]
+    assert [each["owner"] for each in read(folder, "summary")["actions"]] == ["Ann"]
+
+
+def test_undo_brings_back_a_due_date_and_minutes_that_no_longer_fit_are_not_lost(client, folder):
+    before = (folder / "summary.json").read_bytes()
+    change(client, folder, {"kind": "correct", "old": "by Friday", "new": ""})
+    assert read(folder, "summary")["actions"][0]["due"] is None
+    change(client, folder, {"kind": "undo"})
+    assert (folder / "summary.json").read_bytes() == before
+    (folder / "transcript.json").write_text((folder / "transcript.json").read_text().replace("red", "blue"))
+    assert "nightscribe summarize" in change(client, folder, {"kind": "correct", "old": "buy", "new": "get"}).text
+    assert (folder / "summary.json").read_bytes() == before
+
+
 def test_a_wrong_change_is_explained_and_changes_nothing(client, folder):
     before = {path: path.read_bytes() for path in folder.iterdir()}
     wrong = [

@@ -133,6 +133,7 @@ def test_the_text_depends_neither_on_the_batch_nor_on_earlier_samples(converted,
     assert recognizer.transcribe(sampled) == recognizer.transcribe(sampled) != recognizer.transcribe(clips[:1])
 
 
+@pytest.mark.slow
 def test_a_batch_is_halved_until_it_fits(converted, clips):
     recognizer = CTranslate2Recognizer(str(converted.path), 1, False)
     expected, generate, sizes = recognizer.transcribe(clips), recognizer._generate, []

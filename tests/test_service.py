@@ -1,6 +1,7 @@
 """The service end to end: a real Prefect server, its runner, the watcher and whisper-tiny."""
 
 import json
+import re
 import shutil
 import signal
 import socket
@@ -20,6 +21,7 @@ def slowly(condition):
     return wait_for(condition, every=0.5)
 
 
+@pytest.mark.slow
 def test_a_slow_drop_gives_one_result_a_restart_no_second_and_the_schedule_fires(prefect_home, inbox, output, clip):
     data, deliveries = clip.read_bytes(), inbox.parent / "deliveries.jsonl"
     after_command = json.dumps(["tee", "-a", str(deliveries)])
@@ -93,6 +95,13 @@ def test_without_the_secret_only_health_and_the_sign_in_page_answer(shared_servi
         assert web.post("/api/flows/", json={"name": "x"}, auth=tuple(SECRET.split(":"))).status_code == 403
     assert SECRET not in shared_service.log.read_text()
     assert (shared_service.home / "service.json").stat().st_mode & 0o777 == 0o600
+
+
+def test_the_pages_for_review_are_served_beside_it_with_the_same_secret(shared_service):
+    url = re.search(r"Review: +(\S+)", shared_service.log.read_text())[1]
+    with httpx.Client(base_url=url, trust_env=False, timeout=60) as web:
+        assert web.get("/").status_code == 401
+        assert 'id="drop"' in web.get("/", auth=tuple(SECRET.split(":"))).text
 
 
 def test_a_second_service_and_a_taken_port_get_a_clear_message(shared_service, inbox, tiny):

@@ -49,6 +49,7 @@ def speech_server(sound):
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             requests.append(json.loads(self.rfile.read(int(self.headers["content-length"]))) | {"path": self.path})
+            requests[-1]["key"] = self.headers["authorization"]
             self.send_response(200)
             self.end_headers()
             self.wfile.write(sound(requests[-1]["input"]))
@@ -163,10 +164,11 @@ def test_without_the_extra_it_says_how_to_get_it(tmp_path):
 @pytest.mark.slow
 def test_the_nightly_run_speaks_in_a_task_whose_failure_costs_nothing(meeting, prefect_home, inbox, output):
     with (
-        speech_server(lambda _: b"no sound") as (url, _),
-        Service(prefect_home, cron="* * * * *", speak_digest=True, speech_url=url) as service,
+        speech_server(lambda _: b"no sound") as (url, asked),
+        Service(prefect_home, cron="* * * * *", speak_digest=True, speech_url=url, speech_key="the-key") as service,
     ):
         wait_for(lambda: "Completed" in service.states("nightly"), 180, every=1)
         failed = {"task_runs": {"state": {"type": {"any_": ["FAILED"]}}}}
         assert wait_for(lambda: service.post("/task_runs/filter", failed), every=1)[0]["name"].startswith("speak")
+    assert asked[0]["key"] == "Bearer the-key"
     assert "was not read aloud" in service.log.read_text() and "chairs" in next(output.glob("digest-*.md")).read_text()

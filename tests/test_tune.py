@@ -72,6 +72,7 @@ def test_tune_times_real_set_ups_and_saves_one(own_models, tiny, clip):
     assert f"{tuning.workers} worker(s) of {tuning.threads} thread(s), beam {tuning.beam_sizes['en']}" in process.stdout
 
 
+@pytest.mark.slow
 def test_a_tuning_applies_unless_a_setting_overrides_it(own_models, tiny, clip):
     tuning = Tuning(workers=1, threads=2, flash_attention=True, beam_sizes={"en": 2})
     write_atomic(tuning_path(load_settings(), tiny), to_json(tuning))
@@ -88,6 +89,7 @@ def test_a_tuning_applies_unless_a_setting_overrides_it(own_models, tiny, clip):
 @pytest.mark.parametrize(
     "settings", [{"threads": 1}, {"threads": 2, "beam_size": 3}, {"threads": 1, "quantization": "q4_0"}]
 )
+@pytest.mark.slow
 def test_the_tuned_build_writes_what_the_wheel_writes(settings, clip, tmp_path):
     if not find_build(load_settings().models_dir):
         pytest.skip("needs `nightscribe tune --build`")

@@ -111,7 +111,12 @@ def _find(target: Target, lists: Lists, transcript: Transcript) -> tuple[str, in
         for index, item in enumerate(items)
         if _kind(item, name) == target.section
     }
-    return max(fits, key=fits.__getitem__) if any(fits.values()) else None
+
+    def rank(at: tuple[str, int]) -> tuple[float, int]:
+        item = lists[at[0]][at[1]]
+        return fits[at], (item.owner == target.owner) + (item.due == target.due)
+
+    return max(fits, key=rank) if any(fits.values()) else None
 
 
 def _kind(item: Item, section: str) -> str:

@@ -62,9 +62,13 @@ def with_replacement(transcript: Transcript, change: Replacement) -> Transcript:
 def _applied(correction: Replacement | Attribution, transcript: Transcript) -> tuple[Transcript, int]:
     start_ms = min((place.start_ms for place in correction.places or []), default=0)
     end_ms = max((place.end_ms for place in correction.places or []), default=math.inf)
+    exact = {(place.track, place.start_ms, place.end_ms) for place in correction.places or [] if place.alone}
+    is_exact = exact and exact <= {(each.track, each.start_ms, each.end_ms) for each in transcript.segments}
 
     def apply(segment: Segment) -> Segment:
         if segment.end_ms < start_ms or segment.start_ms > end_ms:
+            return segment
+        if is_exact and (segment.track, segment.start_ms, segment.end_ms) not in exact:
             return segment
         if isinstance(correction, Replacement):
             return _replaced(correction, segment)

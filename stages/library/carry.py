@@ -15,6 +15,7 @@ from ..summarize.summarize import with_doubts
 from ..text.chinese import folded
 from ..text.words import ends_sentence, is_unspaced, join_texts
 
+MOST_NAMED = 3
 TOKEN = re.compile(rf"\s*(?:{LETTER}+|\S)")
 Pair = tuple[Segment, Segment]
 """A segment before and after."""
@@ -23,37 +24,45 @@ Pair = tuple[Segment, Segment]
 def carried(summary: Summary, before: Transcript, after: Transcript) -> tuple[Summary, list[str]]:
     """It goes by what differs between the two, so it also takes a correction back. It also returns what to tell."""
     pairs = {old.id: (old, new) for old, new in zip(before.segments, after.segments, strict=True)}
-    names, notes = _new_names(list(pairs.values())), []
-    worded = [summary.title, *(each.owner for each in summary.items), *(each.original for each in summary.items)]
-    worded += [line.text for each in summary.items if not each.is_quotation for line in (each, *each.replaces)]
-    everywhere = names | _gone(list(pairs.values()), " ".join(filter(None, worded)))
+    names, to_check = _new_names(list(pairs.values())), []
+    gone = _gone(list(pairs.values()), " ".join(filter(None, [summary.title, *(each.owner for each in summary.items)])))
 
     def cited_by(line: Cited) -> list[Pair]:
         return [pairs[number] for number in sorted(line.segment_ids) if number in pairs]
 
     def carry(item: Item) -> Item:
         cited = cited_by(item)
-        swaps = everywhere | _gone(cited, f"{item.text} {item.owner} {item.original}")
+        # Nobody says "Speaker 2", but May is also a month.
+        said = folded(join_texts(old.text for old, _ in cited))
+        swaps = {old: new for old, new in names.items() if not _is_in(old, said)}
+        swaps |= _gone(cited, f"{item.text} {item.owner} {item.original}")
 
         def reworded(line: Cited) -> str:
             return _merged(line.text, cited_by(line)) if item.is_quotation else _swapped(line.text, swaps)
 
+        text, due = reworded(item), item.due and _merged(item.due, cited, may_grow=False)
+        is_corrected = any(old.text != new.text for old, new in cited)
+        holds_old_name = any(old.speaker != new.speaker and _is_in(old.speaker, folded(text)) for old, new in cited)
+        is_due_unsure = item.due and not (due and due == _merged(item.due, cited))
+        if not text or is_due_unsure or (not item.is_quotation and (is_corrected or holds_old_name)):
+            to_check.append(text or item.text)
         changes = {
-            "text": reworded(item) or item.text,
-            "replaces": [old.model_copy(update={"text": reworded(old)}) for old in item.replaces],
+            "text": text or item.text,
+            "replaces": [old.model_copy(update={"text": reworded(old) or old.text}) for old in item.replaces],
             "original": item.original and _swapped(item.original, swaps),
-            "due": (item.due and _merged(item.due, cited)) or None,
-            "owner": _owner(item, item in summary.actions, pairs, swaps),
+            "due": due or None,
+            "owner": _owner(item, item in summary.actions, pairs, names | gone | swaps),
         }
-        if not item.is_quotation and changes["text"] == item.text and any(old.text != new.text for old, new in cited):
-            notes.append(f"This line rests on the corrected words, and kept its wording. Check it: {item.text}")
         return item.model_copy(update=changes)
 
     # Once words were cut from the title, no undo could tell where they stood.
-    title = summary.title and _swapped(summary.title, {old: new for old, new in everywhere.items() if new})
-    if removed := [old for old, new in everywhere.items() if not new and _is_in(old, folded(title or ""))]:
+    title = summary.title and _swapped(summary.title, {old: new for old, new in gone.items() if new})
+    summary = with_doubts(summary.with_items(carry).model_copy(update={"title": title}), after)
+    notes = [f"Check this line of the minutes against the change: {text}" for text in to_check[:MOST_NAMED]]
+    notes += [f"{len(to_check) - MOST_NAMED} more lines rest on changed words."] * (len(to_check) > MOST_NAMED)
+    if removed := [old for old, new in gone.items() if not new and _is_in(old, folded(title or ""))]:
         notes.append(f"The title still holds “{removed[0]}”.")
-    return with_doubts(summary.with_items(carry).model_copy(update={"title": title or None}), after), notes
+    return summary, notes
 
 
 def _new_names(pairs: Sequence[Pair]) -> dict[str, str]:
@@ -87,7 +96,7 @@ def _differences(old: Segment, new: Segment) -> Iterator[tuple[list[str], int, i
                 yield before, start, stop, after[slice(*place)]
 
 
-def _merged(quotation: str, cited: Sequence[Pair]) -> str:
+def _merged(quotation: str, cited: Sequence[Pair], may_grow: bool = True) -> str:
     """A quotation is its passage less fillers, so each of its words has a place there, and changes with that place."""
     if all(old.text == new.text for old, new in cited):
         return quotation
@@ -103,13 +112,23 @@ def _merged(quotation: str, cited: Sequence[Pair]) -> str:
         for before, start, stop, added in _differences(old, new):
             if own := [places[old.id, at] for at in range(start, stop) if (old.id, at) in places]:
                 tokens[own[0] : own[-1] + 1] = ["".join(added), *[""] * (own[-1] - own[0])]
-            elif start == stop and without_fillers(words := "".join(added), old.language).strip():
-                starts_sentence = not start or (ends_sentence(before[start - 1]) and start < len(before))
-                if not starts_sentence and (old.id, start - 1) in places:
-                    tokens[places[old.id, start - 1]] += words
-                elif (at := places.get((old.id, start))) is not None:
-                    tokens[at] = words + tokens[at]
+            elif without_fillers(words := "".join(added), old.language):  # New, or in place of a filler.
+                ahead, behind = (
+                    next((places[old.id, at] for at in side if (old.id, at) in places), None)
+                    for side in _sentence_around(before, start, stop)
+                )
+                if ahead is not None and (may_grow or behind is not None):
+                    tokens[ahead] += words
+                elif behind is not None and may_grow:
+                    tokens[behind] = words + tokens[behind]
     return "".join(tokens).strip()
+
+
+def _sentence_around(tokens: list[str], start: int, stop: int) -> tuple[list[int], list[int]]:
+    """The places before and after a stretch in its sentence, nearest first."""
+    ends = [at + 1 for at, token in enumerate(tokens[:-1]) if ends_sentence(token)]
+    first, last = max([0, *(at for at in ends if at <= start)]), min([len(tokens), *(at for at in ends if at > stop)])
+    return list(reversed(range(first, start))), list(range(stop, last))
 
 
 def _gone(pairs: Sequence[Pair], text: str) -> dict[str, str]:
@@ -127,14 +146,16 @@ def _gone(pairs: Sequence[Pair], text: str) -> dict[str, str]:
     return {old: new for old, new in swaps.items() if not _is_in(old, left)}
 
 
-def _is_in(words: str, text: str) -> bool:
-    return folded(words) in text and bool(_pattern(words).search(text))
+def _is_in(words: str | None, text: str) -> bool:
+    return bool(words and folded(words) in text and _pattern(words).search(text))
 
 
 def _pattern(*words: str) -> re.Pattern[str]:
     def whole(each: str) -> str:
         starts, ends = (bool(re.match(LETTER, edge)) for edge in (each[0], each[-1]))
-        return rf"(?<!{LETTER})" * starts + re.escape(folded(each)) + rf"(?!{LETTER})" * ends
+        # 15 is not in 15.99 or 3:15.
+        ahead = rf"(?<!{LETTER})" * starts + r"(?<!\d[.,:])" * each[0].isdigit()
+        return ahead + re.escape(folded(each)) + rf"(?!{LETTER})" * ends + r"(?![.,:]\d)" * each[-1].isdigit()
 
     return re.compile("|".join(map(whole, words)))
 

@@ -115,14 +115,25 @@ class Delivered:
         if self._summarizes:
             self._summarize(edition, log, edits=edits)
             return
-        summary, notes = self.minutes_if_any(self._unedited()), []
-        if summary:
-            summary, notes = carried(summary, self.published(), edition.transcript)
-            summary = summary.model_copy(update={"transcript_sha256": edition.sha256})
+        summary, notes = self._carried(edition) if self.folder.has(SUMMARY) else (None, [])
         if edition.original and edition.original is self.original():
             edition = replace(edition, files={name: data for name, data in edition.files.items() if name != ORIGINAL})
         self._publish(Result(edition, summary, self.run(), log, edits), notes)
         reuse(edition.sha256, lambda: edition.transcript)
+
+    def _carried(self, edition: Edition) -> tuple[Summary, list[str]]:
+        """Words that were cut from a model's line leave no place to put them back, so an undo first looks here."""
+        earlier: dict[str, Summary] = reuse("minutes before each correction", dict)
+        old = self.minutes(self._unedited())
+
+        def step(minutes: Summary, to_sha256: str) -> str:
+            return short_key([(each.text, each.owner, each.due) for each in minutes.items], to_sha256)
+
+        if known := earlier.get(step(old, edition.sha256)):
+            return known, []
+        new, notes = carried(old, self.published(), edition.transcript)
+        earlier[step(new, old.transcript_sha256)] = old
+        return new.model_copy(update={"transcript_sha256": edition.sha256}), notes
 
     def replace_speakers(self, heard: Transcript, voices: VoicesReport) -> None:
         self._summarize(new_edition(heard, self.corrections()), {}, voices)

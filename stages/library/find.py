@@ -51,7 +51,7 @@ def path_or_result(typed: Path, *outputs: Path) -> Path:
     if len(typed.parts) == 1 and not os.path.lexists(typed) and not re.fullmatch(r"\.\d?[A-Za-z]\w{0,3}", typed.suffix):
         for output in outputs:
             with suppress(NoMeetingError, OSError):
-                return find_result(str(typed), output)
+                return find_result(str(typed), output, by_part_of_title=False)
     return typed
 
 

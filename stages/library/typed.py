@@ -1,6 +1,7 @@
 """Turn what a user typed into corrections."""
 
 import re
+from collections.abc import Sequence
 
 from ...schemas.correction import Attribution, Correction, Place, Replacement
 from ...schemas.errors import UsageError
@@ -49,7 +50,7 @@ def _places_by_id(transcript: Transcript, typed: str) -> list[Place]:
     ids, known = (int(found[1]), int(found[2] or found[1])), {segment.id for segment in transcript.segments}
     if not known.issuperset(ids) or ids[0] > ids[1]:
         raise UsageError(f"There is no segment {typed}. The ids run from 0 to {max(known, default=0)}.")
-    return places_of([segment for segment in transcript.segments if ids[0] <= segment.id <= ids[1]])
+    return places_of([segment for segment in transcript.segments if ids[0] <= segment.id <= ids[1]], transcript.spoken)
 
 
 def _places_by_time(transcript: Transcript, typed: str) -> list[Place]:
@@ -64,12 +65,17 @@ def _places_by_time(transcript: Transcript, typed: str) -> list[Place]:
         chosen = holding[-1].segments if holding else []
     if not chosen:
         raise UsageError(f"Nothing is said at {typed}. The recording is {clock(transcript.duration_ms)} long.")
-    return places_of(chosen)
+    return places_of(chosen, transcript.spoken)
 
 
-def places_of(segments: list[Segment]) -> list[Place]:
-    return [
+def places_of(segments: list[Segment], among: Sequence[Segment] = ()) -> list[Place]:
+    """One for each track. If that would take in others of among, one for each segment."""
+    places = [
         Place(track=track, start_ms=min(each.start_ms for each in own), end_ms=max(each.end_ms for each in own))
         for track in sorted({segment.track for segment in segments})
         for own in [[segment for segment in segments if segment.track == track]]
     ]
+    meant = {segment.id for segment in segments}
+    if any(each.id not in meant and place.holds(each, each.track) for place in places for each in among):
+        return [Place(track=each.track, start_ms=each.start_ms, end_ms=each.end_ms, alone=True) for each in segments]
+    return places

@@ -45,7 +45,9 @@ class Correct(Asked):
         change = Replacement(old=one_line(self.old), new=one_line(self.new))
         if self.segment is not None:
             [segment] = _segments(result, [self.segment])
-            change = _only_there(change, segment, self.offset).model_copy(update={"places": places_of([segment])})
+            change = _only_there(change, segment, self.offset).model_copy(
+                update={"places": places_of([segment], transcript.spoken)}
+            )
         if not (count := corrected(transcript, [change])[1][0]):
             raise UsageError(f"That changes nothing: “{self.old}” must be whole words within one sentence.")
         if self.to_glossary:
@@ -62,7 +64,8 @@ class Attribute(Asked):
     speaker: Words
 
     def apply(self, result: Delivered, say: Say) -> None:
-        change = Attribution(speaker=one_line(self.speaker), places=places_of(_segments(result, self.segments)))
+        places = places_of(_segments(result, self.segments), result.transcript().spoken)
+        change = Attribution(speaker=one_line(self.speaker), places=places)
         if not corrected(result.transcript(), [change])[1][0]:
             raise UsageError(f"That passage is {self.speaker}'s already.")
         result.correct([*result.corrections(), change])
@@ -170,7 +173,11 @@ def _only_there(change: Replacement, segment: Segment, offset: int) -> Replaceme
         return change
     start, stop = first, last = min(found, key=lambda each: abs(each.start() - offset)).span()
     tokens = [each.span() for each in re.finditer(rf"{LETTER}+(?:['’]{LETTER}+)*|\w", text)]
-    while len(word_pattern(text[first:last]).findall(comparable)) > 1 and (first, last) != (0, len(text)):
+
+    def is_ambiguous(words: str) -> bool:
+        return len(re.findall(f"(?i)(?={word_pattern(words).pattern})", comparable)) > 1  # Matches may overlap.
+
+    while is_ambiguous(text[first:last]) and (first, last) != (0, len(text)):
         first = max((begin for begin, _ in tokens if begin < first), default=0)
         last = min((end for _, end in tokens if end > last), default=len(text))
     return Replacement(old=one_line(text[first:last]), new=one_line(text[first:start] + change.new + text[stop:last]))

@@ -178,6 +178,7 @@ on("click", ".confirm", (button) => saveAtOnce({ kind: "edit", item: itemOf(butt
 on("click", "#set-title", () => {
   const values = { title: editing.title, date: editing.date };
   openFields(byId("title-dialog"), values, (changed) => {
+    if (!changed.title?.trim()) delete changed.title;
     if (!editing.is_dated) changed.date ??= fieldsOf(byId("title-dialog")).date.value; // Saving confirms a guessed date.
     return Object.keys(changed).length && save({ kind: "edit", ...changed });
   });

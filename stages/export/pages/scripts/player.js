@@ -179,6 +179,7 @@ let pendingPlay;
 let isStartedByClick = false;
 
 function playUnlessSelecting(event) {
+  if (event.detail > 1) return;
   isStartedByClick = audio.paused;
   pendingPlay = setTimeout(play, event.detail && event.pointerType !== "touch" ? SECOND_CLICK_MS : 0);
 }

@@ -41,7 +41,7 @@ function replaceReport(page) {
 }
 
 function showUndo() {
-  for (const button of all(".undo")) Object.assign(button, { hidden: !editing.undo, title: editing.undo ?? "" });
+  Object.assign(document.querySelector(".undo"), { hidden: !editing.undo, title: editing.undo ?? "" });
 }
 
 async function reloadReport() {
@@ -57,7 +57,7 @@ async function send(change, done) {
     editing = state;
     if (page) replaceReport(parsed(page));
     showUndo();
-    tell([done, ...notes], notes.length > 0);
+    tell([done, ...notes], notes.length > 0, Boolean(page) && change.kind !== "undo");
   } catch (error) {
     if (error.status !== 409) throw error;
     await reloadReport();
@@ -69,5 +69,5 @@ async function send(change, done) {
 const save = (change, done = words.saved) => (lastSent = lastSent.catch(() => {}).then(() => send(change, done)));
 const saveAtOnce = (change, done) => save(change, done).catch((error) => tell([error.message], true));
 
-on("click", ".undo", () => saveAtOnce({ kind: "undo" }, `${words.undone} ${editing.undo}`));
+on("click", ".undo, #told-undo", () => saveAtOnce({ kind: "undo" }, `${words.undone} ${editing.undo}`));
 showUndo();

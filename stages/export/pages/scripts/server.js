@@ -17,7 +17,8 @@ async function request(url, method = "GET", form = undefined) {
 }
 
 // What needs reading stays until it is closed.
-function tell(lines, stays = false) {
+function tell(lines, stays = false, canUndo = false) {
+  byId("told-undo").hidden = !canUndo;
   clearTimeout(toldTimer);
   byId("told-lines").replaceChildren(...lines.map((textContent) => made("p", { textContent })));
   byId("told").hidden = !lines.length;
