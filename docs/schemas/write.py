@@ -23,6 +23,7 @@ ADDED_SINCE_FORMAT_1 = {
     "Transcript": ["speakers", "anchors"],
     "Renaming": ["by_id"],
     "Summary": ["picked_by", "title", "title_by_user", "date", "date_from", "possible", "layout"],
+    "Place": ["alone"],
     "Source": ["title"],
     **{name: ["due_date", "is_quotation", "by_user", "done"] for name in ("Item", "Unverified")},
 }

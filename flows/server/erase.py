@@ -20,14 +20,13 @@ OWN_ROWS = ("task_run", "artifact", "artifact_collection", "log", "events", "eve
 STATES = ("flow_run_state", "task_run_state")
 
 
-def erase_history(meeting: Meeting, settings: Settings) -> int | None:
-    """The number of its runs; None where there is no database. A server may be running."""
+def erase_history(meeting: Meeting, settings: Settings) -> int:
+    """Returns the number of its runs. A server may be running."""
     local = settings.home / "prefect/prefect.db"
     if not (settings.database_url or local.exists()):
-        return None
+        return 0
 
     async def erase() -> int:
-
         url = (
             settings.database_url.get_secret_value()
             if settings.database_url

@@ -2,7 +2,6 @@
 
 import os
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -64,26 +63,17 @@ def scan(settings: Settings) -> Listing:
             check_mounted(settings.inbox, settings.home, looks_empty=not entries, otherwise="put a file in it")
         elif (WRITTEN in entries and TRANSCRIPT in entries) or any(is_same(folder, own) for own in ours):
             continue
+        recordings = {name for name in entries if EXTENSIONS.search(name)}
         for name, entry in entries.items():
+            is_transcript = settings.import_transcripts and may_be_transcript(name)
+            is_wanted = name in recordings or (is_transcript and not is_beside_recording(name, recordings))
             if not LITTER.search(name):
-                _sort(entry, settings.inbox, listing, folders)
+                _sort(entry, is_wanted, settings.inbox, listing, folders)
             # Firefox keeps an empty file under the final name while it downloads.
             if f"{name}.part" in entries and listing.recordings.get(entry.path, (1,))[0] == 0:
                 del listing.recordings[entry.path]
-        if settings.import_transcripts:
-            _take_transcripts(entries, settings.inbox, listing)
     _join_companions(listing)
     return listing
-
-
-def _take_transcripts(entries: dict[str, os.DirEntry[str]], inbox: Path, listing: Listing) -> None:
-    recordings = [name for name in entries if EXTENSIONS.search(name)]
-    for name, entry in entries.items():
-        is_wanted = may_be_transcript(name) and not LITTER.search(name) and not is_beside_recording(name, recordings)
-        if is_wanted and entry.path in listing.ignored and (not entry.is_symlink() or lies_in(Path(entry), inbox)):
-            with suppress(OSError):
-                listing.recordings[entry.path] = _stamp(entry)
-                listing.ignored.remove(entry.path)
 
 
 def _join_companions(listing: Listing) -> None:
@@ -100,15 +90,11 @@ def _stamp(entry: os.DirEntry[str]) -> Stamp:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _sort(entry: os.DirEntry[str], inbox: Path, listing: Listing, folders: list[str]) -> None:
+def _sort(entry: os.DirEntry[str], is_wanted: bool, inbox: Path, listing: Listing, folders: list[str]) -> None:
     try:
         if entry.is_dir(follow_symlinks=False):
             folders.append(entry.path)
-        elif (
-            EXTENSIONS.search(entry.name)
-            and entry.is_file()
-            and (not entry.is_symlink() or lies_in(Path(entry), inbox))
-        ):
+        elif is_wanted and entry.is_file() and (not entry.is_symlink() or lies_in(Path(entry), inbox)):
             listing.recordings[entry.path] = _stamp(entry)
         else:
             listing.ignored.append(entry.path)

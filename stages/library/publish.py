@@ -1,4 +1,4 @@
-"""The one step by which a result changes, for `run`, `retry`, `correct`, `edit`, `speakers` and `summarize`."""
+"""The one step by which a result changes, for every command and for the browser."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress

@@ -63,7 +63,8 @@ def speak_digest(workbench: Workbench) -> Spoken | None:
         try:
             result = Delivered(folder, settings, workbench.progress.say, summarizes=False)
             own = script_of(Minutes(result.minutes(), result.published()))
-            script += own if _has_voice(own[0].language, workbench) else []
+            _check_voice(own[0].language, workbench)
+            script += own
         except NightscribeError as error:
             workbench.progress.say(f"{folder.name} is not read: {error}")
     if not script:
@@ -76,12 +77,11 @@ def speak_digest(workbench: Workbench) -> Spoken | None:
     return spoken
 
 
-def _has_voice(language: str, workbench: Workbench) -> bool:
-    """Raises if not."""
+def _check_voice(language: str, workbench: Workbench) -> None:
     from ..speak.voices import fetch_piper
 
-    settings = workbench.settings
-    return bool(settings.speech_url or fetch_piper(language, settings, workbench.progress.say, "daily"))
+    if not workbench.settings.speech_url:
+        fetch_piper(language, workbench.settings, workbench.progress.say, "daily")
 
 
 def _read(script: list[Passage], path: Path, workbench: Workbench) -> tuple[bytes, Spoken]:

@@ -10,7 +10,8 @@ from contextvars import ContextVar
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
-Made, Given = TypeVar("Made"), ParamSpec("Given")
+Made = TypeVar("Made")
+Given = ParamSpec("Given")
 # Each round leaves about a megabyte of a five-hour meeting behind.
 MOST_ROUNDS = 100
 

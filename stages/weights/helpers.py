@@ -9,7 +9,6 @@ from typing import Literal
 
 from ...schemas.errors import NightscribeError, UnavailableError
 from ...schemas.model import HelperRecord, on_the_hub
-from ...schemas.state import Signature
 from ..store.files import UNFINISHED, short_key, write_atomic
 from ..store.identity import STAMP_RESOLUTION_NS, hash_file, signature
 from ..store.locks import file_lock
@@ -87,11 +86,11 @@ def _is_sound(path: Path) -> bool:
         return False
     stamps = signature(path)
     is_settled = time.time_ns() - stamps.ctime_ns > STAMP_RESOLUTION_NS
-    return record.sha256 == (_hash_once(path, stamps) if is_settled else hash_file(path).sha256)
+    return record.sha256 == (_hash_once(path, str(stamps)) if is_settled else hash_file(path).sha256)
 
 
 @cache
-def _hash_once(path: Path, _: Signature) -> str:
+def _hash_once(path: Path, _stamps: str) -> str:
     return hash_file(path).sha256
 
 

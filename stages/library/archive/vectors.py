@@ -1,6 +1,5 @@
 """Sentence vectors of each meeting's passages. They are a cache beside the catalog, one file a meeting."""
 
-import hashlib
 import io
 import os
 import sqlite3
@@ -62,12 +61,12 @@ def windows_of(
         windows["first"], windows["count"] = np.array(spans).reshape(-1, 2).T
         return windows
     rows = database.execute("SELECT text FROM passages WHERE rowid BETWEEN ? AND ?", rows_of(meeting["id"])).fetchall()
-    texts = {span: join_texts(row[0] for row in rows[span[0] :][: span[1]]) for span in spans}
+    texts = {span: join_texts(row[0] for row in rows[span[0] : sum(span)]) for span in spans}
     texts = {span: text for span, text in texts.items() if length_in_words(text) >= FEWEST_WORDS or len(spans) < 3}
     # After a correction, most passages are as they were.
     earlier = list(path.parent.glob(f"{path.name.partition('-')[0]}-*"))
     known = {each["key"]: each["vector"] for old in map(_read, earlier) if old is not None for each in old}
-    keys = {text: hashlib.blake2b(text.encode(), digest_size=8).hexdigest().encode() for text in texts.values()}
+    keys = {text: short_key(text).encode() for text in texts.values()}
     if new := [text for text, key in keys.items() if key not in known]:
         vectors = (SCALE * encoder.encode(new).meaning).round().clip(-127, 127)
         known |= {keys[text]: vector for text, vector in zip(new, vectors, strict=True)}
