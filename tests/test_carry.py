@@ -96,3 +96,11 @@ def test_a_due_date_follows_its_words_but_takes_in_no_more(new, due, told):
     line = {"text": "Send it by Friday.", "segment_ids": [0], "due": "by Friday", "is_quotation": True}
     item, notes, _ = there_and_back(timed(line["text"]), Replacement(old="Friday", new=new), **line)
     assert (item.due, len(notes)) == (due, told)
+
+
+@pytest.mark.parametrize("old", ["well", "done", "printer", "thanks"])
+def test_words_beside_a_quotation_or_a_due_date_stay_out_of_it(old):
+    line = {"text": "fix the printer by Friday", "segment_ids": [0], "due": "by Friday", "is_quotation": True}
+    transcript = timed("well done fix the printer by Friday thanks")
+    item, notes, _ = there_and_back(transcript, Replacement(old=old, new="oven"), **line)
+    assert (item.text, item.due, notes) == (line["text"].replace(old, "oven"), "by Friday", [])

@@ -15,7 +15,7 @@ from ..summarize.summarize import with_doubts
 from ..text.chinese import folded
 from ..text.words import ends_sentence, is_unspaced, join_texts
 
-MOST_NAMED = 3
+MOST_NAMED, MOST_FILLERS = 3, 4
 TOKEN = re.compile(rf"\s*(?:{LETTER}+|\S)")
 Pair = tuple[Segment, Segment]
 """A segment before and after."""
@@ -112,23 +112,26 @@ def _merged(quotation: str, cited: Sequence[Pair], may_grow: bool = True) -> str
         for before, start, stop, added in _differences(old, new):
             if own := [places[old.id, at] for at in range(start, stop) if (old.id, at) in places]:
                 tokens[own[0] : own[-1] + 1] = ["".join(added), *[""] * (own[-1] - own[0])]
-            elif without_fillers(words := "".join(added), old.language):  # New, or in place of a filler.
-                ahead, behind = (
-                    next((places[old.id, at] for at in side if (old.id, at) in places), None)
-                    for side in _sentence_around(before, start, stop)
-                )
-                if ahead is not None and (may_grow or behind is not None):
-                    tokens[ahead] += words
-                elif behind is not None and may_grow:
-                    tokens[behind] = words + tokens[behind]
+            elif without_fillers(words := "".join(added), old.language):
+                sides = _sentence_around(before, start, stop)
+                ahead, behind = (next((at for at in side if (old.id, at) in places), None) for side in sides)
+                if ahead is not None and behind is not None:  # Only fillers were left out between them.
+                    tokens[places[old.id, ahead]] += words
+                elif may_grow and ahead is not None:
+                    if not without_fillers("".join(before[ahead + 1 : stop]), old.language):
+                        tokens[places[old.id, ahead]] += words
+                elif (
+                    may_grow and behind is not None and not without_fillers("".join(before[start:behind]), old.language)
+                ):
+                    tokens[places[old.id, behind]] = words + tokens[places[old.id, behind]]
     return "".join(tokens).strip()
 
 
 def _sentence_around(tokens: list[str], start: int, stop: int) -> tuple[list[int], list[int]]:
-    """The places before and after a stretch in its sentence, nearest first."""
+    """The nearest places before and after a stretch, within its sentence."""
     ends = [at + 1 for at, token in enumerate(tokens[:-1]) if ends_sentence(token)]
     first, last = max([0, *(at for at in ends if at <= start)]), min([len(tokens), *(at for at in ends if at > stop)])
-    return list(reversed(range(first, start))), list(range(stop, last))
+    return list(reversed(range(first, start)))[:MOST_FILLERS], list(range(stop, last))[:MOST_FILLERS]
 
 
 def _gone(pairs: Sequence[Pair], text: str) -> dict[str, str]:
