@@ -15,14 +15,15 @@ from ...system.cures import explain
 from ...text.printing import Say, one_line
 from ...vectors.encoder import Encoder, load_encoder
 from .catalog import use_catalog
-from .question import understand
-from .rank import Matches, best_windows, is_within, looked_into, with_outcomes
+from .question import Question, understand
+from .rank import Matches, best_windows, is_within
 from .sources import Passage, Source, newest_decisions_first, passages_for, to_source
 from .vectors import all_windows
+from .weigh import Weighed, weigh
 
 LONGEST_QUESTION = 500
-# Nine in ten answers that were found scored more, and half the questions that had none scored less.
-LIKELY = 1.6
+# Over nine in ten answers that were found had higher odds, and half the questions that had none had lower ones.
+LIKELY_ODDS = 1.5
 NOT_SAID = "The meetings don't say."
 
 
@@ -40,11 +41,18 @@ def ask(typed: str, settings: Settings, today: date, say: Say) -> Reply:
     if not re.search(r"[^\W_]", question) or len(question) > LONGEST_QUESTION:
         raise UsageError(f"Ask a question in words, of at most {LONGEST_QUESTION} characters.")
     encoder = _encoder(settings, say)
-    passages, score = use_catalog(
-        settings.output, settings.home, say, lambda database: find(question, today, database, encoder, settings, say)
+    understood, meetings = use_catalog(
+        settings.output,
+        settings.home,
+        say,
+        lambda database: look_for(question, today, database, encoder, settings, say),
     )
+    passages = passages_for(meetings, understood)
+    decided = [row["text"] for passage in passages for row in passage.decisions]
+    meanings = dict(zip(decided, encoder.encode(decided).meaning, strict=True)) if encoder and decided else {}
+    passages = newest_decisions_first(passages, meanings)
     sources = [to_source(passage, settings.output) for passage in passages]
-    is_likely = bool(sources) and (encoder is None or score >= LIKELY)
+    is_likely = bool(sources) and (encoder is None or sum(each.odds.sum() for each in meetings) >= LIKELY_ODDS)
     answer = _answer(question, passages, is_likely, encoder, with_chosen_summarizer(settings), say)
     if not sources:
         say(f"Nothing in {settings.output} is near that question.")
@@ -53,10 +61,9 @@ def ask(typed: str, settings: Settings, today: date, say: Say) -> Reply:
     return Reply(answer, sources, is_likely)
 
 
-def find(
+def look_for(
     typed: str, today: date, database: sqlite3.Connection, encoder: Encoder | None, settings: Settings, say: Say
-) -> tuple[list[Passage], float]:
-    """Also the score of the best."""
+) -> tuple[Question, list[Weighed]]:
     meetings = database.execute("SELECT * FROM meetings ORDER BY id").fetchall()
     for meeting in filter(lambda meeting: meeting["problem"], meetings):
         say(f"Not searched: {meeting['problem']}")
@@ -68,12 +75,7 @@ def find(
         meetings = within or meetings
     meaning = encoder and encoder.encode([question.text]).meaning[0]
     candidates = best_windows(question, meaning, matches, all_windows(meetings, database, encoder, settings, say))
-    if encoder:
-        candidates = looked_into(candidates, question, encoder, database)
-    passages = passages_for(with_outcomes(candidates, database), question, database)
-    decided = [row["text"] for passage in passages for row in passage.decisions]
-    meanings = dict(zip(decided, encoder.encode(decided).meaning, strict=True)) if encoder and decided else {}
-    return newest_decisions_first(passages, meanings), candidates[0].score if candidates else 0
+    return question, weigh(candidates, question, matches, encoder, database)
 
 
 def _encoder(settings: Settings, say: Say) -> Encoder | None:

@@ -178,6 +178,11 @@ def rows_of(meeting_id: int) -> tuple[int, int]:
     return meeting_id << PASSAGE_BITS, (meeting_id + 1 << PASSAGE_BITS) - 1
 
 
+def rows_in(meeting: sqlite3.Row, database: sqlite3.Connection) -> list[sqlite3.Row]:
+    query = "SELECT kind, text, speaker, segment_id, start_ms FROM passages WHERE rowid BETWEEN ? AND ?"
+    return database.execute(query, rows_of(meeting["id"])).fetchall()
+
+
 def _stamp(folder: bytes) -> str | None:
     """Changes with any file that the catalog reads. None for what is no result."""
     parts = {}

@@ -1,10 +1,9 @@
-"""Turn the best windows into passages to read, with a later decision before the one that it replaced."""
+"""Turn the likeliest segments into passages to read, with a later decision before the one that it replaced."""
 
 import os
 import sqlite3
 from dataclasses import dataclass, replace
-from functools import cache
-from itertools import groupby
+from itertools import groupby, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -14,10 +13,10 @@ from ...grounding.terms import overlap, terms
 from ...text.printing import printable
 from ...text.words import join_texts
 from .question import Question
-from .rank import PASSAGE_SEGMENTS, Candidate, rows_in
 from .search import Hit, link_to
+from .weigh import BEFORE, Weighed
 
-MOST_SOURCES = 5
+MOST_SOURCES, PASSAGE_SEGMENTS = 5, 5
 # Two decisions that are this alike, in meaning or in words, are taken to be on one matter.
 SAME_MEANING, SAME_WORDS = 0.6, 0.4
 
@@ -49,52 +48,45 @@ class Passage:
         return [new for old, new in orjson.loads(self.meeting["replaced"]) if old in self.ids and new not in self.ids]
 
 
-def passages_for(candidates: list[Candidate], question: Question, database: sqlite3.Connection) -> list[Passage]:
-    rows_of_meeting = cache(lambda meeting: rows_in(meeting, 0, meeting["rows"], database))
+def passages_for(meetings: list[Weighed], question: Question) -> list[Passage]:
+    """Each is the run of segments that holds most of the odds that are left."""
+    odds, taken = [each.odds for each in meetings], [set[int]() for _ in meetings]
+
+    def run_from(number: int, start: int) -> list[int]:
+        own = meetings[number]
+        stop = start + 1 if start < len(own.anchors) else min(start + PASSAGE_SEGMENTS, len(own.rows))
+        return list(takewhile(lambda at: at not in taken[number], range(start, stop)))
+
+    def take(number: int, run: list[int]) -> Passage:
+        taken[number].update(run)
+        return _passage(meetings[number], run, question)
+
     found: list[Passage] = []
-
-    def around(meeting: sqlite3.Row, first: int, count: int) -> Passage | None:
-        """It stops where an earlier passage begins. An answer tends to follow the words that are like the question."""
-        rows = rows_of_meeting(meeting)
-        taken = {number for each in found if each.meeting == meeting for number in each.ids}
-        free = [at for at in range(first, first + count) if rows[at]["segment_id"] not in taken]
-        if len(free) <= count // 2:
-            return None
-        start, stop = free[0], free[0] + 1
-        for step in (*[1] * (len(free) - 1), 1, -1, 1, -1, -1, 1, -1, 1):
-            at = stop if step > 0 else start - 1
-            if (
-                stop - start < PASSAGE_SEGMENTS
-                and meeting["items"] <= at < len(rows)
-                and rows[at]["segment_id"] not in taken
-            ):
-                start, stop = min(start, at), max(stop, at + 1)
-        theirs = [at for at in range(start, free[-1] + 1) if rows[at]["speaker"] in question.people]
-        own = rows[theirs[0] if theirs else start : stop]
-        ids = {row["segment_id"] for row in own}
-        return Passage(meeting, own, [row for row in rows if row["kind"] == "decisions" and row["segment_id"] in ids])
-
-    def at_segment(meeting: sqlite3.Row, segment_id: int) -> Passage | None:
-        rows = enumerate(rows_of_meeting(meeting))
-        place = next((at for at, row in rows if row["kind"] == "speech" and row["segment_id"] == segment_id), None)
-        return None if place is None else around(meeting, place, 1)
-
-    for each in candidates:
-        row = rows_of_meeting(each.meeting)[each.first]
-        if row["kind"] == "speech":
-            passage = around(each.meeting, each.first, each.count)
-        elif row["segment_id"] is None:  # The user wrote it.
-            passage = Passage(each.meeting, [row], [row] * (row["kind"] == "decisions"))
-        else:
-            passage = at_segment(each.meeting, row["segment_id"])
-        if passage:
-            found.append(passage)
-            for later in passage.changed_at():
-                if newer := at_segment(each.meeting, later):
-                    found.insert(len(found) - 1, newer)
-        if len(found) >= MOST_SOURCES:
+    while len(found) < MOST_SOURCES:
+        runs = [
+            (number, run) for number, own in enumerate(meetings) for at in own.places if (run := run_from(number, at))
+        ]
+        if not runs:
             break
+        number, run = max(runs, key=lambda each: odds[each[0]][each[1]].sum())
+        found.append(passage := take(number, run))
+        own = meetings[number]
+        for at, row in enumerate(own.rows):
+            if row["kind"] == "speech" and row["segment_id"] in passage.changed_at() and at not in taken[number]:
+                starts = range(max(len(own.anchors), at - BEFORE), at + 1)
+                run = next(run for start in starts if at in (run := run_from(number, start)))
+                found.insert(len(found) - 1, take(number, run))
     return found[:MOST_SOURCES]
+
+
+def _passage(meeting: Weighed, run: list[int], question: Question) -> Passage:
+    """It starts where somebody speaks whom the question names, unless that would cut off its likeliest segment."""
+    likeliest = int(meeting.odds[run].argmax())
+    theirs = (step for step in range(likeliest + 1) if meeting.rows[run[step]]["speaker"] in question.people)
+    run = run[next(theirs, 0) :]
+    items = [meeting.rows[at] for at, anchor in enumerate(meeting.anchors) if anchor in run]
+    decisions = [row for row in items if row["kind"] == "decisions"]
+    return Passage(meeting.best.meeting, [meeting.rows[at] for at in run], decisions)
 
 
 def newest_decisions_first(passages: list[Passage], meanings: dict[str, np.ndarray]) -> list[Passage]:

@@ -16,7 +16,7 @@ from ...store.files import short_key, write_atomic
 from ...text.printing import Say
 from ...text.words import join_texts
 from ...vectors.encoder import Encoder, load_encoder
-from .catalog import MANY_MEETINGS, refresh_index, rows_of, use_catalog, vectors_of
+from .catalog import MANY_MEETINGS, refresh_index, rows_in, use_catalog, vectors_of
 
 FORMAT_VERSION, WIDTH, SCALE = 1, 384, 400
 # key is a hash of the text, and first and count say which of the meeting's rows in the catalog it spans.
@@ -60,8 +60,8 @@ def windows_of(
         windows = np.zeros(len(spans), WINDOW)
         windows["first"], windows["count"] = np.array(spans).reshape(-1, 2).T
         return windows
-    rows = database.execute("SELECT text FROM passages WHERE rowid BETWEEN ? AND ?", rows_of(meeting["id"])).fetchall()
-    texts = {span: join_texts(row[0] for row in rows[span[0] : sum(span)]) for span in spans}
+    rows = rows_in(meeting, database)
+    texts = {span: join_texts(row["text"] for row in rows[span[0] : sum(span)]) for span in spans}
     texts = {span: text for span, text in texts.items() if length_in_words(text) >= FEWEST_WORDS or len(spans) < 3}
     # After a correction, most passages are as they were.
     earlier = list(path.parent.glob(f"{path.name.partition('-')[0]}-*"))
