@@ -78,6 +78,33 @@ def test_answers_across_languages_by_date_and_with_the_later_decision_first(arch
     assert not reply_to("Which vaccine does the parrot need?").is_likely
 
 
+def test_a_matter_is_found_where_it_is_settled_in_other_words(archive, output):
+    talk = [
+        ("Eve", "Next is the colour of the new delivery van."),
+        ("Tom", "The dealer has two on the lot."),
+        ("Eve", "Is either of them any cheaper?"),
+        ("Tom", "No, it's the same to the penny."),
+        ("Eve", "And how soon could we have one?"),
+        ("Tom", "Both could be here in a week."),
+        ("Eve", "Then let's go with the green one."),
+    ]
+    result(output, timed(*talk), "van.wav", "2026-03-09")
+    assert any("the green one" in each.text for each in reply_to("What colour will the van be?").sources[:2])
+
+
+def test_no_segment_is_in_two_sources(archive):
+    sources = reply_to("Who prints the leaflets?").sources
+    segments = [(source.meeting, number) for source in sources for number in source.segment_ids]
+    assert len(sources) == 5 and len(set(segments)) == len(segments)
+
+
+def test_an_item_that_the_user_wrote_is_a_source(archive):
+    winch = "The lifeboat gets a new winch."
+    assert nightscribe("edit", "harbour", "--section", "decisions", "--text", winch).returncode == 0
+    source = reply_to("What did we decide about the lifeboat?").sources[0]
+    assert (source.text, source.kind, source.segment_ids) == (winch, "decisions", [])
+
+
 def test_the_command_gives_short_passages_with_links_and_mends_its_cache(archive, home, output):
     first = json.loads(nightscribe("ask", "Who paints the jetty?", "--json").stdout)
     source = first["sources"][0]

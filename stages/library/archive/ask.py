@@ -33,7 +33,7 @@ class Reply:
     """None without a language model."""
     sources: list[Source]
     is_likely: bool
-    """Whether the best source is near enough to the question to be likely to answer it."""
+    """Whether some meeting is likely to answer the question."""
 
 
 def ask(typed: str, settings: Settings, today: date, say: Say) -> Reply:
