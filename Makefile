@@ -3,7 +3,7 @@ PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11; do \
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist worksteal
 
-.PHONY: demo test test-slow lint install pins schemas
+.PHONY: demo test test-slow test-release lint install pins schemas
 
 demo: install
 	$(BIN)/nightscribe models fetch base
@@ -15,10 +15,13 @@ demo: install
 	@echo; echo 'To listen and edit in the browser: $(BIN)/nightscribe open -o demo-output'
 
 test: install
-	$(PYTEST) -m "not slow"
+	$(PYTEST) -m "not slow and not release"
 
 test-slow: install
 	$(PYTEST) -m slow
+
+test-release: install
+	$(PYTEST) -m release
 
 lint: install
 	$(BIN)/ruff check .

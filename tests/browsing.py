@@ -21,7 +21,7 @@ def downloads(tmp_path_factory):
     return tmp_path_factory.mktemp("downloads")
 
 
-@pytest.fixture(scope="module", params=["chromium", pytest.param("firefox", marks=pytest.mark.slow)])
+@pytest.fixture(scope="module", params=["chromium", pytest.param("firefox", marks=pytest.mark.release)])
 def browser(request, downloads):
     if not (program := shutil.which(request.param) or shutil.which(f"{request.param}-esr")):
         pytest.skip(f"needs {request.param} on PATH")

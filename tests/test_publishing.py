@@ -6,6 +6,7 @@ import json
 import os
 import shutil
 import subprocess
+from functools import cache
 
 import pytest
 from interrupting import FAULTS, interrupt
@@ -21,6 +22,7 @@ from nightscribe.stages.store import stand_in
 from nightscribe.stages.store.ledger import Ledger
 from nightscribe.stages.store.results import COMMITTED, ResultFolder
 from nightscribe.stages.validate.stored import check_path
+from nightscribe.stages.vectors.encoder import Encoder
 
 TALK = ["The server is down.", "I'll send the contract by Friday.", "We decided to drop the old office."]
 FIX = Replacement(old="contract", new="invoice")
@@ -64,9 +66,9 @@ def folder(output):
     [
         *[pytest.param("correct", fault, True, marks=pytest.mark.slow) for fault in FAULTS],
         ("undo", "kill -9", False),
-        pytest.param("redo", "kill -9", True, marks=pytest.mark.slow),
-        pytest.param("undo", "kill -9", True, marks=pytest.mark.slow),
-        pytest.param("redo", "full disk", False, marks=pytest.mark.slow),
+        pytest.param("redo", "kill -9", True, marks=pytest.mark.release),
+        pytest.param("undo", "kill -9", True, marks=pytest.mark.release),
+        pytest.param("redo", "full disk", False, marks=pytest.mark.release),
     ],
 )
 def test_whatever_step_is_stopped_the_result_is_whole(folder, output, tmp_path, monkeypatch, change, fault, can_swap):
@@ -75,6 +77,7 @@ def test_whatever_step_is_stopped_the_result_is_whole(folder, output, tmp_path, 
         "undo": lambda: correct(folder, []),
         "redo": lambda: result(output, timed("We decided on something else.")),
     }[change]
+    monkeypatch.setattr(Encoder, "_run", cache(Encoder._run))  # Each step encodes the same sentences.
     if change == "undo":
         correct(folder, [FIX])
     if not can_swap:

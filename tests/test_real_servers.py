@@ -29,12 +29,18 @@ pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("ollama"), r
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
+@pytest.fixture(autouse=True)
+def one_thread(monkeypatch):
+    """llama.cpp's threads spin while they wait for each other, and another test is using a core."""
+    monkeypatch.setattr(llama, "usable_cores", lambda: 1)
+
+
 @pytest.fixture(scope="module")
 def ollama(tmp_path_factory):
     """An Ollama of our own that holds the model: its address, and the model as a GGUF file."""
     folder = tmp_path_factory.mktemp("ollama")
     snapshot_download(MODEL, local_dir=folder / "model", allow_patterns=["*.json", "model.safetensors", "merges.txt"])
-    (folder / "Modelfile").write_text("FROM ./model\n")
+    (folder / "Modelfile").write_text("FROM ./model\nPARAMETER num_thread 1\n")
     with socket.create_server(("127.0.0.1", 0)) as free:
         host = f"127.0.0.1:{free.getsockname()[1]}"
     own = {"HOME": str(folder), "OLLAMA_HOST": host, "OLLAMA_MODELS": str(folder / "store"), "OLLAMA_NO_CLOUD": "1"}

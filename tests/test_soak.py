@@ -1,7 +1,7 @@
 import pytest
 from soak import Soak
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.release
 
 
 @pytest.fixture(scope="module")
