@@ -18,7 +18,7 @@ test: install
 	$(PYTEST) -m "not slow and not release"
 
 test-slow: install
-	$(PYTEST) -m slow
+	$(PYTEST) -m "slow and not release"
 
 test-release: install
 	$(PYTEST) -m release

@@ -9,7 +9,7 @@ import subprocess
 from functools import cache
 
 import pytest
-from interrupting import FAULTS, interrupt
+from interrupting import interrupt
 from results import result, timed
 from support import COMMAND, deliver, nightscribe, read, said
 
@@ -64,7 +64,9 @@ def folder(output):
 @pytest.mark.parametrize(
     ("change", "fault", "can_swap"),
     [
-        *[pytest.param("correct", fault, True, marks=pytest.mark.slow) for fault in FAULTS],
+        pytest.param("correct", "kill -9", True, marks=pytest.mark.slow),
+        pytest.param("correct", "full disk", True, marks=pytest.mark.slow),
+        pytest.param("correct", "ctrl-c", True, marks=pytest.mark.release),
         ("undo", "kill -9", False),
         pytest.param("redo", "kill -9", True, marks=pytest.mark.release),
         pytest.param("undo", "kill -9", True, marks=pytest.mark.release),

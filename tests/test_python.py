@@ -93,7 +93,7 @@ def test_a_wrong_setting_raises(clip, given, message):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [pytest.param(signal.SIGINT, marks=pytest.mark.release), signal.SIGKILL])
 def test_the_work_ends_with_its_caller(prefect_home, tmp_path, stop):
     recording = ffmpeg("-stream_loop", 15, "-i", SAMPLE, tmp_path / "long.flac")
     command = [sys.executable, EXAMPLES / "from_python.py", recording]
