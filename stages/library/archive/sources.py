@@ -70,9 +70,9 @@ def passages_for(meetings: list[Weighed], question: Question) -> list[Passage]:
             break
         number, run = max(runs, key=lambda each: odds[each[0]][each[1]].sum())
         found.append(passage := take(number, run))
-        own = meetings[number]
+        own, changes = meetings[number], passage.changed_at()
         for at, row in enumerate(own.rows):
-            if row["kind"] == "speech" and row["segment_id"] in passage.changed_at() and at not in taken[number]:
+            if row["kind"] == "speech" and row["segment_id"] in changes and at not in taken[number]:
                 starts = range(max(len(own.anchors), at - BEFORE), at + 1)
                 run = next(run for start in starts if at in (run := run_from(number, start)))
                 found.insert(len(found) - 1, take(number, run))
