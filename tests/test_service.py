@@ -120,8 +120,8 @@ def test_a_path_from_the_ui_must_lie_in_the_inbox(shared_service, clip):
 
 def test_runs_started_at_the_same_moment_are_each_made_once(shared_service):
     later = {"type": "SCHEDULED", "state_details": {"scheduled_time": "2999-01-01T00:00:00Z"}}
-    names = [f"at-once-{number:02}" for number in range(16)]
-    with ThreadPoolExecutor(4) as people:
+    names = [f"at-once-{number:02}" for number in range(24)]
+    with ThreadPoolExecutor(len(names)) as people:
         list(people.map(lambda name: shared_service.start_run("a.wav", name=name, state=later), names))
     assert sorted(run["name"] for run in shared_service.runs("at-once")) == names
 

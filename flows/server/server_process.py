@@ -1,6 +1,5 @@
 """The server's own process. It stops when its standard input closes, so it never outlives its parent."""
 
-import asyncio
 import gc
 import logging
 import os
@@ -10,9 +9,7 @@ import threading
 import time
 from pathlib import Path
 
-from ...stages.store.locks import file_lock
 from ...stages.system.logs import log_to_file
-from .busy_database import repeating_when_busy
 
 # Less than the parent waits before it kills us.
 GRACE_SECONDS = 8
@@ -38,7 +35,9 @@ def _serve(listener: socket.socket, log: Path, stop_asked: threading.Event) -> N
     from prefect.server.api.server import create_app
     from prefect.settings import get_current_settings
 
-    _migrate()
+    from .database import prepare_database
+
+    prepare_database()
     _put_our_routes_first()
     app = create_app(ephemeral=not get_current_settings().server.ui.enabled)
     # The API's description is served outside the part that asks for the secret.
@@ -48,7 +47,7 @@ def _serve(listener: socket.socket, log: Path, stop_asked: threading.Event) -> N
     gc.freeze()
     gc.enable()
     config = uvicorn.Config(
-        repeating_when_busy(app),
+        app,
         log_config=None,
         access_log=False,
         lifespan="on",
@@ -82,24 +81,6 @@ def _wait_for_history() -> None:
     time.sleep(SETTLE_SECONDS)
     while events["consumed"] < events["published"] and time.monotonic() < deadline:
         time.sleep(SETTLE_SECONDS)
-
-
-def _migrate() -> None:
-    """Under a lock, since two first runs at once both time out; and once a version, since checking is slow."""
-    import prefect
-    from prefect.settings import get_current_settings
-
-    settings = get_current_settings()
-    marker = settings.home / "migrated"
-    with file_lock(settings.home / "migrate.lock"):
-        is_local = "sqlite" in str(settings.server.database.connection_url.get_secret_value())  # pyright: ignore
-        is_there = is_local and (settings.home / "prefect.db").exists()
-        if not (is_there and marker.exists() and marker.read_text() == prefect.__version__):
-            from prefect.server.database import provide_database_interface
-
-            marker.unlink(missing_ok=True)
-            asyncio.run(provide_database_interface().create_db())
-            marker.write_text(prefect.__version__ if is_local else "")
 
 
 def _watch_parent(stop_asked: threading.Event) -> None:
