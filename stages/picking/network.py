@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.special import expit
 
 from ...schemas.summary import Kind
 
@@ -39,6 +38,11 @@ class Network(NamedTuple):
         window = sliding_window_view(rows, 2 * REACH + 1, axis=0).transpose(0, 2, 1).reshape(len(manner), -1)
         hidden = np.maximum(window @ self.hidden, 0)
         return window, hidden, hidden @ self.from_hidden + window @ self.from_window
+
+
+def expit(log_odds: np.ndarray) -> np.ndarray:
+    """As scipy's, whose import would add up to half a second to every correction."""
+    return np.exp(-np.logaddexp(0, -log_odds))
 
 
 def chances(networks: list[Network], manner: np.ndarray, evidence: np.ndarray) -> np.ndarray:

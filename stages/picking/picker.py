@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit
 
 from ...schemas.summary import Kind
 from ..grounding import grammar
@@ -15,7 +14,7 @@ from . import cues
 from .evidence import evidence, said
 from .learned import Learned
 from .links import LINES_BEFORE, Links
-from .network import ROLES, Role, chances
+from .network import ROLES, Role, chances, expit
 from .picks import Pick
 from .rules import is_only_in_words, kind_by_rules
 from .spans import owner_and_due

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from ...schemas.transcript import number_in_label
 from ..grounding import grammar
@@ -16,7 +15,7 @@ from ..vectors.encoder import Encoder
 from . import cues
 from .evidence import said
 from .learned import Learned
-from .network import Role
+from .network import Role, expit
 from .picks import Pick
 from .rules import find_due, named_owner
 
