@@ -30,6 +30,7 @@ from .transcribe.canary import SAMPLE, run_canary
 from .transcribe.choice import hints, provider
 from .transcribe.sizing import this_machine
 from .transcribe.start import best_build, pool_size, start_engine
+from .weights.helpers import reread, stored_helpers
 from .weights.models import Model, verified_model
 
 # A long meeting on two tracks needs this much.
@@ -98,6 +99,8 @@ class Doctor:
         return found
 
     def model(self) -> str:
+        for path in stored_helpers(self.settings.models_dir).values():
+            reread(path)  # A damaged one then fails its own check.
         self._model = verified_model(self.settings, provider(self.settings))
         return f"{self._model.name}, sha256 {self._model.sha256[:16]}"
 

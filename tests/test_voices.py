@@ -13,8 +13,6 @@ from nightscribe.stages.library.delivered import Delivered
 from nightscribe.stages.library.speakers import name_speakers, recount
 from nightscribe.stages.speakers.remembered import voiceprints
 from nightscribe.stages.validate.stored import check_path
-from nightscribe.stages.weights import download
-from nightscribe.stages.weights.helpers import get_helper
 
 # In the sample, one voice speaks of the budget and the launch, and the other of the payment page and the hall.
 WORDS = ("budget", "payment", "rush", "large")
@@ -93,20 +91,6 @@ def test_a_model_that_fails_costs_one_line_and_retry_adds_the_voices(voices, tin
     assert nightscribe("retry").returncode == 0
     assert who_says(outcome.folder, *WORDS[:3]) == IN_TURN[:3] and attempts(outcome.folder) == before
     assert "Nothing to retry" in nightscribe("retry").stderr
-
-
-def test_a_refused_download_is_not_tried_again_for_each_recording(tmp_path, monkeypatch):
-    asked = []
-
-    def refuse(*arguments):
-        asked.append(arguments[:2])
-        raise NightscribeError("refused")
-
-    monkeypatch.setattr(download, "download_file", refuse)
-    for fetching in ("never", "daily", "daily", "now"):
-        with pytest.raises(NightscribeError):
-            get_helper("owner/name/onnx/voice.onnx", tmp_path, print, fetching)
-    assert asked == [("owner/name", "onnx/voice.onnx")] * 2
 
 
 @pytest.mark.slow

@@ -3,6 +3,7 @@
 import shutil
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -10,7 +11,7 @@ from typing import Literal
 from ...schemas.errors import NightscribeError, UnavailableError
 from ...schemas.model import HelperRecord, on_the_hub
 from ..store.files import UNFINISHED, short_key, write_atomic
-from ..store.identity import STAMP_RESOLUTION_NS, hash_file, signature
+from ..store.identity import STAMP_RESOLUTION_NS, Fingerprints, hash_file, signature
 from ..store.locks import file_lock
 from ..store.prune import DAY_SECONDS
 from ..store.records import read_if_sound, to_json
@@ -37,6 +38,8 @@ def get_helper(
             )
         return Path(name)
     (repository, file), path = place, helper_path(name, models_dir, suffix)
+    if fetching == "now" and path.exists():
+        reread(path)
     if _is_sound(path):
         return path
     if fetching == "never":
@@ -72,7 +75,17 @@ def stored_helpers(models_dir: Path) -> dict[str, Path]:
     return {record.source: path for path in paths if (record := _record(path))}
 
 
+def reread(path: Path) -> str:
+    """Its hash. Runs go by the file's stamps, but a failing disk changes content without changing those."""
+    _known_hash.cache_clear()
+    fingerprint = hash_file(path)
+    with suppress(OSError):  # The models folder may be read-only.
+        Fingerprints(path.parent).remember(path, fingerprint)
+    return fingerprint.sha256
+
+
 def remove_helper(path: Path) -> None:
+    Fingerprints(path.parent).place(path).unlink(missing_ok=True)
     path.with_suffix(".json").unlink()
     path.unlink()
 
@@ -86,12 +99,13 @@ def _is_sound(path: Path) -> bool:
         return False
     stamps = signature(path)
     is_settled = time.time_ns() - stamps.ctime_ns > STAMP_RESOLUTION_NS
-    return record.sha256 == (_hash_once(path, str(stamps)) if is_settled else hash_file(path).sha256)
+    return record.sha256 == (_known_hash(path, str(stamps)) if is_settled else hash_file(path).sha256)
 
 
 @cache
-def _hash_once(path: Path, _stamps: str) -> str:
-    return hash_file(path).sha256
+def _known_hash(path: Path, _stamps: str) -> str:
+    known = Fingerprints(path.parent).known(path)
+    return known.sha256 if known else reread(path)
 
 
 def _fetch(name: str, make: Callable[[Path, Say], Path], path: Path, say: Say) -> None:
