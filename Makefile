@@ -31,12 +31,14 @@ lint: install
 
 install: .venv/installed
 
-# Compiled here, since where Python may not write bytecode, each process would compile all it imports.
+# Compiled here, since where Python may not write bytecode, each process would compile all it imports. pip would do it
+# on one core. Like pip, we pass over a dependency's file that does not compile.
 .venv/installed: pyproject.toml constraints.txt
 	@[ -n "$(PYTHON)" ] || { echo "nightscribe needs Python 3.11 to 3.13. Install one, or name it: make PYTHON=/path/to/python"; exit 1; }
 	$(PYTHON) -m venv .venv
 	@echo "Installing the dependencies; this takes a few minutes"
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev,speak]'
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --constraint constraints.txt --editable '.[dev,speak]'
+	$(BIN)/python -W ignore -m compileall -qq -j0 -x '/tests?/' .venv/lib || true
 	$(BIN)/python -m compileall -q cli flows schemas stages
 	touch $@
 
