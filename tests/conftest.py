@@ -86,6 +86,15 @@ def prefect_home(first_run, home):
 
 
 @pytest.fixture
+def bare_models(tmp_path):
+    """A models folder with only the helpers, which each delivery would otherwise download and convert again."""
+    (helpers := load_settings().models_dir / "helpers").mkdir(parents=True, exist_ok=True)
+    (tmp_path / "models").mkdir()
+    (tmp_path / "models/helpers").symlink_to(helpers)
+    return tmp_path / "models"
+
+
+@pytest.fixture
 def speech():
     if not SPEECH.is_dir():
         pytest.skip(f"needs the real recordings in {SPEECH}")

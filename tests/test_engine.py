@@ -44,8 +44,8 @@ def tuned_folder():
 
 
 @pytest.fixture
-def only_the_wheel(tiny, tmp_path, monkeypatch):
-    monkeypatch.setenv("NIGHTSCRIBE_MODELS_DIR", str(tmp_path / "models"))
+def only_the_wheel(tiny, bare_models, monkeypatch):
+    monkeypatch.setenv("NIGHTSCRIBE_MODELS_DIR", str(bare_models))
     monkeypatch.setenv("NIGHTSCRIBE_MODEL", str(tiny.path))
 
 
@@ -120,9 +120,9 @@ def test_a_gpu_that_never_loads_does_not_make_every_run_a_redo(only_the_wheel, c
     assert deliver(clip, language="en").reason is Reason.DONE_BEFORE
 
 
-def test_building_the_tuned_engine_redoes_nothing(tuned_folder, tiny, clip, tmp_path):
+def test_building_the_tuned_engine_redoes_nothing(tuned_folder, tiny, clip, bare_models):
     settings = {"language": "en", "model": str(tiny.path)}
-    assert read(deliver(clip, models_dir=tmp_path / "empty", **settings).folder, "run")["engine"]["build"] == "wheel"
+    assert read(deliver(clip, models_dir=bare_models, **settings).folder, "run")["engine"]["build"] == "wheel"
     assert [deliver(clip, manual=manual, **settings).reason for manual in (False, True)] == [Reason.DONE_BEFORE] * 2
 
 

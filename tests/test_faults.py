@@ -6,10 +6,10 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
-import psutil
 import pytest
+from interrupting import workers_paused
 from processes import processes_of
 from support import (
     COMMAND,
@@ -152,23 +152,14 @@ def test_an_input_that_vanishes_or_changes_while_it_is_decoded(
 
 @contextmanager
 def held_halfway(home, tmp_path):
-    """A run inside its flow, with some chunks done. Its worker is paused, or a fast machine would finish first."""
+    """A run inside its flow, with some chunks done."""
     recording = ffmpeg("-stream_loop", 3, "-i", SAMPLE, tmp_path / "long.flac")
     flags = ["--language", "en", "--workers", "1"]
     process = subprocess.Popen([*COMMAND, "run", recording, *flags], stderr=subprocess.PIPE, text=True)
-    wait_for(lambda: list(home.glob("checkpoints/*/chunk-*.json")))
-    workers = processes_of(home, "transcribe.worker")
-    assert workers
-    try:
-        for worker in workers:
-            worker.suspend()
+    with workers_paused(home):
         running = "select id from flow_run where state_name = 'Running'"
         wait_for(lambda: query(home, f"select 1 from task_run where name = 'plan' and flow_run_id in ({running})"))
         yield process, recording
-    finally:
-        for worker in workers:
-            with suppress(psutil.NoSuchProcess):
-                worker.resume()
 
 
 @pytest.mark.parametrize("stop", [pytest.param(signal.SIGKILL, marks=pytest.mark.slow), signal.SIGINT])

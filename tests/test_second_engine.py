@@ -45,20 +45,18 @@ def second(converted, monkeypatch):
 
 
 @pytest.fixture
-def stock(tiny, converted, tmp_path, monkeypatch):
+def stock(tiny, converted, bare_models, monkeypatch):
     """Fills a models folder of the test's own, in which `auto` chooses and nothing can be downloaded."""
-    (folder := tmp_path / "models").mkdir()
-    (folder / "helpers").symlink_to(load_settings().models_dir / "helpers")
-    monkeypatch.setenv("NIGHTSCRIBE_MODELS_DIR", str(folder))
+    monkeypatch.setenv("NIGHTSCRIBE_MODELS_DIR", str(bare_models))
     monkeypatch.delenv("NIGHTSCRIBE_ENGINE")
     monkeypatch.setattr(download, "download", lambda *_: pytest.fail("it went to the network"))
 
     def fill(*models, tuned=None):
         for model in models:
-            (folder / model.path.name).symlink_to(model.path)
-            shutil.copy(model.path.with_suffix(".json"), folder)
+            (bare_models / model.path.name).symlink_to(model.path)
+            shutil.copy(model.path.with_suffix(".json"), bare_models)
         if tuned:
-            (build := build_folder(folder, tuned)).mkdir(parents=True)
+            (build := build_folder(bare_models, tuned)).mkdir(parents=True)
             (build / "build.json").write_text(f'{{"backend": "{tuned}", "has_speedups": false, "cmake_options": []}}')
 
     return fill

@@ -11,6 +11,7 @@ from datetime import UTC, datetime, timedelta
 
 import httpx
 import pytest
+from interrupting import workers_paused
 from playwright.sync_api import expect, sync_playwright
 from processes import workers_of
 from serving import SECRET, Service
@@ -57,10 +58,11 @@ def test_a_slow_drop_gives_one_result_a_restart_no_second_and_the_schedule_fires
 
 @pytest.mark.slow
 def test_after_kill_9_the_run_is_crashed_and_resumed_and_missed_nights_are_caught_up_once(prefect_home, inbox, output):
-    ffmpeg("-stream_loop", 15, "-i", SAMPLE, inbox / "long.flac")
+    ffmpeg("-stream_loop", 3, "-i", SAMPLE, inbox / "long.flac")
     with Service(prefect_home, mode="watch", workers=1) as service:
-        wait_for(lambda: list(prefect_home.glob("checkpoints/*/chunk-*.json")))
-        assert "1 running" in nightscribe("status").stdout
+        with workers_paused(prefect_home):
+            assert "1 running" in nightscribe("status").stdout
+            service.process.kill()
         service.stop(signal.SIGKILL)
     finished = len(list(prefect_home.glob("checkpoints/*/chunk-*.json")))
     last_week = (datetime.now(UTC) - timedelta(days=7)).isoformat()

@@ -52,16 +52,15 @@ def test_on_metal_beams_and_flash_attention_come_before_the_few_pools():
 
 
 @pytest.fixture
-def own_models(tiny, tmp_path, monkeypatch):
+def own_models(tiny, bare_models, monkeypatch):
     """Tunings must not reach the user's models folder."""
-    (tmp_path / "models").mkdir()
     if (builds := load_settings().models_dir / "builds").exists():
-        (tmp_path / "models/builds").symlink_to(builds)
-    monkeypatch.setenv("NIGHTSCRIBE_MODELS_DIR", str(tmp_path / "models"))
+        (bare_models / "builds").symlink_to(builds)
+    monkeypatch.setenv("NIGHTSCRIBE_MODELS_DIR", str(bare_models))
     monkeypatch.setenv("NIGHTSCRIBE_MODEL", str(tiny.path))
     for name in ("WORKERS", "THREADS"):
         monkeypatch.delenv(f"NIGHTSCRIBE_{name}")
-    return tmp_path / "models"
+    return bare_models
 
 
 def test_tune_times_real_set_ups_and_saves_one(own_models, tiny, clip):
@@ -90,7 +89,7 @@ def test_a_tuning_applies_unless_a_setting_overrides_it(own_models, tiny, clip):
     "settings", [{"threads": 1}, {"threads": 2, "beam_size": 3}, {"threads": 1, "quantization": "q4_0"}]
 )
 @pytest.mark.slow
-def test_the_tuned_build_writes_what_the_wheel_writes(settings, clip, tmp_path):
+def test_the_tuned_build_writes_what_the_wheel_writes(settings, clip, bare_models, tmp_path):
     if not find_build(load_settings().models_dir):
         pytest.skip("needs `nightscribe tune --build`")
     model = checked_model(load_settings(**settings), print).path
@@ -101,7 +100,7 @@ def test_the_tuned_build_writes_what_the_wheel_writes(settings, clip, tmp_path):
         assert read(folder, "run")["engine"]["build"] == build  # A build that does not start leaves it to the wheel.
         return [word for segment in read(folder, "transcript")["segments"] for word in segment["words"]]
 
-    ours, theirs = words_by("tuned"), words_by("wheel", models_dir=tmp_path / "empty")
+    ours, theirs = words_by("tuned"), words_by("wheel", models_dir=bare_models)
     assert [word_key(word["text"]) for word in ours] == [word_key(word["text"]) for word in theirs] != []
     for key, tolerance in (("end_ms", 40), ("probability", 0.05)):
         assert np.median([abs(mine[key] - other[key]) for mine, other in zip(ours, theirs, strict=True)]) <= tolerance
