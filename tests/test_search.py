@@ -85,6 +85,7 @@ def test_the_command_prints_meeting_time_and_passage(find):
         ("周边产品卖得很好", "週邊", "邊界"),
         ("預算是３５００元", "3500", "350"),
         ("房价的事情我们下周再决定", "房價決定", "房價上漲"),
+        ("人工智能和服务器都要继续发展", "人工智能服务器发展", "人工智能服务器开发"),
     ],
 )
 def test_words_inside_other_scripts(output, home, said, found, not_found):

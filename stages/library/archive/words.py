@@ -40,6 +40,8 @@ def condition(word: str) -> str:
 
 
 def _splits(word: str) -> Iterator[list[str]]:
-    yield [word]
-    for at in range(SHORTEST_PART, len(word) - SHORTEST_PART + 1):
+    """Only into parts that can't be split again. A text that holds a longer part holds its halves too."""
+    if len(word) < 2 * SHORTEST_PART:
+        yield [word]
+    for at in range(SHORTEST_PART, min(2 * SHORTEST_PART, len(word) - SHORTEST_PART + 1)):
         yield from ([word[:at], *rest] for rest in _splits(word[at:]))
