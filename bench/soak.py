@@ -47,6 +47,11 @@ WORKER_FAULTS = ["crash", "killed", "hang", "memory", "code", "cut", "empty", "g
 EVENTS = ["none", "kill -9", "kill -9", "ctrl-c", "kill workers", "kill server", "remove input", "damage checkpoint"]
 
 
+def tracebacks_of(process: subprocess.Popen[str]) -> list[str]:
+    said = process.communicate(timeout=300)[1]
+    return [f"a traceback:\n{said}"] if "Traceback" in said else []
+
+
 class Soak:
     def __init__(self, folder: Path, recording: Path = SAMPLE) -> None:
         self.home, self.output, self.plan = folder / "home", folder / "output", folder / "plan"
@@ -120,7 +125,7 @@ class Soak:
         if process.poll() is not None and event not in ("none", "damage checkpoint"):
             event += " (too late)"
         self.disturb(event, process)
-        wrong = ["a traceback"] if "Traceback" in process.communicate(timeout=300)[1] else []
+        wrong = tracebacks_of(process)
         if psutil.wait_procs(processes_of(self.home), timeout=15)[1] and processes_of(self.home):
             wrong.append("an orphan process")
         transcript = self.delivered()
@@ -155,7 +160,7 @@ class Soak:
             step = dice.randrange(MOST_PUBLISHING_STEPS)
             program = [sys.executable, "-P", "-c", WITH_FAULTY_PUBLISHING, TESTS / "interrupting.py", str(step), fault]
             process, when = self.command([*program, *self.changes[name]]), f"at step {step}"
-        wrong = ["a traceback"] if "Traceback" in process.communicate(timeout=300)[1] else []
+        wrong = tracebacks_of(process)
         is_old = self.files() == before
         if is_old:
             wrong += ["exit code 0 with the old result"] * (process.returncode == 0)

@@ -1,4 +1,4 @@
-"""Stop a piece of work halfway: after a chunk, or at its n-th change to the disk, whichever library call makes it."""
+"""Stop a piece of work at its n-th change to the disk, whichever library call makes it."""
 
 import errno
 import itertools
@@ -7,11 +7,6 @@ import signal
 import sys
 import traceback
 import warnings
-from contextlib import contextmanager, suppress
-
-import psutil
-from processes import processes_of
-from support import wait_for
 
 # Python announces each of these before it happens. A call into the C library is announced by its lookup.
 CHANGES = {"os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.link", "os.chmod", "os.utime", "ctypes.dlsym"}
@@ -63,19 +58,3 @@ def interrupt(work, step, fault):
     code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     assert code != UNEXPECTED, f"step {step}"
     return code != NOT_REACHED
-
-
-@contextmanager
-def workers_paused(home):
-    """From the first finished chunk on, since a fast machine would otherwise finish them all."""
-    wait_for(lambda: list(home.glob("checkpoints/*/chunk-*.json")))
-    workers = processes_of(home, "transcribe.worker")
-    assert workers
-    try:
-        for worker in workers:
-            worker.suspend()
-        yield
-    finally:
-        for worker in workers:
-            with suppress(psutil.NoSuchProcess):
-                worker.resume()

@@ -9,7 +9,7 @@ import time
 from contextlib import contextmanager
 
 import pytest
-from interrupting import workers_paused
+from pausing import workers_paused
 from processes import processes_of
 from support import (
     COMMAND,

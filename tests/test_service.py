@@ -11,7 +11,7 @@ from datetime import UTC, datetime, timedelta
 
 import httpx
 import pytest
-from interrupting import workers_paused
+from pausing import workers_paused
 from playwright.sync_api import expect, sync_playwright
 from processes import workers_of
 from serving import SECRET, Service
