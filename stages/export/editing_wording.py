@@ -53,7 +53,8 @@ FORM_WORDS = {
     "owner": ("Owner", "负责人", "負責人"),
     "due_field": ("Due, such as Friday or 2026-03-20", "期限，如周五或 2026-03-20", "期限，如週五或 2026-03-20"),
     # The index.
-    "look_help": ("Words or a question", "关键词或问题", "關鍵字或問題"),
+    "look_help": ("Search all meetings, or ask a question", "搜索所有会议，或提问", "搜尋所有會議，或提問"),
+    "look_hint": ("Word or question", "关键词或问题", "關鍵字或問題"),
     "ask": ("Ask", "提问", "提問"),
     "nothing_found": ("Nothing was found.", "没有找到。", "沒有找到。"),
     "replaced": ("a later decision replaces this", "已被之后的决定取代", "已被之後的決定取代"),
