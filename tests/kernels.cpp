@@ -62,9 +62,7 @@ int packed_product(void * a, float * b, int length, int rows, int vectors, int t
     begin();
     ggml_tensor * weights = ggml_new_tensor_2d(context, GGML_TYPE_Q8_0, length, rows);
     memcpy(weights->data, a, ggml_nbytes(weights));
-#ifdef NIGHTSCRIBE_VNNI
     nightscribe::pack(weights);
-#endif
     return compute(nightscribe::product(context, weights, holding(b, GGML_TYPE_F32, length, vectors)), out, threads);
 }
 

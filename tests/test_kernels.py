@@ -30,6 +30,8 @@ PRODUCT_TOLERANCE = 7 * (2 / 12) ** 0.5 / 32000
 # The largest of 128 normal values is about 2.8 deviations, and becomes 127. This is the share that rounding one side
 # adds to a product's spread.
 BYTE_NOISE = 2.8 / 127 / 12**0.5
+# Without VNNI, the largest two neighbours of a row (3.9 deviations) become 127, and the weights' longest sum (5.0) 179.
+NARROW_SUM_NOISE = (((3.9 / 127) ** 2 + (5.0 / 179) ** 2) / 2 / 12) ** 0.5
 
 
 @pytest.fixture(scope="module", params=VECTOR_SETS)
@@ -67,15 +69,8 @@ def kernel(request, tmp_path_factory):
         assert getattr(library, name)(*passed), "ggml's own kernel did the work"
         return out
 
-    call.has_vnni = "VNNI" in request.param
+    call.byte_noise = BYTE_NOISE if "VNNI" in request.param else NARROW_SUM_NOISE
     return call
-
-
-@pytest.fixture
-def byte_kernel(kernel):
-    if not kernel.has_vnni:
-        pytest.skip("only VNNI has 8-bit products")
-    return kernel
 
 
 def assert_is_close(found, expected, share):
@@ -129,23 +124,36 @@ def test_a_product_with_weights(kernel, kind, length, rows, vectors):
 @pytest.mark.parametrize(
     ("length", "rows", "vectors"), [(1280, 1280, 1500), (5120, 128, 79), (128, 384, 1), (384, 256, 157), (128, 128, 5)]
 )
-def test_a_product_with_packed_weights_is_the_same_with_any_threads(byte_kernel, length, rows, vectors):
+def test_a_product_with_packed_weights_is_the_same_with_any_threads(kernel, length, rows, vectors):
     stored, b = quantize(noise(rows, length), Type.Q8_0), noise(vectors, length, seed=1)
-    found = [byte_kernel("packed_product", stored, b, length, rows, vectors, n, shape=(vectors, rows)) for n in (1, 7)]
+    found = [kernel("packed_product", stored, b, length, rows, vectors, n, shape=(vectors, rows)) for n in (1, 7)]
     assert (found[0] == found[1]).all()
-    assert_is_close(found[0], b @ dequantize(stored, Type.Q8_0).T, 1.6 * BYTE_NOISE)
+    assert_is_close(found[0], b @ dequantize(stored, Type.Q8_0).T, 1.6 * kernel.byte_noise)
 
 
-def test_one_huge_value_costs_only_its_own_group_its_precision(byte_kernel):
+def test_one_huge_value_costs_only_its_own_group_its_precision(kernel):
     weights, b = noise(128, 1280), noise(30, 1280, seed=1)
     weights[:, :128], b[:, 5], b[7] = 0, 1e4, 0
     stored = quantize(weights, Type.Q8_0)
-    found = byte_kernel("packed_product", stored, b, 1280, 128, 30, 1, shape=(30, 128))
-    assert_is_close(found, b @ dequantize(stored, Type.Q8_0).T, 1.6 * BYTE_NOISE)
+    found = kernel("packed_product", stored, b, 1280, 128, 30, 1, shape=(30, 128))
+    assert_is_close(found, b @ dequantize(stored, Type.Q8_0).T, 1.6 * kernel.byte_noise)
+
+
+def test_no_sum_in_a_packed_product_overflows_or_is_clipped(kernel):
+    """Each row meets itself and its opposite, which give the largest sums. Some have all their size in one sum."""
+    places = np.arange(128)
+    shapes = [places < count for count in (1, 2, 3, 4, 32, 128)]
+    shapes += [(places % 4 // 2 == half) & (places < count) for half in (0, 1) for count in (6, 8, 12, 32, 128)]
+    signs = np.sign(noise(2, len(shapes), 128))
+    rows = np.concatenate([shapes, np.roll(shapes, 64, axis=1), *(signs * shapes)]).astype(np.float32)
+    rows = np.concatenate([rows, -rows])
+    found = kernel("packed_product", quantize(rows, Type.Q8_0), rows, 128, 128, 128, 1, shape=(128, 128))
+    # Equal values all round the same way: 44.75 becomes 45 on both sides.
+    np.testing.assert_allclose(found, rows @ rows.T, rtol=0.02, atol=1e-4)
 
 
 @pytest.mark.parametrize(("width", "frames"), [(1280, 1500), (384, 101), (128, 1)])
-def test_a_layer_of_the_encoder(byte_kernel, width, frames):
+def test_a_layer_of_the_encoder(kernel, width, frames):
     shapes = [*[(width, width)] * 4, (4 * width, width), (width, 4 * width)]
     stored = [quantize(noise(*shape, seed=n) / shape[1] ** 0.5, Type.Q8_0) for n, shape in enumerate(shapes)]
     vectors, x = noise(12, width), noise(frames, width) * 3 + 1
@@ -164,9 +172,9 @@ def test_a_layer_of_the_encoder(byte_kernel, width, frames):
         middle + gelu((normalized(middle) * second_gain + second_shift) @ up.T + vectors[8:].ravel()) @ down.T + bdown
     )
     matrices = np.concatenate([each.ravel() for each in stored])
-    found = [byte_kernel("encoder_layer", matrices, vectors, x, width, frames, n, shape=x.shape) for n in (1, 3)]
+    found = [kernel("encoder_layer", matrices, vectors, x, width, frames, n, shape=x.shape) for n in (1, 3)]
     assert (found[0] == found[1]).all()
-    assert_is_close(found[0] - x, expected - x, 3 * BYTE_NOISE)
+    assert_is_close(found[0] - x, expected - x, 3 * kernel.byte_noise)
 
 
 @pytest.mark.parametrize(("length", "rows", "side_by_side"), [(64, 1500, True), (64, 37, True), (1500, 64, False)])
@@ -209,10 +217,8 @@ def test_the_encoders_attention(kernel, heads, frames, threads, sharpness):
     found = kernel("attention", q, k, v, heads * 64, frames, heads, threads, shape=q.shape)
     for head in range(heads):
         expected = softmax(q[:, head].astype(np.float64) @ k[:, head].T / 8) @ v[:, head]
-        if kernel.has_vnni:  # Each score is off by its share of 8-bit noise, and each value by that of 16 bits.
-            assert_is_close(found[:, head], expected, 1.5 * BYTE_NOISE * sharpness + 0.0005)
-        else:
-            np.testing.assert_allclose(found[:, head], expected, atol=0.002 * max(sharpness, 0.25))
+        # Each score is off by its share of 8-bit noise, and each value by that of 16 bits.
+        assert_is_close(found[:, head], expected, 1.5 * kernel.byte_noise * sharpness + 0.0005)
 
 
 @pytest.mark.parametrize(("length", "rows", "threads"), [(5120, 1500, 2), (16, 1, 3), (48, 7, 5)])

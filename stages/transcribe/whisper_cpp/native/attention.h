@@ -21,8 +21,6 @@ struct Head {
     const float * operator()(int frame) const { return (const float *) (data + frame * step); }
 };
 
-#ifdef NIGHTSCRIBE_VNNI
-
 // In 8 bits. What all keys have in common adds the same to each score, so it is taken off before they are rounded.
 struct Keys {
     std::vector<PackedGroup<HEAD>> tiles;
@@ -47,22 +45,6 @@ struct Keys {
         }
     }
 };
-
-#else
-
-struct Keys {
-    Quantized columns, rounded;
-
-    void fill(Head keys, int frames) { columns.fill(frames, HEAD, true, keys); }
-
-    void score(Head queries, int first, int rows, float * scores, size_t stride) {
-        rounded.fill(rows, HEAD, false, [&](int row) { return queries(first + row); });
-        for (float & unit : rounded.units) unit *= SCORE_SCALE;
-        multiply(rounded, columns, scores, stride);
-    }
-};
-
-#endif
 
 // Two values in each 32 bits, where a product takes them as a pair.
 static inline Integers paired(Floats first, Floats second) {

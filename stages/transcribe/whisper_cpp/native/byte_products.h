@@ -1,54 +1,14 @@
-// Matrix products in 8-bit integers, for CPUs with VNNI. The weights are rearranged once, where they lie.
+// Matrix products in 8-bit integers. The weights are rearranged once, where they lie.
 
 #pragma once
 
-#include "matrix_products.h"
-
-#ifdef NIGHTSCRIBE_VNNI
+#include "byte_tile.h"
 
 namespace nightscribe {
 
-// This many values share a scale. Large models have a few values far above the rest, which would cost a whole row its
-// precision. Every width of Whisper is a multiple.
-constexpr int GROUP = 128, GROUP_VECTORS = GROUP / LANES;
 // Their totals, one group of their values and its weights fit the first-level cache together.
 constexpr int BLOCK_ROWS = 13 * TILE_ROWS;
 constexpr int32_t PACKED_MARK = 0x38626974;
-
-template <int LENGTH = GROUP> struct RowGroup {
-    int8_t values[LENGTH];
-    float unit;
-    int32_t start;  // Makes up for the 128 in a PackedGroup.
-
-    template <class Read> void set(Read vector_at) {
-        Floats x[LENGTH / LANES], most = {}, total = {};
-        for (int at = 0; at < LENGTH / LANES; ++at) {
-            x[at] = vector_at(at);
-            most = VECTOR(max_ps)(most, VECTOR(max_ps)(x[at], -x[at]));
-        }
-        unit = std::max(largest(most), 1e-18f) / 127;
-        const float scale = 1 / unit;
-        for (int at = 0; at < LENGTH / LANES; ++at) {
-            const Integers whole = VECTOR(cvtps_epi32)(x[at] * scale);
-            total += VECTOR(cvtepi32_ps)(whole);
-            store_bytes(values + at * LANES, whole);
-        }
-        start = -128 * (int) sum(total);
-    }
-};
-
-// One group of a tile's columns. It is smaller than the q8_0 blocks that it replaces.
-template <int LENGTH = GROUP> struct alignas(sizeof(Integers)) PackedGroup {
-    uint8_t values[LENGTH / 4][TILE_COLUMNS][4];  // The instruction wants one side unsigned, so 128 is added.
-    float units[TILE_COLUMNS];
-
-    template <class Read> void set(int column, Read vector_at) {
-        RowGroup<LENGTH> rounded;
-        rounded.set(vector_at);
-        units[column] = rounded.unit;
-        for (int four = 0; four < LENGTH / 4; ++four) store(values[four][column], load<uint32_t>(rounded.values + 4 * four) ^ 0x80808080);
-    }
-};
 
 static bool is_packed(const ggml_tensor * weights) { return weights->op == GGML_OP_NONE && weights->op_params[0] == PACKED_MARK; }
 
@@ -99,53 +59,6 @@ struct Stripe {
 
     Floats at(int row, int vector) const { return totals[vector / TILE_VECTORS][row][vector % TILE_VECTORS]; }
 };
-
-// A tile's registers: CELL(row, part, its total, its column), and the columns themselves.
-#ifdef __AVX512BW__
-#define NIGHTSCRIBE_REGISTER(number) "%%zmm" #number
-#define NIGHTSCRIBE_SPARE NIGHTSCRIBE_REGISTER(28)
-#define NIGHTSCRIBE_COLUMNS(COLUMN) COLUMN(0, 24) COLUMN(1, 25) COLUMN(2, 26) COLUMN(3, 27)
-#define NIGHTSCRIBE_CELLS(ROW, CELL, row, a, b, c, d) ROW(row) CELL(row, 0, a, 24) CELL(row, 1, b, 25) CELL(row, 2, c, 26) CELL(row, 3, d, 27)
-#define NIGHTSCRIBE_TILE(...) \
-    NIGHTSCRIBE_CELLS(__VA_ARGS__, 0, 0, 1, 2, 3) NIGHTSCRIBE_CELLS(__VA_ARGS__, 1, 4, 5, 6, 7) NIGHTSCRIBE_CELLS(__VA_ARGS__, 2, 8, 9, 10, 11) \
-    NIGHTSCRIBE_CELLS(__VA_ARGS__, 3, 12, 13, 14, 15) NIGHTSCRIBE_CELLS(__VA_ARGS__, 4, 16, 17, 18, 19) NIGHTSCRIBE_CELLS(__VA_ARGS__, 5, 20, 21, 22, 23)
-#else
-#define NIGHTSCRIBE_REGISTER(number) "%%ymm" #number
-#define NIGHTSCRIBE_SPARE NIGHTSCRIBE_REGISTER(14)
-#define NIGHTSCRIBE_COLUMNS(COLUMN) COLUMN(0, 12) COLUMN(1, 13)
-#define NIGHTSCRIBE_CELLS(ROW, CELL, row, a, b) ROW(row) CELL(row, 0, a, 12) CELL(row, 1, b, 13)
-#define NIGHTSCRIBE_TILE(...) \
-    NIGHTSCRIBE_CELLS(__VA_ARGS__, 0, 0, 1) NIGHTSCRIBE_CELLS(__VA_ARGS__, 1, 2, 3) NIGHTSCRIBE_CELLS(__VA_ARGS__, 2, 4, 5) \
-    NIGHTSCRIBE_CELLS(__VA_ARGS__, 3, 6, 7) NIGHTSCRIBE_CELLS(__VA_ARGS__, 4, 8, 9) NIGHTSCRIBE_CELLS(__VA_ARGS__, 5, 10, 11)
-#endif
-// By the end, rows points at the first row's unit and columns at the columns' units.
-#define NIGHTSCRIBE_NOTHING(row)
-#define NIGHTSCRIBE_START(row, part, total, column) "vpbroadcastd " #row "*%c[row_bytes]+%c[length]+4(%[rows]), " NIGHTSCRIBE_REGISTER(total) ";"
-#define NIGHTSCRIBE_READ_COLUMN(part, column) "vmovups " #part "*%c[bytes](%[columns]), " NIGHTSCRIBE_REGISTER(column) ";"
-#define NIGHTSCRIBE_READ_ROW(row) "vpbroadcastd " #row "*%c[row_bytes](%[rows]), " NIGHTSCRIBE_SPARE ";"
-#define NIGHTSCRIBE_MULTIPLY(row, part, total, column) \
-    NIGHTSCRIBE_VNNI "vpdpbusd " NIGHTSCRIBE_SPARE ", " NIGHTSCRIBE_REGISTER(column) ", " NIGHTSCRIBE_REGISTER(total) ";"
-#define NIGHTSCRIBE_NEXT_ROW(row) NIGHTSCRIBE_READ_ROW(row) ".if " #row "; add %[stride], %[out]; .endif;"
-#define NIGHTSCRIBE_WRITE(row, part, total, column) \
-    "vcvtdq2ps " NIGHTSCRIBE_REGISTER(total) ", " NIGHTSCRIBE_REGISTER(total) ";" \
-    "vmulps " NIGHTSCRIBE_REGISTER(column) ", " NIGHTSCRIBE_REGISTER(total) ", " NIGHTSCRIBE_REGISTER(total) ";" \
-    ".if %c[adds]; vfmadd213ps " #part "*%c[bytes](%[out]), " NIGHTSCRIBE_SPARE ", " NIGHTSCRIBE_REGISTER(total) ";" \
-    ".else; vmulps " NIGHTSCRIBE_SPARE ", " NIGHTSCRIBE_REGISTER(total) ", " NIGHTSCRIBE_REGISTER(total) "; .endif;" \
-    "vmovups " NIGHTSCRIBE_REGISTER(total) ", " #part "*%c[bytes](%[out]);"
-
-// Writes one tile of the product, or adds it to what is there.
-template <bool ADDS, int LENGTH> static inline void byte_tile(const RowGroup<LENGTH> * rows, const PackedGroup<LENGTH> * columns, float * out, size_t stride) {
-    int steps = LENGTH / 4;
-    asm volatile(
-        NIGHTSCRIBE_TILE(NIGHTSCRIBE_NOTHING, NIGHTSCRIBE_START)
-        ".p2align 5; 1:" NIGHTSCRIBE_COLUMNS(NIGHTSCRIBE_READ_COLUMN) NIGHTSCRIBE_TILE(NIGHTSCRIBE_READ_ROW, NIGHTSCRIBE_MULTIPLY)
-        "add $4, %[rows]; add %[width], %[columns]; dec %[steps]; jnz 1b;"
-        NIGHTSCRIBE_COLUMNS(NIGHTSCRIBE_READ_COLUMN) NIGHTSCRIBE_TILE(NIGHTSCRIBE_NEXT_ROW, NIGHTSCRIBE_WRITE)
-        : [rows] "+&r"(rows), [columns] "+&r"(columns), [out] "+&r"(out), [steps] "+&r"(steps)
-        : [stride] "r"(stride * sizeof(float)), [row_bytes] "i"(sizeof(*rows)), [length] "i"(LENGTH), [bytes] "i"(sizeof(Floats)),
-          [width] "i"(TILE_COLUMNS * 4), [adds] "i"((int) ADDS)
-        : NIGHTSCRIBE_CHANGED);
-}
 
 __attribute__((noinline)) static void multiply_stripe(const Block & block, const ggml_tensor * weights, const float * bias, int first, Stripe & stripe) {
     constexpr int AHEAD_LINES = sizeof(PackedGroup<>) / 64 / (BLOCK_ROWS / TILE_ROWS) + 1;
@@ -203,5 +116,3 @@ static void packed_by_matrix(ggml_tensor * out, int thread, int threads, void *)
 }
 
 }  // namespace nightscribe
-
-#endif

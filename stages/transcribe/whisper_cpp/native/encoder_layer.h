@@ -7,8 +7,6 @@
 
 namespace nightscribe {
 
-#ifdef NIGHTSCRIBE_VNNI
-
 constexpr float NORM_EPSILON = 1e-5f;
 
 static void normalize(Block & block, const ggml_tensor * x, int first, int count, const ggml_tensor * gain, const ggml_tensor * bias) {
@@ -76,13 +74,5 @@ template <class Layer> static ggml_tensor * encoder_layer(ggml_context * context
     ggml_tensor * attended = attention(context, third(0), third(1), third(2), heads);
     return ggml_custom_inplace(context, x, &attended, 1, after_attention<Layer>, GGML_N_TASKS_MAX, (void *) &layer);
 }
-
-#else
-
-template <class Model> static void pack_encoder(Model &) {}
-
-template <class Layer> static ggml_tensor * encoder_layer(ggml_context *, ggml_tensor *, const Layer &, int) { return nullptr; }
-
-#endif
 
 }  // namespace nightscribe

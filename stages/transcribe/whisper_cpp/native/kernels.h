@@ -16,9 +16,7 @@ static ggml_tensor * product(ggml_context * context, ggml_tensor * a, ggml_tenso
                           b->nb[0] == ggml_type_size(b->type);
     ggml_custom_op_t kernel = b->type == GGML_TYPE_F32 ? vector_kernel(a, b->ne[1]) : nullptr;
     if (b->ne[1] >= 4 * TILE_ROWS && a->ne[0] >= 64) kernel = matrix_by_matrix;
-#ifdef NIGHTSCRIBE_VNNI
     if (is_packed(a)) kernel = packed_by_matrix;
-#endif
     if (!is_plain || !kernel) return ggml_mul_mat(context, a, b);
     ggml_tensor * inputs[] = {a, b};
     return ggml_custom_4d(context, GGML_TYPE_F32, a->ne[1], b->ne[1], b->ne[2], 1, inputs, 2, kernel, GGML_N_TASKS_MAX, nullptr);

@@ -16,6 +16,11 @@
 
 namespace nightscribe {
 
+static inline float largest(__m256 v) {
+    const __m128 four = _mm_max_ps(_mm256_castps256_ps128(v), _mm256_extractf128_ps(v, 1)), two = _mm_max_ps(four, _mm_movehl_ps(four, four));
+    return std::max(two[0], two[1]);
+}
+
 #ifdef __AVX512BW__
 #define VECTOR(operation) _mm512_##operation
 using Floats = __m512;
@@ -38,10 +43,6 @@ constexpr int TILE_VECTORS = 2;
 static inline float sum(Floats v) {
     const __m128 four = _mm256_castps256_ps128(v) + _mm256_extractf128_ps(v, 1), two = four + _mm_movehl_ps(four, four);
     return two[0] + two[1];
-}
-static inline float largest(Floats v) {
-    const __m128 four = _mm_max_ps(_mm256_castps256_ps128(v), _mm256_extractf128_ps(v, 1)), two = _mm_max_ps(four, _mm_movehl_ps(four, four));
-    return std::max(two[0], two[1]);
 }
 static inline void store_bytes(int8_t * to, Integers v) {
     const __m128i shorts = _mm_packs_epi32(_mm256_castsi256_si128(v), _mm256_extracti128_si256(v, 1));
