@@ -31,7 +31,7 @@ static bool compute(ggml_tensor * result, float * out, int threads) {
     ggml_build_forward_expand(graph, result);
     ggml_graph_compute_with_ctx(context, graph, threads);
     memcpy(out, result->data, ggml_nbytes(result));
-    return result->op != GGML_OP_MUL_MAT && result->op != GGML_OP_UNARY;
+    return result->op != GGML_OP_MUL_MAT && result->op != GGML_OP_UNARY && result->op != GGML_OP_CPY;
 }
 
 extern "C" {
@@ -94,6 +94,28 @@ int encoder_layer(char * matrices, float * vectors, float * x, int width, int fr
 int gelu(float * x, int length, int rows, int threads, float * out) {
     begin();
     return compute(nightscribe::gelu(context, ggml_cont(context, holding(x, GGML_TYPE_F32, length, rows))), out, threads);
+}
+
+int transposed(float * x, int length, int rows, int matrices, int threads, float * out) {
+    begin();
+    return compute(nightscribe::transposed(context, holding(x, GGML_TYPE_F32, length, rows, matrices)), out, threads);
+}
+
+// Into the middle third of a cache, all of which comes back.
+int copy_to_cache(float * x, int length, int rows, int turns, int threads, float * out) {
+    begin();
+    std::vector<ggml_fp16_t> cache(3 * length * rows);
+    ggml_tensor * source = holding(x, GGML_TYPE_F32, length, rows), * all = holding(cache.data(), GGML_TYPE_F16, cache.size(), 1);
+    ggml_tensor * part = ggml_view_1d(context, all, length * rows, ggml_nbytes(all) / 3);
+    const bool is_ours = compute(nightscribe::copy_to_cache(context, turns ? ggml_transpose(context, source) : source, part), out, threads);
+    ggml_fp16_to_fp32_row(cache.data(), out, cache.size());
+    return is_ours;
+}
+
+int chosen_heads(float * scores, float * mask, int frames, int tokens, int heads, int chosen, int threads, float * out) {
+    begin();
+    ggml_tensor * all = holding(scores, GGML_TYPE_F32, frames, tokens, heads);
+    return compute(nightscribe::chosen_heads(context, all, holding(mask, GGML_TYPE_F32, heads, chosen)), out, threads);
 }
 
 int median_of_seven(float * x, int heads, int tokens, int frames, float * out) {

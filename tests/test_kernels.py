@@ -245,6 +245,18 @@ def test_equal_scores_get_equal_chances_wherever_they_stand(kernel):
     assert len(set(kernel("softmax", np.full(51865, 0.37, np.float32), 51865, shape=2 * 51865 + 1)[51865:-1])) == 1
 
 
+@pytest.mark.parametrize(("length", "rows", "threads"), [(1280, 1500, 2), (1500, 77, 1), (1, 1, 3), (17, 33, 5)])
+def test_copies_that_change_the_layout(kernel, length, rows, threads):
+    x = noise(3, rows, length)
+    assert (kernel("transposed", x, length, rows, 3, threads, shape=(3, length, rows)) == x.swapaxes(1, 2)).all()
+    for turns, expected in enumerate((x[0], x[0].T)):
+        cache = kernel("copy_to_cache", x[0], length, rows, turns, threads, shape=(3, *expected.shape))
+        assert (cache[1] == expected.astype(np.float16)).all()
+        assert not cache[::2].any()
+    mask = np.eye(3, dtype=np.float32)[[2, 0]]
+    assert (kernel("chosen_heads", x, mask, length, rows, 3, 2, threads, shape=(2, rows, length)) == x[[2, 0]]).all()
+
+
 @pytest.mark.parametrize(("heads", "tokens", "frames"), [(10, 223, 1500), (1, 1, 8), (3, 5, 51)])
 def test_the_median_of_seven(kernel, heads, tokens, frames):
     x = noise(frames, tokens, heads).round(1)

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "copies.h"
 #include "encoder_layer.h"
 #include "vector_products.h"
 
