@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "kernels.h"
-#include "likeliest.h"
+#include "decoding.h"
 
 static ggml_context * context;
 
@@ -134,6 +134,17 @@ int softmax(float * logits, int count, float * out) {
 int likeliest(float * scores, int length, int count, float * out) {
     const auto ids = nightscribe::likeliest(std::vector<float>(scores, scores + length), count);
     std::copy(ids.begin(), ids.end(), out);
+    return true;
+}
+
+// For each start of the text.
+int ends_in_loop(int * ids, int count, float * out) {
+    struct Token { int id; };
+    std::vector<Token> tokens;
+    for (int at = 0; at < count; ++at) {
+        tokens.push_back({ids[at]});
+        out[at] = nightscribe::ends_in_loop(tokens);
+    }
     return true;
 }
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import SAMPLE, attempts, deliver, faulty_command, read, said
+from support import SAMPLE, attempts, deliver, faulty_command, ffmpeg, read, said
 
 from nightscribe.schemas.attempt import Decoding
 from nightscribe.schemas.base import span
@@ -29,6 +29,7 @@ from nightscribe.stages.transcribe.whisper_cpp import provider
 from nightscribe.stages.transcribe.whisper_cpp.binding import WhisperCppRecognizer
 from nightscribe.stages.transcribe.whisper_cpp.build import build_folder, find_build
 from nightscribe.stages.transcribe.whisper_cpp.provider import WhisperCppBuild
+from nightscribe.stages.validate.check import check_attempt
 
 
 def from_checkpoints(outcome):
@@ -143,6 +144,17 @@ def test_borrowed_threads_change_nothing_in_the_text(tuned_folder, tiny, tmp_pat
         for threads in (1, 3):
             engine.transcribe(audio, chunk, Decoding(), tmp_path / f"{threads}.json", threads)
     assert b"website" in (tmp_path / "1.json").read_bytes() == (tmp_path / "3.json").read_bytes()
+
+
+def test_the_tuned_build_stops_a_loop_and_the_checks_know_it(tuned_folder, tiny, tmp_path):
+    greeting = ffmpeg("-i", SAMPLE, "-t", 1.6, tmp_path / "greeting.wav")
+    audio = decode(ffmpeg("-stream_loop", 17, "-i", greeting, tmp_path / "chant.wav"), tmp_path, 1).tracks[0].path
+    chunk = Chunk(index=0, track=0, language="en", pieces=[span(0, 28_000)], speech=[])
+    with Engine(WhisperCppBuild("CPU", tuned_folder, is_patched=True), tiny, 1, 1, False, Tuning()) as engine:
+        engine.transcribe(audio, chunk, Decoding(), tmp_path / "attempt.json")
+    checked = check_attempt((tmp_path / "attempt.json").read_bytes())
+    assert len(checked.attempt.segments[0].tokens) < 60
+    assert "the engine stopped in a loop" in [finding.message for finding in checked.findings]
 
 
 def test_nothing_is_read_from_an_engine_that_freed_its_state(tiny, monkeypatch):

@@ -14,6 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.transcribe.whisper_cpp.build import NATIVE, source_archive
+from nightscribe.stages.validate.coverage import ends_in_loop
 
 pytestmark = pytest.mark.slow
 NARROW = ["avx2", "fma", "f16c"]
@@ -269,3 +270,12 @@ def test_the_likeliest_tokens_come_best_first_and_ties_in_order(kernel, length, 
     scores = noise(length).round(1)
     scores[::4] = -np.inf
     assert [*kernel("likeliest", scores, length, count, shape=count)] == [*np.argsort(-scores, kind="stable")[:count]]
+
+
+@pytest.mark.parametrize("lead", [0, 1, 30])
+@pytest.mark.parametrize(("unit", "needed"), [(1, 48), (5, 48), (12, 48), (13, 52), (40, 160)])
+def test_the_engine_and_the_validator_see_a_loop_at_the_same_token(kernel, lead, unit, needed):
+    ids = [*range(100, 100 + lead), *(at % unit for at in range(needed + 3)), 99, 0]
+    expected = [lead + needed <= count <= lead + needed + 3 for count in range(1, len(ids) + 1)]
+    assert [*kernel("ends_in_loop", np.array(ids, np.int32), len(ids), shape=len(ids))] == expected
+    assert [ends_in_loop(ids[:count]) for count in range(1, len(ids) + 1)] == expected

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import attempt_file, segment, spaced
 
-from nightscribe.schemas.base import span
+from nightscribe.schemas.base import span, subtract, union
 from nightscribe.schemas.chunk import LocalSounds
 from nightscribe.schemas.finding import Kind, Weight
 from nightscribe.stages.validate import check
@@ -125,6 +125,26 @@ def test_a_chant_at_a_human_pace_is_kept_and_flagged():
     checked = check_attempt(attempt_file(segment(spaced("we want more " * 5))))
     assert text_of(checked) == " we want more" * 5
     assert repair(checked, 10_000).words[-1].flags == ["loop"]
+
+
+@pytest.mark.parametrize(("repeats", "step_ms"), [(16, 500), (73, 130)])
+def test_a_loop_that_the_engine_cut_off_is_left_out_at_any_pace(repeats, step_ms):
+    tokens = spaced("So " + "we want more " * repeats)
+    checked = check_attempt(attempt_file(segment(tokens, step_ms=step_ms), audio_ms=29_000), [span(0, 29_000)])
+    assert text_of(checked, 29_000) == " So we want more"
+    assert not subtract([span(2500, 29_000)], union(repair(checked, 29_000).doubts))
+
+
+def test_a_stop_in_a_loop_of_no_words_is_noticed_too():
+    checked = check_attempt(attempt_file(segment([" Well", *["."] * 48], step_ms=100), audio_ms=29_000))
+    assert Kind.TOKEN_LIMIT in kinds(checked)
+    assert max(doubt.end_ms for doubt in repair(checked, 29_000).doubts) == 29_000
+
+
+@pytest.mark.parametrize("retry", [{"timestamp_tokens": True}, {"temperature": 0.3}])
+def test_a_long_chant_is_kept_from_a_retry_which_is_never_stopped(retry):
+    chant = segment(spaced("we want more " * 16), end_ms=20_000)
+    assert text_of(check_attempt(attempt_file(chant, audio_ms=20_000, **retry)), 20_000) == " we want more" * 16
 
 
 def test_ordinary_repeats_are_no_loop():

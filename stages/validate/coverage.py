@@ -21,6 +21,8 @@ APART_MS = 600
 MUSIC = re.compile("m[uú][sz]i|музык|音[乐樂楽]|음악|[♪♫🎵🎶]", re.IGNORECASE)
 # A beam that reaches the limit is dropped, so one that stopped early wins, with no sign of it but its pace.
 NEAR_LIMIT_SHARE = 0.88
+# The tuned build stops a text that ends in so many tokens and so many repeats of them, as native/decoding.h says.
+LOOP_TOKENS, LOOP_REPEATS = 48, 4
 
 
 def check_coverage(words: Sequence[RawWord], sounds: LocalSounds, written: str) -> Iterator[Finding]:
@@ -52,20 +54,30 @@ def check_token_limit(attempt: AttemptFile, words: Sequence[RawWord]) -> Iterato
     if words and (problem := _limit_problem(attempt)):
         # Alignment stretches the last words over the audio that was never reached, so the doubt covers them too.
         start_ms = min(words[len(words) * 9 // 10].time.start_ms, attempt.audio_ms)
-        message = f"the engine {problem} its limit of {attempt.token_limit} tokens"
-        yield Finding(kind=Kind.TOKEN_LIMIT, message=message, where=span(start_ms, attempt.audio_ms))
+        yield Finding(kind=Kind.TOKEN_LIMIT, message=f"the engine {problem}", where=span(start_ms, attempt.audio_ms))
+
+
+def ends_in_loop(tokens: Sequence[object]) -> bool:
+    lengths = {unit: max(LOOP_TOKENS, unit * LOOP_REPEATS) for unit in range(1, len(tokens) // LOOP_REPEATS + 1)}
+    return any(
+        length <= len(tokens) and tokens[unit - length :] == tokens[-length:-unit] for unit, length in lengths.items()
+    )
 
 
 def _limit_problem(attempt: AttemptFile) -> str | None:
     """The limit is for one window, and counts the two timestamp tokens of each segment."""
     counts = [len(segment.tokens) + 2 * attempt.decoding.timestamp_tokens for segment in attempt.segments]
     used = sum(counts) if attempt.audio_ms <= WINDOW_MS else max(counts)
+    limit = f"its limit of {attempt.token_limit} tokens"
     if used >= attempt.token_limit:
-        return "stopped at"
+        return f"stopped at {limit}"
+    may_stop_loops = not attempt.decoding.timestamp_tokens and attempt.decoding.temperature == 0
+    if may_stop_loops and any(ends_in_loop([token.hex for token in each.tokens]) for each in attempt.segments):
+        return "stopped in a loop"
     times = [token.end_ms for segment in attempt.segments for token in segment.tokens if token.end_ms is not None]
     pace = 2 * sum(time <= attempt.audio_ms // 2 for time in times) if attempt.audio_ms <= WINDOW_MS else 0
     is_near = used >= NEAR_LIMIT_SHARE * attempt.token_limit or pace >= attempt.token_limit
-    return "may have stopped short of" if is_near and attempt.decoding.is_search else None
+    return f"may have stopped short of {limit}" if is_near and attempt.decoding.is_search else None
 
 
 def _without_text(sound: list[Span], words: Sequence[RawWord], reach_ms: int, bridge_ms: int) -> list[tuple[Span, int]]:

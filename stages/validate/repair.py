@@ -37,7 +37,7 @@ def repair(checked: Checked, audio_ms: int) -> Repaired:
     repairs, doubts = [], []
     for finding in checked.findings:
         indexes = range(*finding.words) if finding.words else range(0)
-        leave_out = _was_not_said(finding, len(indexes))
+        leave_out = _was_not_said(finding, indexes, checked)
         if leave_out:
             left_out.update(indexes)
             original = _shown("".join(checked.words[index].text for index in indexes))
@@ -72,9 +72,12 @@ def repair(checked: Checked, audio_ms: int) -> Repaired:
     return Repaired(kept, repairs, doubts)
 
 
-def _was_not_said(finding: Finding, word_count: int) -> bool:
+def _was_not_said(finding: Finding, words: range, checked: Checked) -> bool:
     if finding.kind is Kind.LOOP and finding.where:
-        return finding.where.length_ms < SHORTEST_WORD_MS * word_count
+        # Alignment spreads a loop that was cut off over the rest of the audio. Its last word may be half of one.
+        was_cut = any(other.kind is Kind.TOKEN_LIMIT for other in checked.findings)
+        is_endless = was_cut and words.stop >= len(checked.words) - 1
+        return is_endless or finding.where.length_ms < SHORTEST_WORD_MS * len(words)
     return finding.kind in (Kind.NOT_SPEECH, Kind.PROMPT_ECHO, Kind.UNINTELLIGIBLE)
 
 

@@ -33,7 +33,7 @@ BLAS_FUNCTIONS = ("cblas_sgemm", "openblas_set_num_threads", "openblas_get_paral
 RECORD = "build.json"
 NATIVE = Path(__file__).with_name("native")
 # In this order, and only for a CPU that has these.
-PATCHES, NEEDED_CPU_FLAGS = ("kernels.patch", "beam_search.patch"), {"avx2", "fma", "f16c"}
+PATCHES, NEEDED_CPU_FLAGS = ("kernels.patch", "decoding.patch"), {"avx2", "fma", "f16c"}
 COMMON_OPTIONS = [
     "-DCMAKE_BUILD_TYPE=Release",
     "-DCMAKE_POLICY_VERSION_MINIMUM=3.5",
