@@ -88,7 +88,7 @@ def run(
         Workbench(settings, progress) as workbench,
     ):
         for file, *joined in redone + ([files] if join and files else [[file] for file in files]):
-            outcome = process(workbench, file, connection.open, force, joined)
+            outcome = process(workbench, file, lambda: connection.open(workbench.load_encoder), force, joined)
             progress.finish(outcome)
             if outcome.reason is Reason.WRONG_USAGE:  # The remaining files would fail in the same way.
                 break

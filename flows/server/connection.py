@@ -3,7 +3,7 @@
 import gc
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from typing import Self
@@ -43,13 +43,17 @@ class Connection:
                 self._server = self._held.enter_context(Server(self.settings))
         return self._server
 
-    def open(self) -> bool:
-        """Whether there is a server. Without one the work is still done, only not shown."""
+    def open(self, meanwhile: Callable[[], None] = lambda: None) -> bool:
+        """Whether there is a server. Without one the work is still done, only not shown.
+
+        meanwhile is called only if we would otherwise wait for a private one.
+        """
         if self._is_up is None:
             server = self.start()
             self._held.enter_context(using(self.settings, server.address if isinstance(server, Server) else server))
             try:
                 if isinstance(server, Server):
+                    meanwhile()
                     server.wait_until_ready()
                 self._held.callback(_send_the_rest)
                 self._is_up = True

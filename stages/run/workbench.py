@@ -2,7 +2,7 @@
 
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache, cached_property
 from typing import Self
 
@@ -65,6 +65,13 @@ class Workbench:
             self.take_turn()
             self._loading = ThreadPoolExecutor(1).submit(self._load, self.model)
         return self._loading
+
+    def load_encoder(self) -> None:
+        """Ahead of the minutes, which would wait a second for it. They fetch it, or say what is wrong with it."""
+        from ..vectors.encoder import load_encoder  # It imports slowly, and the server's start would wait.
+
+        with suppress(Exception):
+            load_encoder(self.settings.models_dir, self.progress.say, "never")
 
     def release_engine(self) -> None:
         """Ends the workers at once. The next recording starts new ones."""
