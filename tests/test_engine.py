@@ -7,6 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 from support import SAMPLE, attempts, deliver, faulty_command, ffmpeg, read, said
 
 from nightscribe.schemas.attempt import Decoding
@@ -24,6 +26,7 @@ from nightscribe.stages.transcribe import pool
 from nightscribe.stages.transcribe.canary import run_canary
 from nightscribe.stages.transcribe.engine import Engine
 from nightscribe.stages.transcribe.recognizer import Clip
+from nightscribe.stages.transcribe.sizing import batch_sizes
 from nightscribe.stages.transcribe.start import best_build, start_engine
 from nightscribe.stages.transcribe.whisper_cpp import provider
 from nightscribe.stages.transcribe.whisper_cpp.binding import WhisperCppRecognizer
@@ -95,6 +98,17 @@ def test_an_engine_that_takes_batches_gets_them_and_each_chunk_keeps_its_text(ti
     monkeypatch.setattr(pool, "GATHER_SECONDS", 2)
     assert said(deliver(SAMPLE, **settings).folder) == said(singly.folder)
     assert max((tmp_path / "plan/batches").read_text().split()) == "3"
+
+
+@given(st.integers(0, 700), st.integers(1, 16), st.integers(1, 32))
+@example(9, 2, 4)
+def test_batches_give_no_worker_two_chunks_more_than_another(chunk_count, workers, largest):
+    sizes = batch_sizes(chunk_count, workers, largest)
+    shares = [sum(sizes[worker::workers]) for worker in range(workers)]
+    assert sum(shares) == chunk_count
+    assert max(shares) - min(shares) <= 1
+    assert all(1 <= size <= largest for size in sizes)
+    assert len(sizes) < chunk_count / largest + workers
 
 
 def test_more_callers_than_workers_each_get_their_answer(tiny):

@@ -16,6 +16,7 @@ from ..split.language import Scores
 from ..weights.models import Model
 from .pool import Pool, Reply, WorkerError
 from .provider import Build
+from .sizing import batch_sizes
 from .whisper.tokens import PROMPT_TOKENS, tokenize
 
 # Far more than a slow machine needs for one window: base (80 MB) takes about 3 s on one core.
@@ -54,9 +55,9 @@ class Engine:
 
     def pace_for(self, chunk_count: int) -> int:
         """Sizes the batches so that all workers end together. Returns how many chunks it then takes at once."""
-        rounds = math.ceil(chunk_count / (self.workers * self.abilities.batch_size))
-        self._pool.batch_size = math.ceil(chunk_count / (self.workers * rounds)) if chunk_count else 1
-        return self.workers * self._pool.batch_size
+        sizes = batch_sizes(chunk_count, self.workers, self.abilities.batch_size) or [1]
+        self._pool.plan(sizes)
+        return self.workers * sizes[0]
 
     def language_for(self, setting: str | None) -> str | None:
         """The nearest that the model has. None where it is to be detected."""

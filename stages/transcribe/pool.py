@@ -10,6 +10,7 @@ import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain, repeat
 from multiprocessing.connection import Connection, Pipe
 from queue import Empty, LifoQueue, SimpleQueue
 from typing import Any
@@ -63,7 +64,8 @@ class Request:
 
 class Pool:
     def __init__(self, spec: WorkerSpec, size: int, batch_size: int) -> None:
-        self._spec, self.batch_size = spec, batch_size
+        self._spec = spec
+        self.plan([batch_size])
         self._waiting: SimpleQueue[Request] = SimpleQueue()
         self._gathering = threading.Lock()
         self._threads = ThreadPoolExecutor(size)
@@ -92,6 +94,10 @@ class Pool:
             process.communicate()
         self._log.close()
 
+    def plan(self, batch_sizes: list[int]) -> None:
+        """Those of the next batches. The first is also that of any further ones."""
+        self._batch_sizes = chain(batch_sizes, repeat(batch_sizes[0]))
+
     def submit(self, job: Job, limit_seconds: float) -> Future[Reply]:
         self._waiting.put(request := Request(job, limit_seconds, Future()))
         self._threads.submit(self._serve_waiting)
@@ -101,8 +107,9 @@ class Pool:
         """Called once for each request, so none is left, though an earlier batch may have taken this one's."""
         taken: list[Request] = []
         with self._gathering, suppress(Empty):
-            while len(taken) < self.batch_size:
-                taken.append(self._waiting.get(timeout=GATHER_SECONDS if taken else 0))
+            taken.append(self._waiting.get_nowait())
+            for _ in range(next(self._batch_sizes) - 1):
+                taken.append(self._waiting.get(timeout=GATHER_SECONDS))
         if batch := [request for request in taken if request.reply.set_running_or_notify_cancel()]:
             self._serve(batch)
 

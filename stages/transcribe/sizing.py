@@ -1,5 +1,6 @@
-"""How many workers and threads this machine can carry."""
+"""How many workers and threads this machine can carry, and how many chunks each takes at once."""
 
+import math
 import sys
 from dataclasses import dataclass
 
@@ -62,3 +63,9 @@ def size_pool(machine: Machine, needs: Needs, workers: int | None, threads: int 
     if workers is None:
         workers = max(1, min(fitting, machine.cores // (threads or 1), needs.most_workers or machine.cores))
     return workers, threads or max(1, machine.cores // workers)
+
+
+def batch_sizes(chunk_count: int, workers: int, largest: int) -> list[int]:
+    """As few batches as give each worker the same number, of nearly one size. The larger ones come first."""
+    count = min(chunk_count, workers * math.ceil(chunk_count / (workers * largest)))
+    return [len(range(batch, chunk_count, count)) for batch in range(count)]
