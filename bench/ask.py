@@ -14,9 +14,9 @@ from pathlib import Path
 from harness import NIGHTSCRIBE, print_header, print_row
 from meetings import read_meetings
 
+from nightscribe.stages.archive.asking.ask import NOT_SAID, ask
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.library.archive.ask import NOT_SAID, ask
-from nightscribe.stages.summarize.replies import main_script
+from nightscribe.stages.minutes.write.replies import main_script
 
 UNANSWERED = [
     "Which pension provider did we choose?",

@@ -12,10 +12,10 @@ from harness import Measured, measure, serving, transcribe
 from scoring import Reference, count_errors, spoken_text
 
 from nightscribe.stages.config.load import load_settings
+from nightscribe.stages.engines.whisper_cpp.build import build_folder, find_build
 from nightscribe.stages.system.machine import usable_cores
 from nightscribe.stages.transcribe.canary import SAMPLE
 from nightscribe.stages.transcribe.start import checked_model
-from nightscribe.stages.transcribe.whisper_cpp.build import build_folder, find_build
 
 # The weights, then peer.py's arguments. The tuned build is faster without flash attention, the wheel with it.
 PEERS = {

@@ -19,9 +19,9 @@ from meetings import Meeting, count_exactly, count_picks, precision_recall_f1, r
 from nightscribe.schemas.settings import Settings
 from nightscribe.schemas.transcript import Transcript
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.picking.learned import SHIPPED
+from nightscribe.stages.minutes.pick.learned import SHIPPED
+from nightscribe.stages.minutes.summarize import summarize
 from nightscribe.stages.store.records import to_json
-from nightscribe.stages.summarize.summarize import summarize
 
 
 def score_items(meetings: list[Meeting], settings: Settings, left_out: Path | None) -> None:

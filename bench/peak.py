@@ -16,8 +16,8 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import numpy as np
 
 from nightscribe.stages.config.load import load_settings
+from nightscribe.stages.engines.whisper_cpp.ggml import read_header
 from nightscribe.stages.transcribe.start import best_build, checked_model
-from nightscribe.stages.transcribe.whisper_cpp.ggml import read_header
 from nightscribe.stages.transcribe.worker import load_recognizer
 
 TURNS, CHAINS, OPERATIONS_EACH = 10**8, 12, 128

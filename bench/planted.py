@@ -20,12 +20,12 @@ from meetings import NEAR_SEGMENTS, Meeting, read_meetings
 
 from nightscribe.schemas.summary import Unverified
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.grounding.check import Checker, Claim
-from nightscribe.stages.grounding.lines import Line, to_lines
-from nightscribe.stages.grounding.terms import length_in_words
-from nightscribe.stages.picking.learned import SHIPPED, load_learned
-from nightscribe.stages.picking.picker import Picker
-from nightscribe.stages.vectors.encoder import load_encoder
+from nightscribe.stages.minutes.check.check import Checker, Claim
+from nightscribe.stages.minutes.check.lines import Line, to_lines
+from nightscribe.stages.minutes.pick.learned import SHIPPED, load_learned
+from nightscribe.stages.minutes.pick.picker import Picker
+from nightscribe.stages.models.vectors.encoder import load_encoder
+from nightscribe.stages.text.terms import length_in_words
 
 MOST_OF_A_KIND = 15
 SENTENCE_WORDS = range(8, 41)

@@ -25,10 +25,10 @@ from nightscribe.schemas.transcript import Transcript
 from nightscribe.stages.audio.decode import ffmpeg_program
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.export.edition import new_edition
-from nightscribe.stages.library.delivered import Delivered
-from nightscribe.stages.library.minutes import make_minutes
-from nightscribe.stages.library.publish import Result, publish
-from nightscribe.stages.library.typed import places_of
+from nightscribe.stages.meeting.delivered import Delivered
+from nightscribe.stages.meeting.minutes import make_minutes
+from nightscribe.stages.meeting.publish import Result, publish
+from nightscribe.stages.meeting.typed import places_of
 from nightscribe.stages.store.records import read_record
 from nightscribe.stages.store.results import AUDIO, ResultFolder
 

@@ -18,10 +18,10 @@ from meetings import read_meetings
 
 from nightscribe.schemas.run import Run
 from nightscribe.schemas.transcript import Segment, Transcript
+from nightscribe.stages.archive.vectors import _place
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.grounding.terms import length_in_words
-from nightscribe.stages.library.archive.vectors import _place
 from nightscribe.stages.store.records import read_record, to_json
+from nightscribe.stages.text.terms import length_in_words
 
 HOUR_MS, WORD_MS = 3_600_000, 380
 REPEATS = 5

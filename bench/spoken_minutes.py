@@ -21,9 +21,9 @@ from scipy.signal import resample_poly
 from nightscribe.schemas.summary import Summary
 from nightscribe.schemas.transcript import Transcript
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.picking.learned import SHIPPED
+from nightscribe.stages.minutes.pick.learned import SHIPPED
+from nightscribe.stages.minutes.summarize import summarize
 from nightscribe.stages.store.records import read_record
-from nightscribe.stages.summarize.summarize import summarize
 
 VOICES = {"en": ["en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high"], "zh": ["zh_CN-huayan-medium"]}
 RATE, PAUSE_SECONDS = 22_050, 0.45

@@ -12,7 +12,7 @@ from .console import print_json, say
 from .options import AsJson, Config, Meeting, Output
 
 if TYPE_CHECKING:
-    from ..stages.library.archive.actions import Action
+    from ..stages.archive.actions import Action
 
 
 def import_(
@@ -31,11 +31,11 @@ def import_(
     from datetime import datetime, time
 
     from ..schemas.state import Outcome
+    from ..stages.archive.vectors import index_delivery
     from ..stages.config.load import load_settings
-    from ..stages.library.archive.vectors import index_delivery
-    from ..stages.library.editing import read_day
-    from ..stages.library.importing import import_transcript
-    from ..stages.library.minutes import own_memory
+    from ..stages.importing.meeting import import_transcript
+    from ..stages.meeting.editing import read_day
+    from ..stages.meeting.minutes import own_memory
     from ..stages.system.cures import explain_any
     from ..stages.text.printing import printable
     from .progress import ConsoleProgress
@@ -82,8 +82,8 @@ def search(
     from dataclasses import asdict
     from itertools import groupby
 
+    from ..stages.archive.search import Query, search
     from ..stages.config.load import load_settings
-    from ..stages.library.archive.search import Query, search
     from ..stages.text.printing import clock, printable
 
     settings = load_settings(config, output=output)
@@ -118,9 +118,9 @@ def ask(
     from dataclasses import asdict
     from datetime import datetime
 
+    from ..stages.archive.asking.ask import ask as find_answer
     from ..stages.config.load import load_settings
     from ..stages.inbox.timetable import zone
-    from ..stages.library.archive.ask import ask as find_answer
     from ..stages.text.printing import clock, printable
 
     settings = load_settings(config, output=output)
@@ -155,9 +155,9 @@ def actions(
     from dataclasses import asdict
     from datetime import datetime
 
+    from ..stages.archive.actions import list_actions, mark, to_csv, to_icalendar
     from ..stages.config.load import load_settings
     from ..stages.inbox.timetable import zone
-    from ..stages.library.archive.actions import list_actions, mark, to_csv, to_icalendar
     from ..stages.text.printing import printable
 
     writers = {"csv": to_csv, "ics": to_icalendar}
@@ -208,7 +208,7 @@ def forget(
     """
     from ..flows.forget import forget as remove
     from ..stages.config.load import load_settings
-    from ..stages.library.archive.forget import find_meeting
+    from ..stages.meeting.forget import find_meeting
     from ..stages.text.printing import printable
 
     settings = load_settings(config, output=output)

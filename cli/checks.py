@@ -25,7 +25,7 @@ def check(
     Example: nightscribe check results/meeting-1a2b3c4d chunk-07.json
     """
     from ..stages.config.load import load_settings
-    from ..stages.library.find import path_or_result
+    from ..stages.meeting.find import path_or_result
     from ..stages.system.cures import explain
     from ..stages.text.printing import printable
     from ..stages.validate.stored import check_path

@@ -37,12 +37,12 @@ def correct(
     from ..schemas.correction import Erasure
     from ..stages.config.glossary import glossary_place, glossary_with
     from ..stages.config.load import load_settings
-    from ..stages.corrections.transcript import describe
-    from ..stages.library.delivered import Delivered
-    from ..stages.library.find import find_result
-    from ..stages.library.for_good import remove_for_good
-    from ..stages.library.speakers import warn_of_outdated_voices
-    from ..stages.library.typed import new_corrections
+    from ..stages.meeting.delivered import Delivered
+    from ..stages.meeting.find import find_result
+    from ..stages.meeting.for_good import remove_for_good
+    from ..stages.meeting.speakers import warn_of_outdated_voices
+    from ..stages.meeting.typed import new_corrections
+    from ..stages.replay.transcript import describe
     from ..stages.store.files import write_atomic
     from ..stages.store.results import REPORT
     from ..stages.text.printing import one_line, printable

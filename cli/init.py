@@ -29,11 +29,11 @@ def init(
 
     from ..stages.config.load import build_settings, load_settings, settings_file
     from ..stages.config.starter import settings_text, suggest_model
+    from ..stages.models.speech import find_origin
     from ..stages.store.files import check_writable, write_atomic
     from ..stages.store.home import make_private
     from ..stages.system.machine import usable_cores
     from ..stages.transcribe.start import best_build
-    from ..stages.weights.models import find_origin
 
     path, flags = settings_file(config), {"inbox": inbox, "output": output, "model": model, "language": language}
     is_new = not path.exists()
@@ -62,8 +62,8 @@ def init(
 
 def _offer_writer(settings: Settings) -> None:
     """Nothing of gigabytes comes unasked."""
-    from ..stages.llm.servers import with_chosen_summarizer
-    from ..stages.weights.helpers import GGUF, get_helper
+    from ..stages.models.chat.servers import with_chosen_summarizer
+    from ..stages.models.helpers import GGUF, get_helper
 
     if settings.summarizer != "auto" or with_chosen_summarizer(settings).summarizer != "builtin":
         return
@@ -81,7 +81,7 @@ def _offer_ollama() -> dict[str, str]:
     """Asks only on a terminal. Elsewhere it says how, and leaves the choice."""
     if not shutil.which("ollama"):
         return {}
-    from ..stages.llm.ollama import local_ollama_models
+    from ..stages.models.chat.ollama import local_ollama_models
     from ..stages.text.printing import printable
 
     models = local_ollama_models()

@@ -35,10 +35,10 @@ def edit(
     """
     from ..stages.config.load import load_settings
     from ..stages.export.minutes import Minutes
-    from ..stages.library.delivered import Delivered
-    from ..stages.library.earlier import read_edits
-    from ..stages.library.editing import new_edit
-    from ..stages.library.find import find_result
+    from ..stages.meeting.delivered import Delivered
+    from ..stages.meeting.earlier import read_edits
+    from ..stages.meeting.editing import new_edit
+    from ..stages.meeting.find import find_result
     from ..stages.text.printing import printable
 
     settings = load_settings(config, output=output)
@@ -79,8 +79,8 @@ def export(
     from ..stages.config.load import load_settings
     from ..stages.export.document import WRITERS
     from ..stages.export.minutes import Minutes
-    from ..stages.library.delivered import Delivered
-    from ..stages.library.find import find_result
+    from ..stages.meeting.delivered import Delivered
+    from ..stages.meeting.find import find_result
     from ..stages.store.results import EXPORTS
     from ..stages.text.printing import printable
 

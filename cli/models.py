@@ -35,8 +35,8 @@ def list_models(config: Config = None) -> None:
     Example: nightscribe models list
     """
     from ..stages.config.load import load_settings
-    from ..stages.weights.helpers import stored_helpers
-    from ..stages.weights.models import stored_models
+    from ..stages.models.helpers import stored_helpers
+    from ..stages.models.speech import stored_models
 
     folder = load_settings(config).models_dir
     stored, helpers = stored_models(folder), stored_helpers(folder)
@@ -63,10 +63,10 @@ def fetch(name: Name, quantization: Quantization = None, engine: EngineChoice = 
     Example: nightscribe models fetch MediaTek-Research/Breeze-ASR-25 --quantization q4_0
     """
     from ..stages.config.load import load_settings
+    from ..stages.models.helpers import GGUF, get_helper
+    from ..stages.models.vectors.encoder import load_encoder
     from ..stages.speakers.networks import load_networks
     from ..stages.transcribe.start import best_model
-    from ..stages.vectors.encoder import load_encoder
-    from ..stages.weights.helpers import GGUF, get_helper
     from .progress import ConsoleProgress
 
     say = ConsoleProgress().say
@@ -100,8 +100,8 @@ def remove(name: Name, config: Config = None) -> None:
     Example: nightscribe models remove base
     """
     from ..stages.config.load import load_settings
-    from ..stages.weights.helpers import remove_helper, stored_helpers
-    from ..stages.weights.models import remove_model
+    from ..stages.models.helpers import remove_helper, stored_helpers
+    from ..stages.models.speech import remove_model
 
     folder = load_settings(config).models_dir
     removed = [path for source, path in stored_helpers(folder).items() if name in (source, _purpose(source, path))]
@@ -132,8 +132,8 @@ def tune(
     Example: nightscribe tune --build && nightscribe tune meeting.m4a
     """
     from ..stages.config.load import load_settings
+    from ..stages.engines.choice import main_engine
     from ..stages.run.workbench import Workbench
-    from ..stages.transcribe.choice import main_engine
     from ..stages.transcribe.start import checked_build
     from ..stages.tune import tune as find_best
     from .progress import ConsoleProgress

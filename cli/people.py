@@ -37,9 +37,9 @@ def speakers(
     from ..schemas.errors import UsageError
     from ..stages.config.load import load_settings
     from ..stages.export.people import people
-    from ..stages.library.delivered import Delivered
-    from ..stages.library.find import find_result
-    from ..stages.library.speakers import name_speakers, recount
+    from ..stages.meeting.delivered import Delivered
+    from ..stages.meeting.find import find_result
+    from ..stages.meeting.speakers import name_speakers, recount
     from ..stages.text.printing import printable
 
     if count is not None and (names or remember):

@@ -54,7 +54,7 @@ def run(
     from ..flows.server.connection import Connection
     from ..flows.server.launch import process
     from ..stages.config.load import load_settings
-    from ..stages.library.find import path_or_result
+    from ..stages.meeting.find import path_or_result
     from ..stages.run.again import is_result, recording_of
     from ..stages.run.workbench import Workbench
     from ..stages.store.companions import without_companions
@@ -121,9 +121,9 @@ def summarize(
     Example: nightscribe summarize teams-call.vtt -o minutes --summarizer ollama --summarizer-model qwen3:8b
     """
     from ..stages.config.load import load_settings
-    from ..stages.library.editing import read_day
-    from ..stages.library.find import path_or_result
-    from ..stages.library.summarize_file import summarize_file
+    from ..stages.importing.summarize_file import summarize_file
+    from ..stages.meeting.editing import read_day
+    from ..stages.meeting.find import path_or_result
     from ..stages.store.results import MINUTES
     from ..stages.text.printing import printable
 

@@ -26,7 +26,7 @@ def speak(
     from dataclasses import asdict
 
     from ..stages.config.load import load_settings
-    from ..stages.library.find import find_result
+    from ..stages.meeting.find import find_result
     from ..stages.run.speaking import INSTALL, has_extra, speak_digest, speak_meeting
     from ..stages.run.workbench import Workbench
     from ..stages.text.printing import printable

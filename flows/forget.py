@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 
 from ..schemas.errors import UnavailableError
 from ..schemas.settings import Settings
-from ..stages.library.archive.forget import Meeting, clear_digests, clear_home, clear_result
+from ..stages.meeting.forget import Meeting, clear_digests, clear_home, clear_result
+from ..stages.meeting.history import erase_history
 from ..stages.store.ledger import CLAIM_SECONDS
 from ..stages.store.locks import try_acquire
 from ..stages.text.printing import Say
-from .server.erase import erase_history
 from .server.host import running_service
 
 # A service stores a run's last events, and logs its end, this long after the delivery at most.

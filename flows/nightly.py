@@ -13,7 +13,7 @@ from prefect.utilities.annotations import opaque
 from ..schemas.errors import NightscribeError
 from ..schemas.settings import Settings
 from ..schemas.state import NightlyState
-from ..stages.export.digest import write_digest
+from ..stages.archive.digest import write_digest
 from ..stages.inbox.queue import Inbox
 from ..stages.inbox.timetable import why_not_now, zone
 from ..stages.run.speaking import INSTALL, has_extra, speak_digest

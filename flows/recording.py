@@ -13,10 +13,10 @@ from ..schemas.summary import Summary
 from ..stages.audio.compact import compact_copy
 from ..stages.audio.parts import decode_meeting
 from ..stages.export.edition import Edition, new_edition
-from ..stages.library.earlier import read_corrections, read_earlier
-from ..stages.library.minutes import make_minutes
-from ..stages.llm.servers import with_chosen_summarizer
+from ..stages.meeting.earlier import read_corrections, read_earlier
+from ..stages.meeting.minutes import make_minutes
 from ..stages.merge.assemble import assemble
+from ..stages.models.chat.servers import with_chosen_summarizer
 from ..stages.run import delivery
 from ..stages.run.record import Work
 from ..stages.run.recording import Recording

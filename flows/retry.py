@@ -8,7 +8,7 @@ from ..schemas.settings import Settings
 from ..schemas.state import Entry, Outcome
 from ..stages.config.shaping import with_shaping
 from ..stages.inbox.status import lacking, locate, new_copy, unfinished
-from ..stages.library.delivered import Delivered
+from ..stages.meeting.delivered import Delivered
 from ..stages.run.again import follow_result
 from ..stages.run.progress import Progress
 from ..stages.run.workbench import Workbench
@@ -70,7 +70,7 @@ def _networks(settings: Settings, progress: Progress) -> Networks | None:
 
 
 def _add_voices(ledger: Ledger, networks: Networks, settings: Settings, progress: Progress) -> None:
-    from ..stages.library.voices import NoAudioError, redo_voices  # Imports scipy.
+    from ..stages.meeting.voices import NoAudioError, redo_voices  # Imports scipy.
 
     entries = [entry for entry in ledger.entries() if entry.lacks_voices and not ledger.is_running(entry)]
     folders = find_results(ledger.output, entries)

@@ -13,10 +13,10 @@ from prefect.states import Completed, Failed
 from ..schemas.errors import Reason
 from ..schemas.settings import Settings
 from ..schemas.state import Outcome
-from ..stages.export.digest import write_digest
+from ..stages.archive.catalog import refresh_index
+from ..stages.archive.digest import write_digest
 from ..stages.inbox.queue import Backlog
 from ..stages.inbox.timetable import zone
-from ..stages.library.archive.catalog import refresh_index
 from ..stages.run.progress import Progress
 from ..stages.run.workbench import Workbench
 from ..stages.store.ledger import Ledger

@@ -15,7 +15,12 @@ from .audio.decode import HOUR_MS, decode, ffmpeg_program
 from .audio.samples import BYTES_PER_MS
 from .config.glossary import glossary_prompt
 from .config.template import read_template
+from .engines.choice import hints, provider
+from .engines.sizing import this_machine
 from .inbox.scan import scan
+from .minutes.summarize import summarize
+from .models.helpers import reread, stored_helpers
+from .models.speech import Model, verified_model
 from .run.record import versions
 from .run.speaking import INSTALL, has_extra
 from .speak.script import Passage
@@ -23,15 +28,10 @@ from .speakers.find import find_voices
 from .speakers.networks import load_networks
 from .split.split import find_all_speech
 from .store.files import check_writable
-from .summarize.summarize import summarize
 from .system.cures import explain
 from .system.machine import MB
 from .transcribe.canary import SAMPLE, run_canary
-from .transcribe.choice import hints, provider
-from .transcribe.sizing import this_machine
 from .transcribe.start import best_build, pool_size, start_engine
-from .weights.helpers import reread, stored_helpers
-from .weights.models import Model, verified_model
 
 # A long meeting on two tracks needs this much.
 FEW_HOURS = 4

@@ -16,6 +16,8 @@ from ..schemas.errors import BadRecordingError, NightscribeError, UnavailableErr
 from ..schemas.model import Backend, Tuning
 from ..schemas.settings import Settings
 from .audio.decode import decode
+from .engines.choice import candidates, race_path
+from .models.speech import Model
 from .split.language import PROBE_MS, likeliest
 from .split.plan import plan_chunks
 from .split.speech import find_speech
@@ -26,12 +28,10 @@ from .text.printing import Say
 from .text.words import word_key
 from .transcribe.attempts import Attempts
 from .transcribe.canary import SAMPLE
-from .transcribe.choice import candidates, race_path
 from .transcribe.engine import Engine
 from .transcribe.pool import WorkerError
 from .transcribe.start import checked_model, find_tuning, start_engine, tuning_path
 from .validate.words import RawWord
-from .weights.models import Model
 
 # About two minutes of speech, so that all set-ups fit the budget.
 WINDOWS = 4

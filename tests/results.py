@@ -2,11 +2,11 @@
 
 from nightscribe.schemas.run import EngineReport, Run, Seconds, Source, SummaryReport, Usage
 from nightscribe.schemas.transcript import Segment, Transcript, Word
+from nightscribe.stages.archive.catalog import refresh_index
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.export.edition import new_edition
-from nightscribe.stages.library.archive.catalog import refresh_index
-from nightscribe.stages.library.minutes import make_minutes, report_on
-from nightscribe.stages.library.publish import Result, publish
+from nightscribe.stages.meeting.minutes import make_minutes, report_on
+from nightscribe.stages.meeting.publish import Result, publish
 from nightscribe.stages.store.files import sha256
 from nightscribe.stages.store.ledger import Ledger
 from nightscribe.stages.store.results import ResultFolder

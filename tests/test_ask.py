@@ -11,12 +11,12 @@ from results import result, timed
 from scripts import SIMPLIFIED, TALK, FakeServer, numbered_lines
 from support import nightscribe, read
 
+from nightscribe.stages.archive.actions import list_actions, mark, to_csv, to_icalendar
+from nightscribe.stages.archive.asking.ask import NOT_SAID, ask
+from nightscribe.stages.archive.asking.question import understand
+from nightscribe.stages.archive.digest import write_digest
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.export.digest import write_digest
-from nightscribe.stages.library.archive.actions import list_actions, mark, to_csv, to_icalendar
-from nightscribe.stages.library.archive.ask import NOT_SAID, ask
-from nightscribe.stages.library.archive.question import understand
-from nightscribe.stages.library.delivered import Delivered
+from nightscribe.stages.meeting.delivered import Delivered
 from nightscribe.stages.store.ledger import Ledger
 
 TODAY = date(2026, 4, 15)

@@ -7,9 +7,9 @@ from results import timed
 
 from nightscribe.schemas.correction import Attribution, Renaming, Replacement
 from nightscribe.schemas.summary import Item, Summary
-from nightscribe.stages.corrections.transcript import corrected
-from nightscribe.stages.library.carry import carried
-from nightscribe.stages.library.typed import places_of
+from nightscribe.stages.meeting.typed import places_of
+from nightscribe.stages.replay.carry import carried
+from nightscribe.stages.replay.transcript import corrected
 
 
 def there_and_back(transcript, correction, **fields):

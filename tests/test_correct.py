@@ -12,10 +12,10 @@ from support import deliver, nightscribe, read, said
 from nightscribe.schemas.correction import Replacement
 from nightscribe.schemas.errors import UsageError
 from nightscribe.stages.config.glossary import glossary_with
-from nightscribe.stages.corrections.transcript import corrected
-from nightscribe.stages.library.find import find_result
-from nightscribe.stages.library.names import new_renaming
-from nightscribe.stages.library.typed import new_corrections
+from nightscribe.stages.meeting.find import find_result
+from nightscribe.stages.meeting.names import new_renaming
+from nightscribe.stages.meeting.typed import new_corrections
+from nightscribe.stages.replay.transcript import corrected
 from nightscribe.stages.validate.stored import check_path
 
 TALK = ["Cooper Netties is down.", "I'll send the contract by Friday.", "We decided to drop cooper netties."]

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nightscribe.stages.summarize.deadlines import LANGUAGES, due_date
+from nightscribe.stages.text.deadlines import LANGUAGES, due_date
 
 TUESDAY = date(2026, 10, 20)
 CASES = {

@@ -18,6 +18,12 @@ from nightscribe.schemas.errors import Reason
 from nightscribe.schemas.model import Tuning
 from nightscribe.stages.audio.decode import decode
 from nightscribe.stages.config.load import load_settings
+from nightscribe.stages.engines.recognizer import Clip
+from nightscribe.stages.engines.sizing import batch_sizes
+from nightscribe.stages.engines.whisper_cpp import provider
+from nightscribe.stages.engines.whisper_cpp.binding import WhisperCppRecognizer
+from nightscribe.stages.engines.whisper_cpp.build import build_folder, find_build
+from nightscribe.stages.engines.whisper_cpp.provider import WhisperCppBuild
 from nightscribe.stages.store.checkpoints import checkpoint_stem
 from nightscribe.stages.system.machine import free_gpu_memory
 from nightscribe.stages.transcribe import attempts as attempts_module
@@ -25,13 +31,7 @@ from nightscribe.stages.transcribe import engine as engine_module
 from nightscribe.stages.transcribe import pool
 from nightscribe.stages.transcribe.canary import run_canary
 from nightscribe.stages.transcribe.engine import Engine
-from nightscribe.stages.transcribe.recognizer import Clip
-from nightscribe.stages.transcribe.sizing import batch_sizes
 from nightscribe.stages.transcribe.start import best_build, start_engine
-from nightscribe.stages.transcribe.whisper_cpp import provider
-from nightscribe.stages.transcribe.whisper_cpp.binding import WhisperCppRecognizer
-from nightscribe.stages.transcribe.whisper_cpp.build import build_folder, find_build
-from nightscribe.stages.transcribe.whisper_cpp.provider import WhisperCppBuild
 from nightscribe.stages.validate.check import check_attempt
 
 

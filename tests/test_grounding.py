@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 from scripts import SIMPLIFIED, TALK, meeting
 
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.grounding.check import Checker, Claim
-from nightscribe.stages.grounding.facts import dates, numbers, possible_numbers
-from nightscribe.stages.grounding.lines import to_lines
-from nightscribe.stages.picking.learned import SHIPPED, load_learned
-from nightscribe.stages.picking.picker import Picker
-from nightscribe.stages.vectors.encoder import load_encoder
+from nightscribe.stages.minutes.check.check import Checker, Claim
+from nightscribe.stages.minutes.check.lines import to_lines
+from nightscribe.stages.minutes.pick.learned import SHIPPED, load_learned
+from nightscribe.stages.minutes.pick.picker import Picker
+from nightscribe.stages.models.vectors.encoder import load_encoder
+from nightscribe.stages.text.facts import dates, numbers, possible_numbers
 
 ENGLISH = [
     ("Ann", "We decided to order fifteen laptops from Dell."),

@@ -12,10 +12,10 @@ from support import SAMPLE, attempts, deliver, ffmpeg, read, said
 from nightscribe.schemas.base import span
 from nightscribe.stages.audio.decode import decode
 from nightscribe.stages.audio.samples import read_samples
+from nightscribe.stages.engines.whisper.tokens import tokenize
+from nightscribe.stages.engines.whisper_cpp.ggml import read_header, read_vocabulary
 from nightscribe.stages.split.level import with_level_voices
 from nightscribe.stages.split.speech import find_speech
-from nightscribe.stages.transcribe.whisper.tokens import tokenize
-from nightscribe.stages.transcribe.whisper_cpp.ggml import read_header, read_vocabulary
 
 SCRIPT = SAMPLE.with_suffix(".txt").read_text()
 FIRST_TIMESTAMP, NO_SPEECH_TOKEN = 50364, 50362

@@ -7,9 +7,9 @@ import pytest
 from nightscribe.schemas.errors import NightscribeError
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.doctor import Doctor
+from nightscribe.stages.models import download, helpers
+from nightscribe.stages.models.helpers import get_helper
 from nightscribe.stages.store import identity
-from nightscribe.stages.weights import download, helpers
-from nightscribe.stages.weights.helpers import get_helper
 
 NAME = "owner/name/voice.onnx"
 

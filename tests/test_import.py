@@ -10,9 +10,9 @@ from support import SAMPLE, deliver, ffmpeg, nightscribe, read, results, said
 
 from nightscribe.schemas.errors import Reason
 from nightscribe.stages.config.load import load_settings
+from nightscribe.stages.importing.meeting import import_transcript
 from nightscribe.stages.inbox.queue import Inbox
 from nightscribe.stages.inbox.scan import scan
-from nightscribe.stages.library.importing import import_transcript
 from nightscribe.stages.store.companions import companions_of, without_companions
 from nightscribe.stages.store.ledger import Ledger
 

@@ -13,7 +13,7 @@ from gguf.quants import dequantize, quantize
 from numpy.lib.stride_tricks import sliding_window_view
 
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.transcribe.whisper_cpp.build import NATIVE, source_archive
+from nightscribe.stages.engines.whisper_cpp.build import NATIVE, source_archive
 from nightscribe.stages.validate.coverage import ends_in_loop
 
 pytestmark = pytest.mark.slow

@@ -14,14 +14,15 @@ from nightscribe.flows import recording as flow
 from nightscribe.flows.server.liveness import crash_dead_runs
 from nightscribe.schemas.errors import UnavailableError, UsageError
 from nightscribe.stages.config.load import load_settings
+from nightscribe.stages.engines import sizing
+from nightscribe.stages.engines.whisper_cpp import provider
 from nightscribe.stages.inbox.scan import scan
 from nightscribe.stages.inbox.status import overview
 from nightscribe.stages.store.files import check_writable
 from nightscribe.stages.store.paths import lies_in
 from nightscribe.stages.system.machine import MB
-from nightscribe.stages.transcribe import engine, sizing, start
+from nightscribe.stages.transcribe import engine, start
 from nightscribe.stages.transcribe.pool import LoadError, Pool
-from nightscribe.stages.transcribe.whisper_cpp import provider
 
 
 def test_nothing_is_forked_and_each_worker_counts_its_own_weights(monkeypatch):

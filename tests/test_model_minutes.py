@@ -28,22 +28,22 @@ from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.export.document import to_markdown
 from nightscribe.stages.export.edition import new_edition
 from nightscribe.stages.export.minutes import Minutes
-from nightscribe.stages.grounding.check import Checker, Claim
-from nightscribe.stages.grounding.lines import to_lines
-from nightscribe.stages.library.minutes import make_minutes
-from nightscribe.stages.llm.asking import TRIES, pack
-from nightscribe.stages.llm.chat import most_tokens
-from nightscribe.stages.llm.servers import with_chosen_summarizer
+from nightscribe.stages.meeting.minutes import make_minutes
+from nightscribe.stages.minutes.check.check import Checker, Claim
+from nightscribe.stages.minutes.check.lines import to_lines
+from nightscribe.stages.minutes.summarize import summarize
+from nightscribe.stages.models.chat.asking import TRIES, pack
+from nightscribe.stages.models.chat.chat import most_tokens
+from nightscribe.stages.models.chat.servers import with_chosen_summarizer
+from nightscribe.stages.models.helpers import helper_path
 from nightscribe.stages.store.files import write_atomic
-from nightscribe.stages.summarize.summarize import summarize
-from nightscribe.stages.weights.helpers import helper_path
 
 KEY = "sk-very-secret-1234"
 
 
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
-    monkeypatch.setattr("nightscribe.stages.llm.asking.PAUSE_SECONDS", 0)
+    monkeypatch.setattr("nightscribe.stages.models.chat.asking.PAUSE_SECONDS", 0)
 
 
 @pytest.fixture

@@ -17,12 +17,12 @@ from nightscribe.flows import recording as flow
 from nightscribe.schemas.correction import Replacement
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.inbox.status import overview, unfinished
-from nightscribe.stages.library.delivered import Delivered
+from nightscribe.stages.meeting.delivered import Delivered
+from nightscribe.stages.models.vectors.encoder import Encoder
 from nightscribe.stages.store import stand_in
 from nightscribe.stages.store.ledger import Ledger
 from nightscribe.stages.store.results import COMMITTED, ResultFolder
 from nightscribe.stages.validate.stored import check_path
-from nightscribe.stages.vectors.encoder import Encoder
 
 TALK = ["The server is down.", "I'll send the contract by Friday.", "We decided to drop the old office."]
 FIX = Replacement(old="contract", new="invoice")

@@ -14,7 +14,7 @@ from nightscribe.schemas.errors import NightscribeError
 from nightscribe.schemas.transcript import Gap
 from nightscribe.stages.export.subtitles import to_srt, to_vtt
 from nightscribe.stages.export.transcript import to_text
-from nightscribe.stages.library.reading.read import read_file, read_transcript
+from nightscribe.stages.importing.read import read_file, read_transcript
 
 SAID = [(1000, "Ann Lee", "We ship R&D's plan in 2026"), (65_000, "Bob", "Fine.")]
 FILES = {

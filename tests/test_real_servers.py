@@ -18,12 +18,12 @@ from support import COMMAND, deliver, nightscribe, read, wait_for
 
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.doctor import SAMPLE_ITEMS
-from nightscribe.stages.llm import llama, servers
-from nightscribe.stages.llm.chat import TooLongError
-from nightscribe.stages.llm.reply import read_reply
-from nightscribe.stages.llm.servers import open_server
-from nightscribe.stages.summarize import prompts
-from nightscribe.stages.summarize.summarize import summarize
+from nightscribe.stages.minutes.summarize import summarize
+from nightscribe.stages.minutes.write import prompts
+from nightscribe.stages.models.chat import llama, servers
+from nightscribe.stages.models.chat.chat import TooLongError
+from nightscribe.stages.models.chat.reply import read_reply
+from nightscribe.stages.models.chat.servers import open_server
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("ollama"), reason="needs ollama on PATH")]
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

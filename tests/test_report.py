@@ -15,9 +15,9 @@ from support import deliver, read, results
 from nightscribe.schemas.summary import Item
 from nightscribe.schemas.transcript import Gap
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.export.report import to_report
+from nightscribe.stages.export.pages.report import to_report
 from nightscribe.stages.export.subtitles import cues, to_vtt
-from nightscribe.stages.library.delivered import Delivered
+from nightscribe.stages.meeting.delivered import Delivered
 from nightscribe.stages.validate.repair import DOUBTS
 
 NOW = "document.querySelector('audio').currentTime * 1000"

@@ -15,11 +15,11 @@ from scripts import TALK, TRADITIONAL
 from support import SAMPLE, deliver, read, results, said, wait_for
 
 from nightscribe.schemas.summary import Possible
+from nightscribe.stages.archive.search import Query, search
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.inbox.queue import Inbox
-from nightscribe.stages.library.archive.search import Query, search
-from nightscribe.stages.library.delivered import Delivered
-from nightscribe.stages.library.publish import Result, publish
+from nightscribe.stages.meeting.delivered import Delivered
+from nightscribe.stages.meeting.publish import Result, publish
 from nightscribe.stages.run.workbench import Workbench
 from nightscribe.stages.speakers.remembered import voiceprints
 from nightscribe.stages.store.ledger import Ledger

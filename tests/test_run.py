@@ -132,14 +132,14 @@ def test_a_deleted_result_comes_back_from_checkpoints_and_an_edited_file_is_copi
 
 
 def test_a_failing_summarizer_does_not_cost_the_transcript(tiny, clip, monkeypatch):
-    monkeypatch.setattr("nightscribe.stages.library.minutes.summarize", lambda *_: 1 / 0)
+    monkeypatch.setattr("nightscribe.stages.meeting.minutes.summarize", lambda *_: 1 / 0)
     outcome = deliver(clip, language="en")
     assert (outcome.exit_code, "morning" in said(outcome.folder)) == (3, True)
     assert "ZeroDivisionError" in read(outcome.folder, "run")["summary"]["error"]
 
 
 def test_a_failing_report_or_audio_copy_does_not_cost_the_delivery(tiny, clip, monkeypatch):
-    monkeypatch.setattr("nightscribe.stages.library.publish.to_report", lambda *_: 1 / 0)
+    monkeypatch.setattr("nightscribe.stages.meeting.publish.to_report", lambda *_: 1 / 0)
     monkeypatch.setattr("nightscribe.stages.audio.compact.ENCODING", ["-c:a", "absent"])
     outcome = deliver(clip, language="en")
     assert (outcome.status, "morning" in said(outcome.folder)) == ("complete", True)

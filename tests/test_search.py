@@ -11,7 +11,7 @@ from scripts import SIMPLIFIED, TRADITIONAL
 from support import nightscribe
 
 from nightscribe.schemas.errors import UsageError
-from nightscribe.stages.library.archive.search import Query, search
+from nightscribe.stages.archive.search import Query, search
 
 
 @pytest.fixture

@@ -17,18 +17,19 @@ from nightscribe.schemas.errors import Reason
 from nightscribe.stages.audio.decode import decode
 from nightscribe.stages.audio.samples import read_samples
 from nightscribe.stages.config.load import load_settings
+from nightscribe.stages.engines import choice
+from nightscribe.stages.engines.ct2.binding import CTranslate2Recognizer
+from nightscribe.stages.engines.ct2.convert import alignment_heads
+from nightscribe.stages.engines.ct2.provider import CTranslate2Build
+from nightscribe.stages.engines.ct2.reading import cut_at_timestamps
+from nightscribe.stages.engines.recognizer import Clip
+from nightscribe.stages.engines.whisper.shape import Shape
+from nightscribe.stages.engines.whisper_cpp.build import build_folder
+from nightscribe.stages.models import download
+from nightscribe.stages.models.speech import stored_models
 from nightscribe.stages.text.words import word_key
-from nightscribe.stages.transcribe import choice, pool
-from nightscribe.stages.transcribe.ct2.binding import CTranslate2Recognizer
-from nightscribe.stages.transcribe.ct2.convert import alignment_heads
-from nightscribe.stages.transcribe.ct2.provider import CTranslate2Build
-from nightscribe.stages.transcribe.ct2.reading import cut_at_timestamps
-from nightscribe.stages.transcribe.recognizer import Clip
+from nightscribe.stages.transcribe import pool
 from nightscribe.stages.transcribe.start import best_build, checked_model, pool_size
-from nightscribe.stages.transcribe.whisper.shape import Shape
-from nightscribe.stages.transcribe.whisper_cpp.build import build_folder
-from nightscribe.stages.weights import download
-from nightscribe.stages.weights.models import stored_models
 
 STAMP = 1000
 

@@ -12,17 +12,17 @@ from support import deliver, nightscribe, read
 from nightscribe.schemas.correction import Replacement
 from nightscribe.schemas.edit import Edit
 from nightscribe.schemas.errors import UsageError
+from nightscribe.stages.archive.digest import write_digest
+from nightscribe.stages.archive.search import Query, search
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.corrections.minutes import edited, target_of
-from nightscribe.stages.export.digest import write_digest
 from nightscribe.stages.export.minutes import Minutes
-from nightscribe.stages.library.archive.search import Query, search
-from nightscribe.stages.library.delivered import Delivered
-from nightscribe.stages.library.earlier import read_edits
-from nightscribe.stages.library.editing import new_edit, numbered_items
-from nightscribe.stages.library.for_good import remove_for_good
+from nightscribe.stages.meeting.delivered import Delivered
+from nightscribe.stages.meeting.earlier import read_edits
+from nightscribe.stages.meeting.editing import new_edit, numbered_items
+from nightscribe.stages.meeting.for_good import remove_for_good
+from nightscribe.stages.minutes.summarize import summarize
+from nightscribe.stages.replay.minutes import edited, target_of
 from nightscribe.stages.store.ledger import Ledger
-from nightscribe.stages.summarize.summarize import summarize
 
 NOW = datetime(2026, 3, 4, tzinfo=UTC)
 

@@ -13,9 +13,9 @@ from serving import Service
 from support import nightscribe, wait_for
 
 from nightscribe.schemas.errors import NightscribeError, UsageError
+from nightscribe.stages.archive.digest import write_digest
 from nightscribe.stages.audio.probe import probe
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.export.digest import write_digest
 from nightscribe.stages.run import speaking
 from nightscribe.stages.run.workbench import Workbench
 from nightscribe.stages.speak.compare import compare

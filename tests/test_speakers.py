@@ -12,10 +12,10 @@ from nightscribe.schemas.correction import Attribution, Place, Renaming
 from nightscribe.schemas.errors import UsageError
 from nightscribe.schemas.run import VoicesReport
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.corrections.transcript import corrected
 from nightscribe.stages.export.edition import new_edition
-from nightscribe.stages.library.names import new_renaming
-from nightscribe.stages.library.reading.read import read_transcript
+from nightscribe.stages.importing.read import read_transcript
+from nightscribe.stages.meeting.names import new_renaming
+from nightscribe.stages.replay.transcript import corrected
 from nightscribe.stages.speakers.cluster import Pieces, find_labels
 from nightscribe.stages.speakers.count import with_count
 from nightscribe.stages.speakers.introductions import introduced_as

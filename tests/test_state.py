@@ -11,8 +11,8 @@ from results import result, timed
 from support import deliver, nightscribe
 
 from nightscribe.flows.nightly import last_nightly, remember_nightly
+from nightscribe.stages.archive.digest import write_digest
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.export.digest import write_digest
 from nightscribe.stages.inbox.status import overview, unfinished
 from nightscribe.stages.store.ledger import Ledger
 from nightscribe.stages.system.awake import keep_awake

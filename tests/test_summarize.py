@@ -15,10 +15,10 @@ from nightscribe.stages.export.document import to_markdown
 from nightscribe.stages.export.minutes import Minutes
 from nightscribe.stages.export.subtitles import to_srt, to_vtt
 from nightscribe.stages.export.transcript import to_text
-from nightscribe.stages.grounding.lines import Line, to_lines
-from nightscribe.stages.library.finishing import finished
-from nightscribe.stages.summarize.summarize import summarize
-from nightscribe.stages.summarize.titles import title_in_name
+from nightscribe.stages.meeting.finishing import finished
+from nightscribe.stages.minutes.check.lines import Line, to_lines
+from nightscribe.stages.minutes.summarize import summarize
+from nightscribe.stages.minutes.write.titles import title_in_name
 
 MARKUP = "We decided <img src=x> on ![a](http://x.example/a) and *b* --> www.x.example {\\an8}"
 
@@ -39,7 +39,7 @@ def picker(request, monkeypatch):
         raise UnavailableError("It could not be downloaded.")
 
     if request.param == "phrases":
-        monkeypatch.setattr("nightscribe.stages.summarize.summarize.load_encoder", missing)
+        monkeypatch.setattr("nightscribe.stages.minutes.summarize.load_encoder", missing)
     return request.param
 
 

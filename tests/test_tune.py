@@ -7,11 +7,11 @@ from support import attempts, deliver, nightscribe, read, said
 from nightscribe.schemas.base import span
 from nightscribe.schemas.model import Tuning
 from nightscribe.stages.config.load import load_settings
+from nightscribe.stages.engines.whisper_cpp.build import find_build
 from nightscribe.stages.store.files import write_atomic
 from nightscribe.stages.store.records import to_json
 from nightscribe.stages.text.words import word_key
 from nightscribe.stages.transcribe.start import checked_model, find_tuning, tuning_path
-from nightscribe.stages.transcribe.whisper_cpp.build import find_build
 from nightscribe.stages.tune import Room, SetUp, Trial, choose
 from nightscribe.stages.validate.words import RawWord
 

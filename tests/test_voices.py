@@ -9,8 +9,8 @@ from support import SAMPLE, attempts, deliver, ffmpeg, nightscribe, read, result
 
 from nightscribe.schemas.errors import NightscribeError
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.library.delivered import Delivered
-from nightscribe.stages.library.speakers import name_speakers, recount
+from nightscribe.stages.meeting.delivered import Delivered
+from nightscribe.stages.meeting.speakers import name_speakers, recount
 from nightscribe.stages.speakers.remembered import voiceprints
 from nightscribe.stages.validate.stored import check_path
 

@@ -8,18 +8,18 @@ from support import nightscribe
 
 from nightscribe.schemas.errors import UnavailableError, UsageError
 from nightscribe.stages.config.load import load_settings
+from nightscribe.stages.engines.choice import provider
+from nightscribe.stages.engines.sizing import Machine, Needs, can_fork, size_pool
+from nightscribe.stages.engines.whisper.source import _read_shard
+from nightscribe.stages.engines.whisper_cpp.binding import alignment_preset
+from nightscribe.stages.engines.whisper_cpp.ggml import Header
+from nightscribe.stages.engines.whisper_cpp.provider import MOST_WORKERS
+from nightscribe.stages.models import download
+from nightscribe.stages.models.speech import get_model, stored_models
 from nightscribe.stages.system.machine import MB, free_memory, usable_cores
 from nightscribe.stages.transcribe.canary import run_canary
-from nightscribe.stages.transcribe.choice import provider
 from nightscribe.stages.transcribe.pool import LoadError
-from nightscribe.stages.transcribe.sizing import Machine, Needs, can_fork, size_pool
 from nightscribe.stages.transcribe.start import checked_model, start_engine
-from nightscribe.stages.transcribe.whisper.source import _read_shard
-from nightscribe.stages.transcribe.whisper_cpp.binding import alignment_preset
-from nightscribe.stages.transcribe.whisper_cpp.ggml import Header
-from nightscribe.stages.transcribe.whisper_cpp.provider import MOST_WORKERS
-from nightscribe.stages.weights import download
-from nightscribe.stages.weights.models import get_model, stored_models
 
 WIDTH = 64
 LARGE = Header(51865, 1500, 1280, 20, 32, 448, 1280, 20, 32, 80, 2007)

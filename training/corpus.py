@@ -11,9 +11,9 @@ from pathlib import Path
 from labelled import Example
 
 from nightscribe.schemas.transcript import Segment, Transcript
-from nightscribe.stages.grounding.lines import Line
-from nightscribe.stages.grounding.terms import stem
-from nightscribe.stages.picking.network import Role
+from nightscribe.stages.minutes.check.lines import Line
+from nightscribe.stages.minutes.pick.network import Role
+from nightscribe.stages.text.terms import stem
 
 SEGMENT_MS = 4000
 KINDS = {"D": "decisions", "A": "actions", "Q": "questions"}

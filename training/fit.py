@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from nightscribe.stages.picking.network import REACH, Network
+from nightscribe.stages.minutes.pick.network import REACH, Network
 
 NARROW, HIDDEN = 32, 64
 STEPS, RATE, DECAY, DROPOUT = 2400, 0.004, 0.7, 0.7

@@ -1,4 +1,4 @@
-"""Fit the weights in stages/library/archive/weigh.py to the example questions, and print them.
+"""Fit the weights in stages/archive/asking/weigh.py to the example questions, and print them.
 
 Example: python training/fit_ask.py -o archive meetings/ami-train/ES200?a.json
 The further transcripts answer nothing. They stand for the rest of an archive.
@@ -13,10 +13,10 @@ from questions import QUESTIONS, Asked, archive_for, read_questions
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
-from nightscribe.stages.library.archive.ask import look_for
-from nightscribe.stages.library.archive.catalog import use_catalog
-from nightscribe.stages.library.archive.weigh import WEIGHTS, Weighed
-from nightscribe.stages.vectors.encoder import load_encoder
+from nightscribe.stages.archive.asking.ask import look_for
+from nightscribe.stages.archive.asking.weigh import WEIGHTS, Weighed
+from nightscribe.stages.archive.catalog import use_catalog
+from nightscribe.stages.models.vectors.encoder import load_encoder
 
 PENALTY = 5
 Case = tuple[np.ndarray, np.ndarray]

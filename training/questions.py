@@ -11,8 +11,8 @@ from labelled import FOLDER, read_example
 
 from nightscribe.schemas.settings import Settings
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.library.importing import import_transcript
-from nightscribe.stages.picking.learned import SHIPPED, load_learned
+from nightscribe.stages.importing.meeting import import_transcript
+from nightscribe.stages.minutes.pick.learned import SHIPPED, load_learned
 
 QUESTIONS = Path(__file__).with_name("questions")
 
@@ -62,5 +62,5 @@ def _import_examples(questions: list[Asked], settings: Settings) -> None:
             path = Path(folder, f"{name}.json")
             path.write_text(from_example(read_example(FOLDER / f"{name}.txt")).transcript.model_dump_json(), "utf-8")
             unseen = replace(learned, networks=[learned.networks[names.index(name) % len(learned.networks)]])
-            with patch("nightscribe.stages.summarize.summarize.load_learned", return_value=unseen):
+            with patch("nightscribe.stages.minutes.summarize.load_learned", return_value=unseen):
                 import_transcript(path, settings, lambda _: None)

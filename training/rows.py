@@ -8,10 +8,10 @@ import numpy as np
 from corpus import Labelled, Source, closest_to_summary
 from fit import Rows
 
-from nightscribe.stages.grounding.lines import Line, to_lines
-from nightscribe.stages.picking.evidence import evidence, places, said
-from nightscribe.stages.picking.network import ROLES, Role
-from nightscribe.stages.vectors.encoder import Encoded, Encoder
+from nightscribe.stages.minutes.check.lines import Line, to_lines
+from nightscribe.stages.minutes.pick.evidence import evidence, places, said
+from nightscribe.stages.minutes.pick.network import ROLES, Role
+from nightscribe.stages.models.vectors.encoder import Encoded, Encoder
 
 # How often a line of a recorded meeting is drawn, beside one of an example. They are many, and all on one subject.
 RECORDED_SHARE = 0.6

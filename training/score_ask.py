@@ -9,8 +9,8 @@ from datetime import date
 
 from questions import QUESTIONS, archive_for, read_questions
 
-from nightscribe.stages.library.archive.ask import ask
-from nightscribe.stages.summarize.replies import main_script
+from nightscribe.stages.archive.asking.ask import ask
+from nightscribe.stages.minutes.write.replies import main_script
 
 
 def main() -> None:

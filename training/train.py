@@ -19,12 +19,12 @@ from labelled import FOLDER, read_example
 from rows import Read
 
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.picking.evidence import said
-from nightscribe.stages.picking.learned import SHIPPED, Learned
-from nightscribe.stages.picking.picker import Picker
-from nightscribe.stages.picking.picks import Pick
-from nightscribe.stages.picking.spans import token_rows
-from nightscribe.stages.vectors.encoder import Encoder, load_encoder
+from nightscribe.stages.minutes.pick.evidence import said
+from nightscribe.stages.minutes.pick.learned import SHIPPED, Learned
+from nightscribe.stages.minutes.pick.picker import Picker
+from nightscribe.stages.minutes.pick.picks import Pick
+from nightscribe.stages.minutes.pick.spans import token_rows
+from nightscribe.stages.models.vectors.encoder import Encoder, load_encoder
 
 NETWORKS, SNIPPETS = 4, 16
 Cases = Iterator[tuple[np.ndarray, bool]]

@@ -17,11 +17,11 @@ from starlette.routing import Route
 
 from ...schemas.errors import NightscribeError, UnavailableError
 from ...schemas.settings import Settings
+from ...stages.archive.actions import mark
 from ...stages.export.document import WRITERS
 from ...stages.export.minutes import Minutes
-from ...stages.library.archive.actions import mark
-from ...stages.library.archive.forget import find_meeting
-from ...stages.library.delivered import Delivered
+from ...stages.meeting.delivered import Delivered
+from ...stages.meeting.forget import find_meeting
 from ...stages.review.changes import Asked, Change
 from ...stages.review.index import found_by_asking, found_by_search, live_index
 from ...stages.review.meeting import OutdatedError, change_meeting, list_changed, live_report, prepare, shelf_of

@@ -60,14 +60,14 @@ def _paragraph(text: str) -> str:
 
 
 def to_html(document: Document) -> bytes:
-    from .page import render_plain
+    from .pages.page import render_plain
 
     return render_plain("minutes", document=document)
 
 
 def for_clipboard(document: Document) -> dict[str, str]:
     """With no style of its own, so that it takes on that of the mail."""
-    from .page import render_plain
+    from .pages.page import render_plain
 
     lines = [document.title, *document.facts, *document.warnings]
     for part in document.parts:

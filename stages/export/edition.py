@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from ...schemas.correction import Correction
 from ...schemas.summary import Summary
 from ...schemas.transcript import Transcript
-from ..corrections.erasing import erased
-from ..corrections.transcript import corrected, describe
+from ..replay.erasing import erased
+from ..replay.transcript import corrected, describe
 from ..store.files import sha256
 from ..store.records import to_json
 from ..store.results import CORRECTIONS, MINUTES, ORIGINAL, SUMMARY, TEXT, TRANSCRIPT, Files

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ...schemas.base import total_ms
 from ...schemas.transcript import Segment, Speaker, Transcript, number_in_label
-from ..naming import said_by
+from ..replay.naming import said_by
 from ..system.reuse import reused
 from ..text.words import WORD
 

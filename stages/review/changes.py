@@ -9,15 +9,15 @@ from ...schemas.correction import Attribution, Erasure, Replacement
 from ...schemas.errors import UsageError
 from ...schemas.transcript import Segment
 from ..config.glossary import glossary_place, glossary_with
-from ..corrections.transcript import LETTER, corrected, describe, word_pattern
 from ..export.minutes import Minutes
 from ..export.people import Person, people
-from ..library.delivered import Delivered
-from ..library.earlier import read_edits
-from ..library.editing import LONGEST_TEXT, key_of, new_edit, numbered_items
-from ..library.names import renaming_of
-from ..library.speakers import hear_voices, keep_voices, warn_of_outdated_voices
-from ..library.typed import places_of
+from ..meeting.delivered import Delivered
+from ..meeting.earlier import read_edits
+from ..meeting.editing import LONGEST_TEXT, key_of, new_edit, numbered_items
+from ..meeting.names import renaming_of
+from ..meeting.speakers import hear_voices, keep_voices, warn_of_outdated_voices
+from ..meeting.typed import places_of
+from ..replay.transcript import LETTER, corrected, describe, word_pattern
 from ..store.files import write_atomic
 from ..text.chinese import folded
 from ..text.printing import Say, one_line

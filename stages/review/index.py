@@ -4,13 +4,13 @@ from datetime import date, datetime
 from pathlib import Path
 
 from ...schemas.settings import Settings
-from ..export.index import found_page, to_index
+from ..archive.actions import list_actions
+from ..archive.asking.ask import ask
+from ..archive.catalog import use_catalog
+from ..archive.search import Query, search
+from ..export.pages.index import found_page, to_index
 from ..inbox.status import overview
 from ..inbox.timetable import zone
-from ..library.archive.actions import list_actions
-from ..library.archive.ask import ask
-from ..library.archive.catalog import use_catalog
-from ..library.archive.search import Query, search
 from ..store.companions import may_be_transcript
 from .upload import MOST_RECORDING_BYTES
 

@@ -7,14 +7,14 @@ from pathlib import Path
 from ...schemas.errors import NightscribeError
 from ...schemas.settings import Settings
 from ...schemas.summary import Possible
-from ..corrections.minutes import POSSIBLE, lists_of
+from ..archive.catalog import refresh_index
 from ..export.edition import new_edition
 from ..export.minutes import Minutes, held_at
+from ..export.pages.report import to_report
 from ..export.people import people
-from ..export.report import to_report
-from ..library.archive.catalog import refresh_index
-from ..library.delivered import Delivered
-from ..library.editing import key_of, numbered_items
+from ..meeting.delivered import Delivered
+from ..meeting.editing import key_of, numbered_items
+from ..replay.minutes import POSSIBLE, lists_of
 from ..store.records import to_json
 from ..store.results import AUDIO, REPORT
 from ..system.garbage import uncollected

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from ...schemas.errors import BadRecordingError, NightscribeError, UnavailableError
 from ...schemas.settings import Settings
+from ..archive.vectors import index_delivery
+from ..importing.meeting import import_transcript
+from ..importing.read import MOST_MARKED_UP_BYTES
 from ..inbox.scan import EXTENSIONS, LITTER
-from ..library.archive.vectors import index_delivery
-from ..library.importing import import_transcript
-from ..library.minutes import own_memory
-from ..library.reading.read import MOST_MARKED_UP_BYTES
+from ..meeting.minutes import own_memory
 from ..store.companions import may_be_transcript
 from ..store.files import UNFINISHED, atomic_file, check_writable
 from ..store.home import SPARE_DISK_BYTES

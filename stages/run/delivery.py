@@ -10,12 +10,12 @@ from ...schemas.run import Run, SummaryReport
 from ...schemas.state import Outcome
 from ...schemas.summary import Summary
 from ...schemas.transcript import Transcript
+from ..archive.vectors import index_delivery
 from ..export.edition import Edition
 from ..export.people import people, without_lone_label
 from ..inbox.fragments import retire_fragments
-from ..library.archive.vectors import index_delivery
-from ..library.minutes import report_on
-from ..library.publish import Result, publish
+from ..meeting.minutes import report_on
+from ..meeting.publish import Result, publish
 from ..store.prune import mark_partial
 from ..store.results import AUDIO, MINUTES, REPORT, SUMMARY, ResultFolder
 from ..text.printing import clock

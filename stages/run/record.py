@@ -14,10 +14,10 @@ from ...schemas.settings import Settings
 from ...schemas.transcript import Transcript
 from ..audio.decode import ffmpeg_program
 from ..config.shaping import shaping_settings
+from ..engines.choice import provider
 from ..speakers.voices import Voices
 from ..split.split import Speech
 from ..store.dates import describe_source
-from ..transcribe.choice import provider
 from ..transcribe.engine import Engine
 from ..transcribe.result import ChunkResult
 from .recording import Recording

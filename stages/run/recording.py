@@ -14,7 +14,8 @@ from ...schemas.state import Entry, Fingerprint, Outcome
 from ..audio.probe import probe
 from ..config.shaping import settings_key, shaping_settings
 from ..inbox.fragments import block_samples
-from ..library.earlier import check_replaceable
+from ..meeting.earlier import check_replaceable
+from ..models.speech import conversions
 from ..store.access import access_for_result
 from ..store.companions import may_be_transcript
 from ..store.files import check_writable, sha256
@@ -31,7 +32,6 @@ from ..system.cures import explain_any
 from ..system.usage import Meter
 from ..text.printing import printable
 from ..transcribe.start import best_build
-from ..weights.models import conversions
 from .after_command import run_after_command
 from .workbench import Workbench
 
@@ -136,8 +136,8 @@ class Recording:
             )
         if not self.workbench.manual and (outcome := self._earlier_outcome()):
             return outcome
-        from ..library.archive.vectors import index_delivery  # They import slowly, and the server's start waits.
-        from ..library.importing import import_transcript
+        from ..archive.vectors import index_delivery  # They import slowly, and the server's start waits.
+        from ..importing.meeting import import_transcript
 
         self.workbench.take_turn()
         try:

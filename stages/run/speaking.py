@@ -6,9 +6,9 @@ from pathlib import Path
 
 from ...schemas.errors import NightscribeError, UsageError
 from ...schemas.state import DigestState
-from ..export.digest import DIGEST_STATE, DIGESTS
+from ..archive.digest import DIGEST_STATE, DIGESTS
 from ..export.minutes import Minutes
-from ..library.delivered import Delivered
+from ..meeting.delivered import Delivered
 from ..speak.script import Passage, script_of
 from ..store.home import open_home
 from ..store.ledger import HIDDEN_FOLDER, Ledger

@@ -11,13 +11,13 @@ from ...schemas.language import split_language
 from ...schemas.settings import Settings
 from ..config.glossary import glossary_prompt
 from ..config.template import read_template
+from ..engines.choice import hints
+from ..models.speech import Model, find_origin
 from ..store.locks import take_machine
 from ..store.prune import prune_daily
 from ..system.awake import keep_awake
-from ..transcribe.choice import hints
 from ..transcribe.engine import Engine
 from ..transcribe.start import checked_model, start_engine
-from ..weights.models import Model, find_origin
 from .progress import Progress
 
 WAITING = "Another recording is being transcribed on this machine; waiting for it to finish."
@@ -68,7 +68,7 @@ class Workbench:
 
     def load_encoder(self) -> None:
         """Ahead of the minutes, which would wait a second for it. They fetch it, or say what is wrong with it."""
-        from ..vectors.encoder import load_encoder  # It imports slowly, and the server's start would wait.
+        from ..models.vectors.encoder import load_encoder  # It imports slowly, and the server's start would wait.
 
         with suppress(Exception):
             load_encoder(self.settings.models_dir, self.progress.say, "never")

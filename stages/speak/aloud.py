@@ -16,9 +16,9 @@ from ...schemas.settings import Settings
 from ..audio.compact import compact_copy
 from ..audio.samples import stored_ms, to_stored
 from ..export.wording import minutes_wording
+from ..models.helpers import Fetching
 from ..text.printing import Say
 from ..transcribe.engine import Engine
-from ..weights.helpers import Fetching
 from .reader import Reader, Take
 from .script import Passage, phrases_in, within_length
 from .voices import fetch_piper, load_piper, server_voice

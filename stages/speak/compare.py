@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from ..grounding.facts import dates, numbers, possible_numbers
-from ..grounding.negation import is_negative
+from ..text.facts import dates, numbers, possible_numbers
+from ..text.negation import is_negative
 from ..text.words import WORD, is_unspaced, word_key
 from .spelling import spelled_out
 

@@ -10,7 +10,7 @@ from babel.dates import format_date, format_skeleton
 from ...schemas.summary import Item
 from ..export.minutes import Minutes
 from ..export.wording import OTHER_LANGUAGES, wording
-from ..grounding.terms import length_in_words
+from ..text.terms import length_in_words
 
 # A model's window bounds the one, and a listener's patience the other: about ten minutes.
 LONGEST_SENTENCE_WORDS, MOST_WORDS = 40, 1500

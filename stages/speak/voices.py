@@ -13,9 +13,10 @@ import orjson
 from ...schemas.errors import UnavailableError, UsageError
 from ...schemas.language import language_name
 from ...schemas.settings import Settings, full_path
+from ..models.download import download_files
+from ..models.helpers import Fetching, get_helper
 from ..system.onnx import open_model
 from ..text.printing import Say, one_line
-from ..weights.helpers import Fetching, get_helper
 
 Voice = Callable[[str], bytes]
 REPOSITORY = "rhasspy/piper-voices"
@@ -47,8 +48,6 @@ def fetch_piper(language: str, settings: Settings, say: Say, fetching: Fetching)
 
     def with_its_settings(folder: Path, say: Say) -> Path:
         import onnx
-
-        from ..weights.download import download_files
 
         weights, config = download_files(REPOSITORY, [file, f"{file}.json"], folder, say)
         onnx.helper.set_model_props(model := onnx.load(weights), {"piper": config.read_text("utf-8")})

@@ -8,10 +8,10 @@ import numpy as np
 from ...schemas.chunk import SAMPLE_RATE, SAMPLES_PER_MS
 from ...schemas.errors import UnavailableError
 from ...schemas.settings import Settings
+from ..models.helpers import Fetching, get_helper
 from ..store.identity import hash_file
 from ..system.onnx import open_model
 from ..text.printing import Say
-from ..weights.helpers import Fetching, get_helper
 
 SEGMENTATION_MODEL = "onnx-community/pyannote-segmentation-3.0/onnx/model.onnx"
 # Fixed by that model, whose classes are nobody, one of three voices, or a pair of them.

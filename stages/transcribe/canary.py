@@ -13,9 +13,9 @@ from ...schemas.attempt import Decoding
 from ...schemas.base import span
 from ...schemas.chunk import WINDOW_MS, Chunk
 from ..audio.decode import decode
+from ..models.speech import Model
 from ..text.words import word_key
 from ..validate.check import Checked
-from ..weights.models import Model
 from .attempts import Attempts
 from .engine import Engine
 

@@ -12,12 +12,12 @@ from ...schemas.chunk import WINDOW_MS, Chunk
 from ...schemas.language import CHINESE, split_language
 from ...schemas.model import Tuning
 from ...schemas.run import EngineReport
+from ..engines.provider import Build
+from ..engines.sizing import batch_sizes
+from ..engines.whisper.tokens import PROMPT_TOKENS, tokenize
+from ..models.speech import Model
 from ..split.language import Scores
-from ..weights.models import Model
 from .pool import Pool, Reply, WorkerError
-from .provider import Build
-from .sizing import batch_sizes
-from .whisper.tokens import PROMPT_TOKENS, tokenize
 
 # Far more than a slow machine needs for one window: base (80 MB) takes about 3 s on one core.
 WINDOW_LIMIT_SECONDS, LIMIT_SECONDS_PER_MODEL_MB = 60, 0.6

@@ -6,18 +6,18 @@ from pathlib import Path
 from ...schemas.errors import NightscribeError, UnavailableError, UsageError
 from ...schemas.model import Tuning
 from ...schemas.settings import Settings
+from ..engines.choice import candidates, main_engine, named, only_for_main_engine, provider
+from ..engines.provider import Build
+from ..engines.sizing import size_pool, this_machine
+from ..models.speech import Model, find_origin, get_model
 from ..store.files import short_key
 from ..store.records import read_if_sound
 from ..system.machine import usable_cores
 from ..text.printing import Say
-from ..weights.models import Model, find_origin, get_model
 from .canary import run_canary
-from .choice import candidates, main_engine, named, only_for_main_engine, provider
 from .engine import Engine
 from .ladder import RETRY_BEAM_SIZE
 from .pool import LoadError
-from .provider import Build
-from .sizing import size_pool, this_machine
 
 
 def best_build(settings: Settings) -> Build:

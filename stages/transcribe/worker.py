@@ -18,7 +18,7 @@ import orjson
 from ...schemas.attempt import AttemptFile, Job, TranscribeJob, WorkerSpec
 from ...schemas.chunk import SAMPLES_PER_MS
 from ..audio.samples import levelled, read_samples
-from .recognizer import Clip, Recognizer
+from ..engines.recognizer import Clip, Recognizer
 
 
 def load_recognizer(spec: WorkerSpec) -> Recognizer:

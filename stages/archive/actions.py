@@ -1,0 +1,136 @@
+"""What was promised in all meetings."""
+
+import csv
+import io
+import os
+import re
+import sqlite3
+from dataclasses import astuple, dataclass, fields
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+from ...schemas.edit import Edit
+from ...schemas.errors import UsageError
+from ...schemas.settings import Settings
+from ..store.files import short_key
+from ..text.chinese import folded
+from ..text.printing import Say, one_line, printable
+from ..text.words import UNSPACED
+from .catalog import use_catalog
+from .search import link_to
+
+ID_LENGTH = 7
+
+
+@dataclass(frozen=True)
+class Action:
+    id: str
+    text: str
+    owner: str | None
+    due: str | None
+    due_date: str | None
+    overdue: bool
+    done: bool
+    meeting: str
+    recorded_at: str | None
+    start_ms: int
+    segment_id: int | None
+    folder: str
+    link: str
+
+
+def list_actions(settings: Settings, today: date, say: Say, owner: str | None = None) -> list[Action]:
+    """Overdue ones first, then by owner and due date."""
+    found = [action for action, _, _ in _all(settings, today, say) if not owner or _is_theirs(action, owner)]
+
+    def order(action: Action) -> tuple[object, ...]:
+        who = (action.owner is None, (action.owner or "").casefold())
+        return action.done, not action.overdue, who, action.due_date or "never", action.recorded_at or ""
+
+    return sorted(found, key=order)
+
+
+def mark(typed_id: str, done: bool, settings: Settings, say: Say) -> Action:
+    """As an edit of its minutes, so that it outlasts a redo."""
+    from ..meeting.delivered import Delivered  # It imports slowly, and a list does not need it.
+    from ..replay.minutes import target_of
+
+    found = [each for each in _all(settings, date.today(), say) if each[0].id == typed_id.strip().lower()]
+    if not found:
+        raise UsageError(f"There is no action {typed_id!r}. `nightscribe actions --all` lists them with their ids.")
+    action, folder, number = found[0]
+    with Delivered(folder, settings, say, summarizes=False) as result:
+        items = result.minutes().actions[number:]
+        if not items or items[0].text != action.text:
+            raise UsageError(f"The minutes in {folder} have just changed. List the actions again.")
+        if items[0].done != done:
+            result.add_edit(Edit(target=target_of(items[0], "actions", result.published()), done=done))
+    return action
+
+
+def to_csv(actions: list[Action]) -> bytes:
+    """With the mark by which Excel knows UTF-8."""
+
+    def as_text(value: object) -> object:
+        return f"'{value}" if isinstance(value, str) and re.match(r"\s*[-=+@＝＋－＠]", value) else value
+
+    writer = csv.writer(content := io.StringIO(), quoting=csv.QUOTE_ALL)
+    writer.writerow(field.name for field in fields(Action))
+    writer.writerows(map(as_text, astuple(action)) for action in actions)
+    return content.getvalue().encode("utf-8-sig")
+
+
+def to_icalendar(actions: list[Action]) -> bytes:
+    from icalendar import Calendar, Todo
+
+    calendar = Calendar({"PRODID": "-//nightscribe//actions//EN", "VERSION": "2.0"})
+    for action in actions:
+        facts = [action.due, " ".join(filter(None, [action.meeting, (action.recorded_at or "")[:10]]))]
+        values = {
+            "uid": f"nightscribe-{action.id}",
+            "dtstamp": datetime.now(UTC),
+            "summary": ": ".join(filter(None, [action.owner, action.text])),
+            "description": "\n".join(filter(None, facts)),
+            "url": action.link,
+            "status": "COMPLETED" if action.done else "NEEDS-ACTION",
+            "due": action.due_date and date.fromisoformat(action.due_date),
+        }
+        calendar.add_component(todo := Todo())
+        for name, value in values.items():
+            if value:
+                todo.add(name, value)
+    return calendar.to_ical()
+
+
+def _is_theirs(action: Action, owner: str) -> bool:
+    edge = rf"[^\W{UNSPACED}]"
+    wanted = re.escape(folded(one_line(owner)))
+    return bool(re.search(rf"(?<!{edge}){wanted}(?!{edge})", folded(action.owner or ""), re.IGNORECASE))
+
+
+def _all(settings: Settings, today: date, say: Say) -> list[tuple[Action, Path, int]]:
+    """Each with its folder, and its place in those minutes."""
+
+    def read(database: sqlite3.Connection) -> list[sqlite3.Row]:
+        for [problem] in database.execute("SELECT problem FROM meetings WHERE problem NOT NULL"):
+            say(f"Not listed: {problem}")
+        return database.execute("SELECT * FROM actions JOIN meetings ON meeting = meetings.id").fetchall()
+
+    def action(row: sqlite3.Row, folder: Path) -> Action:
+        return Action(
+            # It starts with a letter, so that no spreadsheet takes it for a number.
+            id="a" + short_key(row["folder"], row["segment_id"], row["text"])[: ID_LENGTH - 1],
+            overdue=not row["done"] and (row["due_date"] or "never") < str(today),
+            done=bool(row["done"]),
+            meeting=row["name"],
+            folder=printable(folder),
+            link=link_to(folder, row["segment_id"]),
+            **{
+                name: row[name]
+                for name in ("text", "owner", "due", "due_date", "recorded_at", "start_ms", "segment_id")
+            },
+        )
+
+    rows = use_catalog(settings.output, settings.home, say, read)
+    folders = [settings.output / os.fsdecode(row["folder"]) for row in rows]
+    return [(action(row, folder), folder, row["number"]) for row, folder in zip(rows, folders, strict=True)]

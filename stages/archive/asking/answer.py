@@ -1,0 +1,68 @@
+"""A language model's short answer from some passages. Each sentence must pass the check of the minutes."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from ....schemas.language import split_language
+from ....schemas.settings import Settings
+from ....schemas.summary import Unverified
+from ...meeting.minutes import own_memory
+from ...minutes.check.check import Checker, Claim
+from ...minutes.check.lines import Line
+from ...minutes.write import prompts
+from ...models.chat.asking import Asker, numbered
+from ...models.chat.servers import open_server
+from ...models.vectors.encoder import Encoder
+from ...text.chinese import to_script
+from ...text.printing import Say
+from ...text.terms import terms
+from .sources import Passage
+
+MOST_SENTENCES, LONGEST_LINE = 3, 300
+LEAST_LIKENESS = 0.35
+
+
+def write_answer(
+    question: str, passages: list[Passage], encoder: Encoder | None, settings: Settings, say: Say
+) -> tuple[list[str], int]:
+    """Sentences that end with their passages' numbers, and how many others failed the check."""
+    language = passages[0].meeting["language"]
+    lines = [
+        Line(row["text"][:LONGEST_LINE], (number,), row["speaker"], language=split_language(language)[0])
+        for number, passage in enumerate(passages, 1)
+        if not passage.changed_at()
+        for row in passage.rows
+    ]
+    if not lines:
+        return [], 0
+    content = f"{numbered([line.with_speaker for line in lines])}\n\nQuestion: {question}"
+    # No reply is kept, since `forget` could not tell whose it is.
+    with own_memory(settings), open_server(settings, say) as server, tempfile.TemporaryDirectory() as replies:
+        asker = Asker(server, Path(replies), say)
+        asker.prepare()
+        reply = asker.ask(prompts.answering(language), content, len(lines))
+    if reply is None:
+        return [], 1
+
+    def checked() -> Iterator[str | None]:
+        code, script = split_language(language)
+        for finding in filter(lambda finding: finding.text, reply.items):
+            text, cited = to_script(finding.text, script) if script else finding.text, [n - 1 for n in finding.lines]
+            item = Checker(lines, code).check(Claim("overview", text, tuple(cited)))[0]
+            yield (
+                None
+                if isinstance(item, Unverified) or not _is_about(question, text, encoder)
+                else f"{text} " + "".join(f"[{n}]" for n in sorted(item.segment_ids))
+            )
+
+    found = list(checked())
+    return list(dict.fromkeys(filter(None, found)))[:MOST_SENTENCES], found.count(None)
+
+
+def _is_about(question: str, text: str, encoder: Encoder | None) -> bool:
+    """A weak model quotes whatever line comes first, and a quotation passes the check."""
+    if encoder is None:
+        return not set(terms(question)).isdisjoint(terms(text))
+    asked, said = encoder.encode([question, text]).meaning
+    return float(asked @ said) >= LEAST_LIKENESS

@@ -1,0 +1,1 @@
+"""Speech engines: the interface that a run knows, and one subpackage for each engine."""

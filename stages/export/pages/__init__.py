@@ -1,0 +1,1 @@
+"""The HTML pages: a report for each meeting, and the index."""

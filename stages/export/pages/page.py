@@ -1,0 +1,62 @@
+"""HTML pages that stand alone: styles and script inside, users' text escaped, and no request to another host."""
+
+import base64
+import hashlib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from ...text.printing import short_clock
+from ..wording import wording
+from .editing_wording import TOLD
+from .page_wording import length, page_wording
+
+TEMPLATES, SCRIPT_FOLDER = Path(__file__).with_name("templates"), Path(__file__).with_name("scripts")
+# Those of a page on the disk, and those that editing adds.
+SCRIPTS = {
+    "report": (["page", "words", "player", "finder", "doubts", "copy", "keys"], ["server", "saving", "forms"]),
+    "index": (["page", "words", "filter"], ["server", "archive"]),
+}
+
+
+def render(kind: str, language: str, editing: dict[str, Any] | None, /, **values: object) -> bytes:
+    """With editing, the page has forms, and its scripts get editing["state"]."""
+    names = [*SCRIPTS[kind][0], *SCRIPTS[kind][1] * bool(editing)]
+    script = "\n".join(SCRIPT_FOLDER.joinpath(f"{name}.js").read_text("utf-8") for name in names)
+    style = "".join(
+        TEMPLATES.joinpath(name).read_text("utf-8") for name in ["style.css", *["editing.css"] * bool(editing)]
+    )
+    policy = (
+        f"default-src 'none'; style-src '{_policy_hash(style)}'; script-src '{_policy_hash(script)}'; "
+        "media-src 'self' file: blob:; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"
+    )
+    texts = {"words": page_wording(language), "told": wording(language, TOLD)}
+    return render_plain(kind, kind=kind, editing=editing, style=style, script=script, policy=policy, **texts, **values)
+
+
+def render_plain(kind: str, /, **values: object) -> bytes:
+    """A page with no script."""
+    return _environment().get_template(f"{kind}.html").render(**values).encode(errors="replace")
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["clock"] = short_clock
+    # Midnight means that only the day is known.
+    environment.filters["moment"] = lambda stamp: stamp[:16].replace("T", " ").removesuffix(" 00:00")
+    environment.globals["length"] = length
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    return environment
+
+
+def _policy_hash(text: str) -> str:
+    return f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"

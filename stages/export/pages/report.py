@@ -1,0 +1,121 @@
+"""report.html: the minutes, the transcript and a player. It needs only the audio beside it."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from markupsafe import Markup
+
+from ....schemas.language import CHINESE
+from ....schemas.run import Run
+from ....schemas.summary import Summary
+from ....schemas.transcript import CROSSTALK_DOUBT, HARMLESS_FLAGS, Segment, Transcript
+from ...system.reuse import reuse, reused
+from ...text.chinese import folding_table, prevailing_script
+from ...text.words import join_texts
+from ..document import for_clipboard
+from ..doubts import doubts_within
+from ..minutes import Minutes, held_at
+from ..people import people, without_lone_label
+from ..transcript import Notice, Paragraph, blocks
+from ..wording import why_in_doubt
+from . import drawing
+from .page import render
+from .page_wording import page_wording
+
+COLOURS = 6
+SCRIPT_WORDS = ("play", "pause", "no_match", "no_audio", "no_seeking", "copy", "copied", "not_copied")
+
+
+def to_report(
+    transcript: Transcript,
+    summary: Summary | None,
+    run: Run,
+    original: Transcript | None,
+    audio: str | None,
+    editing_state: dict[str, object] | None = None,
+) -> bytes:
+    script = prevailing_script(segment.text for segment in transcript.segments)
+
+    def tag(language: str | None) -> str:
+        """A browser picks the shapes of Chinese characters by this."""
+        return f"{language}-{script}" if language in CHINESE else language or ""
+
+    language = (summary and summary.language) or tag(transcript.language)
+    words, segments = page_wording(language), {segment.id: segment for segment in transcript.segments}
+
+    def doubts(segment: Segment) -> str:
+        return words["comma"].join(words.get(flag, flag) for flag in segment.flags if flag not in HARMLESS_FLAGS)
+
+    duplicates: dict[int, list[Segment]] = {}
+    for segment in transcript.segments:
+        if segment.duplicate_of is not None:
+            first = segments.get(segment.duplicate_of, segment)
+            duplicates.setdefault(first.id if first.duplicate_of is None else first.duplicate_of, []).append(segment)
+    items = [*summary.items, *summary.unverified] if summary else []
+    searched = [f"{each.speaker}{each.text}" for each in transcript.segments]
+    searched += [f"{item.owner}{item.text}" for item in items]
+    minutes = summary and Minutes(summary, transcript)
+    within, heard = doubts_within(transcript), {each.id: each.text for each in (original or transcript).segments}
+
+    drawn = drawing.draw(transcript, run)
+    colours = {name: f"voice-{number % COLOURS}" for number, name in enumerate(filter(None, drawn.speakers))}
+
+    def once(draw: Callable[..., str], block: Paragraph | Notice) -> str:
+        """The key holds all that a block's HTML is made of."""
+        if isinstance(block, Notice):
+            return reuse((block.kind, id(block.stretch), language), lambda: draw(block), block)
+        colour = colours.get(block.speaker or "")
+        own = [each for said in block.segments for each in (said, *duplicates.get(said.id, []))]
+        marks = [doubt for each in block.segments for doubt in within.get(each.id, [])]
+        key = (*map(id, own + marks), *[heard.get(each.id) for each in own], colour, language, script)
+        return reuse(key, lambda: draw(block), own + marks)
+
+    return render(
+        "report",
+        language,
+        editing_state and {"state": editing_state},
+        name=Path(run.source.path).name,
+        title=(summary and summary.title) or Path(run.source.path).name,
+        held_at=held_at(run, summary),
+        language=language,
+        tag=tag,
+        transcript=transcript,
+        people=people(without_lone_label(transcript)),
+        run=run,
+        audio=audio,
+        minutes=minutes,
+        why=lambda stored: why_in_doubt(stored, language),
+        segments=segments,
+        duplicates=duplicates,
+        blocks=lambda notice, paragraph: Markup().join(
+            once(notice if isinstance(block, Notice) else paragraph, block) for block in blocks(transcript)
+        ),
+        doubts=doubts,
+        within=within,
+        crosstalk=CROSSTALK_DOUBT,
+        gap_between=lambda first, second: " " * (join_texts([first, second]) != first + second),
+        heard=heard,
+        drawing=drawn,
+        voice=lambda speaker: colours.get(speaker, ""),
+        repairs=drawing.repairs(run),
+        stage_times=drawing.stage_times(run),
+        data={
+            "segments": [[each.id, each.start_ms, each.end_ms, *_word_times(each)] for each in transcript.segments],
+            "folding": folding_table("".join(searched)),
+            "minutes": minutes and for_clipboard(minutes.document()),
+            "words": {name: words[name] for name in SCRIPT_WORDS},
+        },
+    )
+
+
+@reused
+def _word_times(segment: Segment) -> list[int]:
+    """Each word's start within the segment, then its length as JavaScript counts."""
+    texts = [word.text for word in segment.words]
+    if not segment.has_word_times:
+        return []
+    texts[:1] = [text.lstrip() for text in texts[:1]]
+    lengths = [len(text) + len(re.findall("[\U00010000-\U0010ffff]", text)) for text in texts]
+    pairs = zip(segment.words, lengths, strict=True)
+    return [value for word, length in pairs for value in (word.start_ms - segment.start_ms, length)]

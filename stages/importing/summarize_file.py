@@ -1,0 +1,79 @@
+"""Minutes for any transcript that the user names, in the right place and without overwriting it."""
+
+from datetime import date
+from itertools import count
+from pathlib import Path
+
+from ...schemas.errors import UsageError
+from ...schemas.run import Run
+from ...schemas.settings import Settings
+from ...schemas.summary import Summary
+from ..export.edition import minutes_files
+from ..meeting.delivered import Delivered
+from ..meeting.finishing import finished
+from ..meeting.minutes import make_minutes, own_memory, read_edition
+from ..minutes.write.titles import title_in_name
+from ..store.access import access_for_result
+from ..store.dates import date_in_name
+from ..store.files import check_writable
+from ..store.paths import is_same
+from ..store.records import read_if_sound, refuse_newer
+from ..store.results import MINUTES, RUN, SUMMARY, TRANSCRIPT, ResultFolder
+from ..text.printing import Say
+
+
+def summarize_file(
+    transcript: Path, output: Path | None, settings: Settings, say: Say, day: date | None = None
+) -> tuple[Summary, Path]:
+    """Also returns the folder that it wrote to."""
+    path = (transcript / TRANSCRIPT if transcript.is_dir() else transcript).absolute()
+    path.stat()  # A missing file should leave no empty folder behind.
+    folder = output or (path.parent if path.suffix.lower() == ".json" else path.with_name(f"{path.stem}-minutes"))
+    if any(is_same(path, folder / name) for name in (MINUTES, SUMMARY)):
+        raise UsageError(f"The minutes would overwrite {path}. Choose another folder with -o.")
+    if output:
+        check_writable(folder, "output")
+    if not (folder / RUN).exists():
+        return _summarize_loose(path, folder, settings, say, day), folder
+    if not is_same(path, folder / TRANSCRIPT):
+        raise UsageError(f"{folder} holds the minutes of its own {TRANSCRIPT}. Choose another folder with -o.")
+    if day:
+        raise UsageError("This meeting has its date. `nightscribe edit MEETING --date` changes it.")
+    with Delivered(folder, settings, say) as result:
+        return result.redo_minutes(), folder
+
+
+def _summarize_loose(path: Path, folder: Path, settings: Settings, say: Say, day: date | None) -> Summary:
+    """Into a folder that holds no delivered result."""
+    edition = read_edition(path, settings, say)
+    refuse_newer(folder / SUMMARY, Summary)
+    with own_memory(settings):
+        summary = make_minutes(edition, settings, say)
+    name, moment = _meeting_name(path), date_in_name(_meeting_name(path))
+    dated = {"date": day or (moment and moment.date()), "date_from": "user" if day else moment and "file name"}
+    summary = finished(summary.model_copy(update=dated), title_in_name(name))
+    folder.mkdir(parents=True, exist_ok=True)
+    access = access_for_result(path, folder, settings)
+    for note in ResultFolder(folder, access).replace(
+        {**_kept(folder, summary, say), **minutes_files(summary, edition.transcript)}
+    ):
+        say(note)
+    return summary
+
+
+def _kept(folder: Path, new: Summary, say: Say) -> dict[str, bytes | Path | None]:
+    """Copies of the minutes that are there, if they are those of another transcript."""
+    old = read_if_sound(folder / SUMMARY, Summary)
+    if not old or old.transcript_sha256 == new.transcript_sha256:
+        return {}
+    stems = (f"summary.earlier-{number}" for number in count(1))
+    stem = next(stem for stem in stems if not any(folder.glob(f"{stem}.*")))
+    say(f"{folder} held the minutes of another transcript. They are kept as {stem}.md and {stem}.json.")
+    return {stem + path.suffix: path for path in (folder / SUMMARY, folder / MINUTES) if path.exists()}
+
+
+def _meeting_name(transcript: Path) -> str:
+    if transcript.name != TRANSCRIPT:
+        return transcript.stem
+    run = read_if_sound(transcript.with_name(RUN), Run)
+    return Path(run.source.path).stem if run else ""

@@ -1,0 +1,1 @@
+"""A transcript in, a Summary out. `summarize.summarize` is the only way in."""

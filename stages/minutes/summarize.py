@@ -1,0 +1,111 @@
+"""From a transcript to minutes: pick, word, check. Where a model fails, the minutes are quoted."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ...schemas.language import CHINESE, normalize_language, split_language
+from ...schemas.settings import Settings
+from ...schemas.summary import Heading, Item, Summary, Unverified
+from ...schemas.transcript import Transcript
+from ..config.template import read_template
+from ..models.chat.asking import Asker
+from ..models.chat.chat import ModelError
+from ..models.chat.servers import open_server, with_chosen_summarizer
+from ..models.helpers import Fetching
+from ..models.vectors.encoder import load_encoder
+from ..system.cures import explain_any
+from ..text.chinese import prevailing_script
+from ..text.printing import Say, printable
+from .check.lines import Line, to_lines
+from .pick.learned import SHIPPED, load_learned
+from .pick.picker import Picker
+from .write.builtin import quoted_minutes
+from .write.draft import make_draft
+from .write.proposals import proposals
+from .write.translate import in_script, translate
+from .write.written import Writer
+
+
+def summarize(
+    transcript: Transcript,
+    settings: Settings,
+    say: Say = lambda _: None,
+    fetching: Fetching = "daily",
+    weights: Path = SHIPPED,
+) -> Summary:
+    settings, parts = with_chosen_summarizer(settings), read_template(settings.minutes_template)
+    language = meeting_language(transcript, settings.language)
+    lines = to_lines(transcript.model_copy(update={"language": language}))
+    layout = [Heading(section=part.show, title=part.title, hidden=part.hidden) for part in parts]
+    if not lines:
+        return Summary(backend="builtin", language=language)
+    picker, notes = _picker(lines, settings, say, fetching, weights)
+    wanted = settings.minutes_language or language
+    needs_translating = split_language(wanted)[0] != split_language(language)[0]
+    summary, reason = None, None
+    unverified: list[Unverified] = []
+    if settings.summarizer != "builtin":
+        try:
+            with open_server(settings, say, fetching) as server:
+                asker = Asker(server, settings.home / "replies", say)
+                asker.prepare()
+                writer = Writer(asker, make_draft(lines, picker, proposals(asker, lines)), language)
+                unverified, written = writer.unverified, writer.write()
+                filled = [
+                    heading.model_copy(update={"items": writer.section(part.ask)}) if part.ask else heading
+                    for part, heading in zip(parts, layout, strict=True)
+                ]
+                summary = written.model_copy(update={"language": language, "layout": filled})
+                if wanted and needs_translating:
+                    summary = translate(summary, wanted, asker)
+        except ModelError as error:
+            reason = f"{settings.summarizer}: {error}."
+    if summary is None:
+        notes += [
+            "The built-in summarizer can't translate, so these are in the meeting's language."
+        ] * needs_translating
+        notes += [f"The section “{part.title}” needs a language model." for part in parts if part.ask]
+        changes = {"language": language, "fallback_reason": reason, "layout": layout}
+        summary = quoted_minutes(make_draft(lines, picker)).model_copy(update=changes)
+    # Corrections may be typed in the other script.
+    shown = wanted if split_language(wanted)[1] and not needs_translating else summary.language
+    summary = in_script(summary, shown) if shown and split_language(shown)[1] else summary
+    summary = summary.model_copy(update={"notes": notes + summary.notes, "unverified": unverified})
+    return with_doubts(summary, transcript)
+
+
+def meeting_language(transcript: Transcript, asked: str | None = None) -> str | None:
+    """Chinese comes with a script: the one asked for, else the one that its text is in."""
+    code = script = None
+    with suppress(ValueError):  # Another program's transcript may name a language that Whisper lacks.
+        code, script = split_language(normalize_language(transcript.language or asked or ""))
+    if code not in CHINESE:
+        return code
+    return (
+        f"{code}-{split_language(asked)[1] or script or prevailing_script(each.text for each in transcript.segments)}"
+    )
+
+
+def _picker(
+    lines: Sequence[Line], settings: Settings, say: Say, fetching: Fetching, weights: Path
+) -> tuple[Picker | None, list[str]]:
+    try:
+        encoder = load_encoder(settings.models_dir, say, fetching)
+    except Exception as error:  # It must not cost the minutes.
+        why = printable(explain_any(error, settings.home))
+        return None, [f"{why} `nightscribe models fetch minutes` gets it; then run `nightscribe summarize` on this."]
+    return Picker(lines, encoder, load_learned(weights)), []
+
+
+def with_doubts(summary: Summary, transcript: Transcript) -> Summary:
+    doubtful = {segment.id for segment in transcript.segments if segment.is_doubtful}
+    uncertain = {each.id: each.speaker for each in transcript.segments if each.has_uncertain_speaker and each.speaker}
+
+    def with_doubt(item: Item) -> Item:
+        is_doubtful = any(
+            each in doubtful or (each in uncertain and uncertain[each] == item.owner) for each in item.segment_ids
+        )
+        return item.model_copy(update={"doubtful": is_doubtful})
+
+    return summary.with_items(with_doubt)

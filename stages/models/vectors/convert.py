@@ -1,0 +1,86 @@
+"""Turn the encoder's checkpoint into one ONNX file with 8-bit weights, which runs twice as fast as the original."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import orjson
+from onnx import helper, numpy_helper
+from safetensors.numpy import load_file
+
+from ...text.printing import Say
+from ..download import download_files
+
+# With all 8 bits, the sums of products overflow on processors that have only AVX2.
+LARGEST_WEIGHT, LARGEST_EMBEDDING = 63, 127
+RUNTIME = "com.microsoft"
+
+
+class Graph:
+    def __init__(self, weights: dict[str, np.ndarray]) -> None:
+        self.weights = weights
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[onnx.TensorProto] = []
+
+    def step(self, kind: str, *inputs: str | np.ndarray, output: str = "", **attributes: Any) -> str:
+        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
+        self.nodes.append(helper.make_node(kind, names, [output or f"step{len(self.nodes)}"], **attributes))
+        return self.nodes[-1].output[0]
+
+    def embed(self) -> str:
+        words, places, kinds = (
+            self.weights[f"embeddings.{name}_embeddings.weight"] for name in ("word", "position", "token_type")
+        )
+        whole, scales = _rounded(words, LARGEST_EMBEDDING)
+        rows = self.step("Cast", self.step("Gather", whole, "ids"), to=onnx.TensorProto.FLOAT)
+        rows = self.step("Mul", rows, self.step("Gather", scales, "ids"))
+        return self.norm(rows, self.step("Gather", places + kinds[0], "places"), "embeddings")
+
+    def layer(self, states: str, number: int, heads: int) -> str:
+        name = f"encoder.layer.{number}"
+        parts = [self.dense(states, f"{name}.attention.self.{part}") for part in ("query", "key", "value")]
+        attended = self.step("MultiHeadAttention", *parts, domain=RUNTIME, num_heads=heads)
+        states = self.norm(states, self.dense(attended, f"{name}.attention.output.dense"), f"{name}.attention.output")
+        wide = self.step("Gelu", self.dense(states, f"{name}.intermediate.dense"), domain=RUNTIME)
+        return self.norm(states, self.dense(wide, f"{name}.output.dense"), f"{name}.output", f"layer{number + 1}")
+
+    def dense(self, states: str, name: str) -> str:
+        (whole, scales), bias = _rounded(self.weights[f"{name}.weight"], LARGEST_WEIGHT), self.weights[f"{name}.bias"]
+        return self.step("DynamicQuantizeMatMul", states, whole.T, scales[:, 0], "", bias, domain=RUNTIME)
+
+    def norm(self, first: str, second: str, name: str, output: str = "") -> str:
+        weight, bias = (self.weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
+        return self.step(
+            "LayerNormalization", self.step("Add", first, second), weight, bias, output=output, epsilon=1e-12
+        )
+
+    def _constant(self, values: np.ndarray) -> str:
+        self.constants.append(numpy_helper.from_array(np.ascontiguousarray(values), f"constant{len(self.constants)}"))
+        return self.constants[-1].name
+
+
+def fetch_and_convert(repository: str, folder: Path, say: Say) -> Path:
+    config, tokenizer, weights = download_files(
+        repository, ["config.json", "tokenizer.json", "model.safetensors"], folder, say
+    )
+    shape, graph = orjson.loads(config.read_bytes()), Graph(load_file(weights))
+    layers = [graph.embed()]
+    for number in range(shape["num_hidden_layers"]):
+        layers.append(graph.layer(layers[-1], number, shape["num_attention_heads"]))
+    inputs = [helper.make_tensor_value_info(name, onnx.TensorProto.INT64, [1, "tokens"]) for name in ("ids", "places")]
+    outputs = [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in layers[1:]]
+    model = helper.make_model(
+        helper.make_graph(graph.nodes, "encoder", inputs, outputs, graph.constants),
+        ir_version=9,
+        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)],
+    )
+    helper.set_model_props(model, {"tokenizer": tokenizer.read_text("utf-8")})
+    onnx.save(model, path := folder / "encoder.onnx")
+    return path
+
+
+def _rounded(rows: np.ndarray, largest: int) -> tuple[np.ndarray, np.ndarray]:
+    """Whole numbers, and each row's scale."""
+    scales = np.maximum(np.maximum(rows.max(axis=1), -rows.min(axis=1)), 1e-9)[:, None] / largest
+    return np.rint(rows / scales).astype(np.int8), scales
