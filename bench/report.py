@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import urljoin
 
@@ -18,17 +19,20 @@ from harness import print_header, print_row
 from playwright.sync_api import Page, sync_playwright
 
 from nightscribe.schemas.base import Span
-from nightscribe.schemas.correction import Replacement
 from nightscribe.schemas.run import Run
 from nightscribe.schemas.settings import Settings
+from nightscribe.schemas.state import Entry
 from nightscribe.schemas.transcript import Transcript
 from nightscribe.stages.audio.decode import ffmpeg_program
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.export.edition import new_edition
-from nightscribe.stages.meeting.delivered import Delivered
-from nightscribe.stages.meeting.minutes import make_minutes
-from nightscribe.stages.meeting.publish import Result, publish
-from nightscribe.stages.meeting.typed import places_of
+from nightscribe.stages.meeting.apply import apply
+from nightscribe.stages.meeting.changes.words import Correct
+from nightscribe.stages.meeting.find import meeting_at
+from nightscribe.stages.meeting.publish import publish
+from nightscribe.stages.minutes.make import make_minutes
+from nightscribe.stages.replay.renewing import renewed
+from nightscribe.stages.replay.replay import History, Result
+from nightscribe.stages.store.ledger import Ledger
 from nightscribe.stages.store.records import read_record
 from nightscribe.stages.store.results import AUDIO, ResultFolder
 
@@ -68,9 +72,12 @@ def repeated(transcript: Transcript, duration_ms: int) -> Transcript:
 def long_meeting(result: Path, hours: int, settings: Settings) -> Path:
     """With as much audio, as many doubts and the minutes of that length."""
     short = read_record(result / "transcript.json", Transcript)
-    edition, folder = new_edition(repeated(short, hours * 3_600_000), []), ResultFolder(settings.output / "long")
-    summary = make_minutes(edition, settings, print)
-    publish(Result(edition, summary, read_record(result / "run.json", Run), {AUDIO: b" "}), folder, None, settings)
+    history, folder = History(repeated(short, hours * 3_600_000), None, []), ResultFolder(settings.output / "long")
+    run = read_record(result / "run.json", Run)
+    written, _ = renewed(make_minutes(history.heard, settings, print), history, history, run.source)
+    now = datetime.now(UTC)
+    entry = Ledger(settings.output).put(Entry(sha256=run.source.sha256, source_uri="file:///long.wav", updated_at=now))
+    publish(Result(history.heard, written, [], run), folder, entry, settings.home, {AUDIO: b" "})
     again = ["-stream_loop", "-1", "-i", result / AUDIO, "-t", str(hours * 3600), "-c", "copy", folder.path / AUDIO]
     subprocess.run([ffmpeg_program(), "-v", "error", "-y", *again], check=True)
     return folder.path
@@ -104,10 +111,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         settings = load_settings(output=Path(scratch, "output"), home=Path(scratch, "home"))
         folder = long_meeting(arguments.result, arguments.hours, settings)
-        with Delivered(folder, settings, print, summarizes=False) as meeting:
-            segments = meeting.published().spoken
-            firsts = [(each, each.words[0].text.strip()) for each in segments[1 : 1 + arguments.earlier]]
-            meeting.correct([Replacement(old=old, new=f"x{old}", places=places_of([each])) for each, old in firsts])
+        segments = read_record(folder / "transcript.json", Transcript).spoken
+        for each in segments[1 : 1 + arguments.earlier]:
+            old = each.words[0].text.strip()
+            apply(meeting_at(folder), Correct(old=old, new=f"x{old}", segments=[each.id]), settings, print)
         command = [sys.executable, "-m", "nightscribe.cli", "open", "-o", settings.output]
         environment = os.environ | {"BROWSER": "true", "NIGHTSCRIBE_HOME": str(settings.home)}
         with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
@@ -118,7 +125,7 @@ def main() -> None:
                 page.goto(address)
                 size = (folder / "report.html").stat().st_size / 10**6
                 print_header(f"{len(segments)} segments, {size:.1f} MB", "saved, s", "shown, s", "longest freeze, s")
-                review(page, folder, urljoin(address, "long/report.html"), segments[0].text[0])
+                review(page, folder, urljoin(page.url, "long/report.html"), segments[0].text[0])
             finally:
                 server.terminate()
 

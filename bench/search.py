@@ -73,7 +73,9 @@ def main() -> None:
             for number in numbers:
                 (folder := output / f"meeting-{number}").mkdir(parents=True)
                 day = (datetime(2023, 1, 1) + timedelta(number)).isoformat()
-                source = run.source.model_copy(update={"path": folder.name, "recorded_at": day})
+                source = run.source.model_copy(
+                    update={"path": folder.name, "sha256": f"{number:064}", "recorded_at": day}
+                )
                 (folder / "run.json").write_bytes(to_json(run.model_copy(update={"source": source})))
                 (folder / "transcript.json").write_bytes(hours[number % len(hours)])
 

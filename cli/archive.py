@@ -28,26 +28,24 @@ def import_(
     \b
     Example: nightscribe import old-meetings/*.vtt
     """
-    from datetime import datetime, time
-
     from ..schemas.state import Outcome
     from ..stages.archive.vectors import index_delivery
     from ..stages.config.load import load_settings
     from ..stages.importing.meeting import import_transcript
-    from ..stages.meeting.editing import read_day
-    from ..stages.meeting.minutes import own_memory
+    from ..stages.models.chat.choice import own_memory
+    from ..stages.store.dates import read_day
     from ..stages.system.cures import explain_any
     from ..stages.text.printing import printable
     from .progress import ConsoleProgress
 
-    settings, day = load_settings(config, output=output, language=language), date and read_day(date)
+    settings, day = load_settings(config, output=output, language=language), None if date is None else read_day(date)
     # The setting is about recordings, and these files may come from anywhere.
     settings = settings if language else settings.model_copy(update={"language": None})
     progress, folders = ConsoleProgress(as_json), []
     for file in files:
         try:
             with own_memory(settings):
-                outcome = import_transcript(file, settings, say, datetime.combine(day, time()) if day else None)
+                outcome = import_transcript(file, settings, say, day)
         except UsageError:
             raise
         except Exception as error:  # One file must not stop the others.
@@ -132,7 +130,7 @@ def ask(
         print(printable(reply.answer), end="\n\n" if reply.sources else "\n")
     for number, source in enumerate(reply.sources, 1):
         facts = [(source.recorded_at or "")[:10], source.title or source.meeting, clock(source.start_ms)]
-        remark = "  (a later decision replaces this)" * source.replaced
+        remark = "  (a later decision replaces this)" if source.replaced else ""
         lines = [f"[{number}] {'  '.join(facts)}{remark}", *source.turns, source.link]
         print("\n    ".join(map(printable, lines)), end="\n\n")
 
@@ -155,18 +153,19 @@ def actions(
     from dataclasses import asdict
     from datetime import datetime
 
-    from ..stages.archive.actions import list_actions, mark, to_csv, to_icalendar
+    from ..stages.archive.actions import list_actions, to_csv, to_icalendar
     from ..stages.config.load import load_settings
     from ..stages.inbox.timetable import zone
-    from ..stages.text.printing import printable
 
     writers = {"csv": to_csv, "ics": to_icalendar}
     if kind and (as_json or kind.lower() not in writers):
         raise UsageError("Choose one of --format csv, --format ics and --json.")
     settings = load_settings(config, output=output)
-    for ids, is_done, label in ((done, True, "Done"), (reopen, False, "Open again")):
+    for ids, is_done in ((done, True), (reopen, False)):
         for typed in ids or []:
-            say(f"{label}: {printable(mark(typed, is_done, settings, say).text)}")
+            from ..stages.meeting.ticking import tick  # Imports jinja2, which a list does not need.
+
+            say(" ".join(tick(typed, is_done, settings, say).done))
     found = list_actions(settings, datetime.now(zone(settings)).date(), say, owner)
     found = [action for action in found if show_all or not action.done]
     if as_json:
@@ -183,21 +182,22 @@ def _print_actions(found: "list[Action]") -> None:
     from ..stages.text.printing import clock, printable
 
     def heading(action: "Action") -> str:
-        return f"{'Done: ' * action.done}{'Overdue: ' * action.overdue}{action.owner or 'No owner'}"
+        state = "Done: " if action.done else "Overdue: " if action.overdue else ""
+        return state + (action.owner or "No owner")
 
     for title, own in groupby(found, heading):
         print(printable(title))
         for action in own:
             due = f" Due: {action.due}" if action.due and not action.due_date else ""
             source = f"{(action.recorded_at or '')[:10]}, {action.meeting}, {clock(action.start_ms)}"
-            print(printable(f"  {action.id}  {action.due_date or '':10}  {action.text}{due}"))
-            print(printable(f"{'':23}{source}  {action.link}"))
+            print(printable(f"  {action.id:13} {action.due_date or '':10}  {action.text}{due}"))
+            print(printable(f"{'':28}{source}  {action.link}"))
     say("`nightscribe actions --done ID` ticks one off." if found else "There are no open actions.")
 
 
 def forget(
     meeting: Meeting,
-    yes: Annotated[bool, Option("--yes", help="Don't ask first.")] = False,
+    yes: Annotated[bool, Option("--yes", help="Don't ask first. It needs the whole name, the id or the path.")] = False,
     output: Output = None,
     config: Config = None,
 ) -> None:
@@ -206,16 +206,16 @@ def forget(
     \b
     Example: nightscribe forget "job interview"
     """
-    from ..flows.forget import forget as remove
     from ..stages.config.load import load_settings
-    from ..stages.meeting.forget import find_meeting
+    from ..stages.meeting.find import find
+    from ..stages.meeting.forget import forget as remove
     from ..stages.text.printing import printable
 
     settings = load_settings(config, output=output)
-    found = find_meeting(meeting, settings)
-    what = printable(found.folder or found.source)
+    found = find(settings.output, meeting, exact=yes, needs_result=False)
+    what = printable(" and ".join(map(str, [found.folder, *found.copies] if found.has_result else [found.source])))
     with suppress(Abort):  # There is nobody to answer.
-        yes = yes or confirm(f"Remove {what}, with all files in it and every trace of the meeting?", err=True)
+        yes = yes or confirm(f"Remove {what}, and every trace of the meeting? Your own files stay.", err=True)
     if not yes:
         raise NightscribeError("Nothing was removed. Answer y, or add --yes.")
     removed, left = remove(found, settings, say)

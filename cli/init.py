@@ -62,7 +62,7 @@ def init(
 
 def _offer_writer(settings: Settings) -> None:
     """Nothing of gigabytes comes unasked."""
-    from ..stages.models.chat.servers import with_chosen_summarizer
+    from ..stages.models.chat.choice import with_chosen_summarizer
     from ..stages.models.helpers import GGUF, get_helper
 
     if settings.summarizer != "auto" or with_chosen_summarizer(settings).summarizer != "builtin":

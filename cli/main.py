@@ -77,8 +77,17 @@ def main() -> None:
     stop_on_signals()
     if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal that can't show a file's name must not fail its run.
         sys.stdout.reconfigure(errors="backslashreplace")
+    code = run_command(sys.argv[1:])
+    sys.stdout.flush()
+    sys.stderr.flush()
+    # Everything is closed by now, and tearing Prefect's modules down would take another second.
+    os._exit(code)
+
+
+def run_command(arguments: list[str]) -> int:
+    """Returns the exit code."""
     try:
-        app(prog_name="nightscribe")
+        app(arguments, prog_name="nightscribe")
         code = 0
     except SystemExit as end:
         code = end.code if isinstance(end.code, int) else int(end.code is not None)
@@ -91,7 +100,4 @@ def main() -> None:
         code = failure.exit_code
     if code == INTERRUPTED:
         print("nightscribe: stopped. Finished chunks are kept; run it again to go on.", file=sys.stderr)
-    sys.stdout.flush()
-    sys.stderr.flush()
-    # Everything is closed by now, and tearing Prefect's modules down would take another second.
-    os._exit(code)
+    return code

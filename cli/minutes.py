@@ -22,6 +22,7 @@ def edit(
     title: Annotated[str | None, Option(metavar="WORDS", help="The meeting's title.")] = None,
     date: Annotated[str | None, Option(metavar="DAY", help="The meeting's day, from which due dates count.")] = None,
     undo: Annotated[bool, Option("--undo", help="Take back the last edit.")] = False,
+    rewrite: Annotated[bool, Option("--rewrite", help="Write the minutes again. Your edits stay.")] = False,
     output: Output = None,
     config: Config = None,
 ) -> None:
@@ -34,34 +35,33 @@ def edit(
     Example: nightscribe edit standup --section actions --text "Book the hall." --owner Bob
     """
     from ..stages.config.load import load_settings
-    from ..stages.export.minutes import Minutes
-    from ..stages.meeting.delivered import Delivered
-    from ..stages.meeting.earlier import read_edits
-    from ..stages.meeting.editing import new_edit
-    from ..stages.meeting.find import find_result
+    from ..stages.meeting.apply import apply, read_minutes
+    from ..stages.meeting.changes.items import EditMinutes
+    from ..stages.meeting.changes.undo import Undo
+    from ..stages.meeting.find import find
     from ..stages.text.printing import printable
 
     settings = load_settings(config, output=output)
-    result = Delivered(find_result(meeting, settings.output), settings, say, summarizes=False)
-    typed = {"text": text, "section": section, "owner": owner, "due": due, "title": title}
-    is_change = strike or any(given is not None for given in (item, date, *typed.values()))
-    if undo and is_change:
-        raise UsageError("--undo takes back the last edit, and goes with nothing else.")
-    if undo or is_change:
-        with result:
-            if is_change:
-                result.add_edit(new_edit(Minutes(result.minutes(), result.published()), item, strike, date, **typed))
-            elif edits := read_edits(result.folder):
-                result.edit(edits[:-1])
-            else:
-                raise UsageError(f"{result.folder.path} has no edit to take back.")
-    minutes, number = Minutes(result.minutes(), result.published()), 0
+    found = find(settings.output, meeting)
+    change = EditMinutes(
+        item=item, strikes=strike, text=text, section=section, owner=owner, due=due, title=title, date=date
+    )
+    is_change = change != EditMinutes()
+    if [is_change, undo, rewrite].count(True) > 1:
+        raise UsageError("--undo and --rewrite go with nothing else.")
+    if rewrite:
+        from ..stages.meeting.changes.remaking import Rewrite  # Imports the summarizer.
+
+        apply(found, Rewrite(), settings, say)
+    elif undo or is_change:
+        for line in apply(found, Undo(among="edit") if undo else change, settings, say).done:
+            say(line)
+    minutes = read_minutes(found.folder)
     print("\n".join(map(printable, [minutes.title, *minutes.facts()])))
-    for part in map(minutes.part, minutes.sections()):
-        print(f"\n{printable(part.title)}")
-        for entry in part.entries:
-            number += 1
-            print(printable(f"{number:4}  {entry}"))
+    for shown in minutes.sections():
+        print(f"\n{printable(shown.title)}")
+        for each in shown.items:
+            print(printable(f"{each.id:4}  {minutes.entry(each)}"))
 
 
 def export(
@@ -78,23 +78,22 @@ def export(
     """
     from ..stages.config.load import load_settings
     from ..stages.export.document import WRITERS
-    from ..stages.export.minutes import Minutes
-    from ..stages.meeting.delivered import Delivered
-    from ..stages.meeting.find import find_result
+    from ..stages.meeting.apply import holding, read_minutes
+    from ..stages.meeting.find import find
     from ..stages.store.results import EXPORTS
     from ..stages.text.printing import printable
 
     if (kind := kind.lower()) not in WRITERS:
         raise UsageError(f"There is no format {kind!r}. Choose docx, html or md.")
     settings = load_settings(config, output=output)
-    with Delivered(find_result(meeting, settings.output), settings, say, summarizes=False) as result:
-        summary = result.minutes()
-        document = Minutes(summary, result.published()).document(with_transcript=transcript)
-        notes = result.folder.replace({EXPORTS[kind]: WRITERS[kind](document)})
+    with holding(find(settings.output, meeting), say) as folder:
+        minutes = read_minutes(folder.path)
+        notes = folder.replace({EXPORTS[kind]: WRITERS[kind](minutes.document(with_transcript=transcript))})
+    summary = minutes.summary
     if summary.possible:
         notes.append(f"{len(summary.possible)} item(s) are unsure. `nightscribe edit` confirms or strikes them.")
     if summary.date_from == "modification time":
         notes.append("The date is the file's, and due dates count from it. `nightscribe edit --date` sets another.")
     for note in notes:
         say(note)
-    print(printable(result.folder.path / EXPORTS[kind]))
+    print(printable(folder.path / EXPORTS[kind]))

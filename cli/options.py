@@ -32,4 +32,6 @@ Language = Annotated[
     str | None, Option("--language", metavar="TAG", help="A tag or name, such as zh-TW or German. Default: detect.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
-Meeting = Annotated[str, Argument(help="Its name or title, a part of either, its recording or its result folder.")]
+Meeting = Annotated[
+    str, Argument(help="Its name or title, a part of either, its id, its recording or its result folder.")
+]

@@ -37,22 +37,25 @@ def speakers(
     from ..schemas.errors import UsageError
     from ..stages.config.load import load_settings
     from ..stages.export.people import people
-    from ..stages.meeting.delivered import Delivered
-    from ..stages.meeting.find import find_result
-    from ..stages.meeting.speakers import name_speakers, recount
+    from ..stages.meeting.apply import apply
+    from ..stages.meeting.changes.speakers import Name, Remember
+    from ..stages.meeting.find import find
+    from ..stages.replay.reading import read_result
     from ..stages.text.printing import printable
 
     if count is not None and (names or remember):
         raise UsageError("--count changes who is who. Give it alone, and the names after you have seen its result.")
     settings = load_settings(config, output=output)
-    result = Delivered(find_result(meeting, settings.output), settings, say)
+    found = find(settings.output, meeting)
     if count is not None:
-        with result:
-            recount(result, count, say)
+        from ..stages.meeting.changes.remaking import Recount  # Imports the summarizer.
+
+        result = apply(found, Recount(count=count), settings, say).result
     elif names or remember:
-        with result:
-            name_speakers(result, names or [], remember, say)
-    known = people(result.published())
+        result = apply(found, Name.from_pairs(names, remember) if names else Remember(), settings, say).result
+    else:
+        result = read_result(found.folder)
+    known = people(result.edition.transcript)
     if as_json:
         print_json([_row(person) for person in known])
         return
@@ -82,7 +85,7 @@ def _lines(person: "Person") -> list[str]:
     from ..stages.text.printing import clock
 
     labels = [speaker.label for speaker in person.speakers if speaker.label != person.name]
-    remarks = ", ".join([*labels, *["recognised by voice"] * (person.named_by == "voice")])
+    remarks = ", ".join([*labels, "recognised by voice"] if person.named_by == "voice" else labels)
     lines = [f"{person.name}{f' ({remarks})' if remarks else ''}: speaks for {clock(person.speaking_ms)}"]
     lines.append(f"  {clock(person.telling_line.start_ms)}  {person.telling_line.text}")
     if speaker := person.suggestion:
@@ -102,13 +105,14 @@ def voices(
     """
     from ..stages.config.load import load_settings
     from ..stages.speakers import remembered
+    from ..stages.store.home import voiceprints
     from ..stages.text.printing import one_line, printable
 
     home = load_settings(config).home
     if forget is not None:
         remembered.forget(one_line(forget), home)
         say(f"{printable(forget)}'s voice is forgotten. Meetings that were delivered keep the name.")
-    kept = sorted(remembered.voiceprints(home).values(), key=lambda each: (each.name, each.kept_at))
+    kept = sorted(voiceprints(home).values(), key=lambda each: (each.name, each.kept_at))
     if as_json:
         print_json([each.model_dump(mode="json", include={"name", "heard_ms", "kept_at"}) for each in kept])
     elif forget is None:

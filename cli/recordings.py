@@ -122,8 +122,8 @@ def summarize(
     """
     from ..stages.config.load import load_settings
     from ..stages.importing.summarize_file import summarize_file
-    from ..stages.meeting.editing import read_day
     from ..stages.meeting.find import path_or_result
+    from ..stages.store.dates import read_day
     from ..stages.store.results import MINUTES
     from ..stages.text.printing import printable
 
@@ -143,6 +143,6 @@ def summarize(
     summary, folder = summarize_file(meant, output, settings, say, read_day(date) if date else None)
     if summary.fallback_reason:
         say(f"nightscribe: the built-in summarizer stood in for {summary.fallback_reason}")
-    for note in summary.notes[summary.picked_by == "phrases" :]:  # That one was said already.
+    for note in summary.notes[1:] if summary.picked_by == "phrases" else summary.notes:  # The first was said already.
         say(note)
     print(f"Minutes: {printable(folder / MINUTES)}")

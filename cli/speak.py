@@ -26,7 +26,7 @@ def speak(
     from dataclasses import asdict
 
     from ..stages.config.load import load_settings
-    from ..stages.meeting.find import find_result
+    from ..stages.meeting.find import find
     from ..stages.run.speaking import INSTALL, has_extra, speak_digest, speak_meeting
     from ..stages.run.workbench import Workbench
     from ..stages.text.printing import printable
@@ -36,7 +36,7 @@ def speak(
         raise UsageError(INSTALL)
     settings = load_settings(config, output=output, model=model)
     with Workbench(settings, ConsoleProgress()) as workbench:
-        spoken = speak_meeting(find_result(meeting, settings.output), workbench) if meeting else speak_digest(workbench)
+        spoken = speak_meeting(find(settings.output, meeting), workbench) if meeting else speak_digest(workbench)
     if spoken is None:
         raise NightscribeError("The latest digest holds no meeting that can be read. Name a meeting.")
     for line in spoken.left_out:

@@ -12,7 +12,7 @@ from prefect.utilities.annotations import opaque
 
 from ..schemas.errors import NightscribeError
 from ..schemas.settings import Settings
-from ..schemas.state import NightlyState
+from ..schemas.state import NightlyState, Problem
 from ..stages.archive.digest import write_digest
 from ..stages.inbox.queue import Inbox
 from ..stages.inbox.timetable import why_not_now, zone
@@ -57,7 +57,10 @@ def nightly() -> State[Any]:
                 speak(opaque(settings), return_state=True)  # So its failure is its own alone.
         except NightscribeError as error:
             digest = write_digest(
-                Ledger(settings.output), [str(error)], datetime.now(zone(settings)), LoggedProgress().say
+                Ledger(settings.output),
+                [Problem(message=printable(error))],
+                datetime.now(zone(settings)),
+                LoggedProgress().say,
             )
             state = Failed(message=printable(error))
         remember_nightly(settings, started)

@@ -5,28 +5,33 @@ from pathlib import Path
 
 from ..schemas.audio import Audio
 from ..schemas.chunk import Chunk
-from ..schemas.errors import CancelledError
+from ..schemas.errors import CancelledError, Reason
 from ..schemas.run import SummaryReport
 from ..schemas.settings import Settings
-from ..schemas.state import Outcome
+from ..schemas.state import Entry, Fingerprint, Outcome
 from ..schemas.summary import Summary
+from ..schemas.transcript import Transcript
 from ..stages.audio.compact import compact_copy
 from ..stages.audio.parts import decode_meeting
-from ..stages.export.edition import Edition, new_edition
-from ..stages.meeting.earlier import read_corrections, read_earlier
-from ..stages.meeting.minutes import make_minutes
+from ..stages.meeting.publish import publish_transcript
 from ..stages.merge.assemble import assemble
-from ..stages.models.chat.servers import with_chosen_summarizer
+from ..stages.minutes.make import make_minutes
+from ..stages.models.chat.choice import with_chosen_summarizer
+from ..stages.replay.erasing import original_of
+from ..stages.replay.reading import read_earlier
+from ..stages.replay.replay import History
 from ..stages.run import delivery
+from ..stages.run.job import Job
 from ..stages.run.record import Work
 from ..stages.run.recording import Recording
-from ..stages.run.voices import voices_in
+from ..stages.run.voices import speaker_count, voices_in
+from ..stages.run.workbench import Workbench
 from ..stages.speakers.label import with_speakers
 from ..stages.speakers.voices import Voices
 from ..stages.split.split import Speech, find_all_speech, plan_all_chunks
 from ..stages.store.identity import check_unchanged
 from ..stages.store.results import RUN
-from ..stages.text.printing import printable
+from ..stages.text.printing import Say, printable
 from ..stages.transcribe.attempts import Attempts
 from ..stages.transcribe.engine import Engine
 from ..stages.transcribe.ladder import climb, ladder_for
@@ -40,44 +45,47 @@ from .server.tasks import Stage, timed_by
 FLOW_NAME = "recording"
 
 
-def follow(recording: Recording) -> Outcome:
-    settings, workbench = recording.settings, recording.workbench
-    audio = decode(recording)
-    speech = find_speech(audio, recording)
-    mp3 = copy_audio.submit(speech, audio, recording.scratch) if settings.report_audio else None
-    turns = find_speakers.submit(speech, recording) if settings.speakers != "off" and speech.activities else None
+def follow(job: Job, workbench: Workbench) -> tuple[Entry, str]:
+    """Returns the ledger's entry for the delivered recording, and what to tell the user."""
+    settings, progress = job.settings, workbench.progress
+    progress.stage(job.name, "decoding")
+    audio = decode(job.parts, job.fingerprints, job.scratch, settings)
+    progress.stage(job.name, "finding speech")
+    speech = find_speech(audio, settings)
+    mp3 = copy_audio.submit(speech, audio, job.scratch) if settings.report_audio else None
+    turns = None
+    if settings.speakers != "off" and speech.activities:
+        turns = find_speakers.submit(speech, speaker_count(settings, job.folder), settings, progress.say)
     engine = workbench.load_engine().result()  # It has been loading since before the flow.
     chunks = plan(speech, engine, settings)
-    watch = display.ChunkWatch(recording, chunks, audio.duration_ms, engine.pace_for(len(chunks)))
-    heard = transcribe.map(chunks, len(chunks), speech, engine, recording, watch=watch)
+    watch = display.ChunkWatch(job.name, workbench, chunks, audio.duration_ms, engine.pace_for(len(chunks)))
+    heard = transcribe.map(
+        chunks, len(chunks), speech, engine, job.checkpoints, workbench.prompt, settings, watch=watch
+    )
     voices = turns.result() if turns else Voices()
-    edition = merge(heard, voices, speech, audio, recording)
-    if not recording.folder.has(RUN):  # An earlier result stays whole until the new one is.
-        edition = publish(edition, recording)
+    history = merge(heard, voices, speech, audio, read_earlier(job.folder), settings)
+    if not (job.folder / RUN).exists():  # An earlier result stays whole until the new one is.
+        publish(history, job, progress.say)
     if with_chosen_summarizer(settings).summarizer != "builtin":  # A language model needs the workers' memory.
         workbench.release_engine()
-    summary = summarize(edition, recording)
-    work = Work(audio, speech, engine, chunks, heard, voices)
-    outcome = deliver(recording, work, edition, summary, mp3 and mp3.result())
-    display.show_result(recording, heard)
-    return outcome
+    summary = summarize(history.edition.transcript, settings, progress.say)
+    work = Work(audio, speech, engine, chunks, heard, voices, workbench.prompt, workbench.take_start_seconds())
+    delivered = deliver(job, work, history, summary, mp3 and mp3.result(), progress.say)
+    display.show_result(job.folder, heard)
+    return delivered
 
 
 @Stage
-def decode(recording: Recording) -> Audio:
-    recording.workbench.progress.stage(recording.name, "decoding")
-    audio = decode_meeting(
-        recording.parts, recording.scratch, recording.settings.max_hours, recording.settings.channels
-    )
-    for part, fingerprint in zip(recording.parts, recording.fingerprints, strict=True):
+def decode(parts: list[Path], fingerprints: list[Fingerprint], scratch: Path, settings: Settings) -> Audio:
+    audio = decode_meeting(parts, scratch, settings.max_hours, settings.channels)
+    for part, fingerprint in zip(parts, fingerprints, strict=True):
         check_unchanged(part, fingerprint)
     return audio
 
 
 @Stage
-def find_speech(audio: Audio, recording: Recording) -> Speech:
-    recording.workbench.progress.stage(recording.name, "finding speech")
-    return find_all_speech(audio, recording.settings.channels)
+def find_speech(audio: Audio, settings: Settings) -> Speech:
+    return find_all_speech(audio, settings.channels)
 
 
 @Stage
@@ -86,8 +94,8 @@ def copy_audio(speech: Speech, audio: Audio, folder: Path) -> Path | None:
 
 
 @Stage
-def find_speakers(speech: Speech, recording: Recording) -> Voices:
-    return voices_in(speech, recording)
+def find_speakers(speech: Speech, count: int | None, settings: Settings, say: Say) -> Voices:
+    return voices_in(speech, count, settings, say)
 
 
 @Stage
@@ -96,37 +104,37 @@ def plan(speech: Speech, engine: Engine, settings: Settings) -> list[Chunk]:
 
 
 @partial(Stage, name_run=display.chunk_name, state_of=display.chunk_state)
-def transcribe(chunk: Chunk, chunk_count: int, speech: Speech, engine: Engine, recording: Recording) -> ChunkResult:
+def transcribe(
+    chunk: Chunk, chunk_count: int, speech: Speech, engine: Engine, checkpoints: Path, prompt: str, settings: Settings
+) -> ChunkResult:
     """Attempt, validate, and retry with other settings."""
-    attempts = Attempts(
-        engine,
-        speech.paths[chunk.track],
-        recording.checkpoints,
-        trusts_format_1=recording.settings.gpu,
-        encoder_threads=engine.encoder_threads(chunk.index, chunk_count),
-    )
-    return conclude(climb(ladder_for(chunk, attempts, recording.settings, recording.workbench.prompt), chunk))
+    threads = engine.encoder_threads(chunk.index, chunk_count)
+    attempts = Attempts(engine, speech.paths[chunk.track], checkpoints, encoder_threads=threads)
+    return conclude(climb(ladder_for(chunk, attempts, settings, prompt), chunk))
 
 
 @Stage
-def merge(heard: list[ChunkResult], voices: Voices, speech: Speech, audio: Audio, recording: Recording) -> Edition:
-    """The transcript with its speakers, and with any corrections that the user made to an earlier one."""
-    transcript = assemble(heard, audio, recording.settings.language)
+def merge(
+    heard: list[ChunkResult], voices: Voices, speech: Speech, audio: Audio, earlier: History, settings: Settings
+) -> History:
+    """The transcript with its speakers, and the log of what the user changed in an earlier one."""
+    transcript = assemble(heard, audio, settings.language)
     if heard and not any(result.heard for result in heard):
         raise WorkerError(f"No chunk could be transcribed ({transcript.gaps[0].reason}). Run `nightscribe doctor`.")
-    earlier, corrections = read_earlier(recording.folder), read_corrections(recording.folder)
-    return new_edition(with_speakers(transcript, voices, speech.owners, earlier, corrections), corrections)
+    transcript = with_speakers(transcript, voices, speech.owners, earlier.heard, earlier.corrections)
+    return History(original_of(transcript, earlier.log), None, earlier.log)
 
 
 @Stage
-def publish(edition: Edition, recording: Recording) -> Edition:
-    return delivery.publish_early(edition, recording.folder)
+def publish(history: History, job: Job, say: Say) -> None:
+    for note in publish_transcript(history, job.result_folder()):
+        say(note)
 
 
 @Stage
-def summarize(edition: Edition, recording: Recording) -> Summary | SummaryReport:
+def summarize(transcript: Transcript, settings: Settings, say: Say) -> Summary | SummaryReport:
     try:
-        return make_minutes(edition, recording.settings, recording.workbench.progress.say)
+        return make_minutes(transcript, settings, say)
     except OSError:
         raise
     except Exception as error:  # Whatever goes wrong here must not cost the transcript.
@@ -136,11 +144,12 @@ def summarize(edition: Edition, recording: Recording) -> Summary | SummaryReport
 deliver = Stage(delivery.deliver)
 
 
-def attempt(recording: Recording) -> Outcome:
-    """For a recording that was begun. Whatever fails becomes its Outcome."""
+def attempt(recording: Recording, job: Job) -> Outcome:
+    """Does the job of a recording that was begun. Whatever fails becomes its Outcome."""
     try:
-        with timed_by(recording.meter):
-            return follow(recording)
+        with timed_by(job.meter):
+            entry, message = follow(job, recording.workbench)
+        return recording.end(entry.status, Reason.PROCESSED, message, job.folder)
     except Exception as error:
         return recording.fail(error)
     except BaseException:
@@ -150,6 +159,6 @@ def attempt(recording: Recording) -> Outcome:
         raise
 
 
-def run_recording(recording: Recording, is_connected: bool) -> Outcome:
-    names, work = (FLOW_NAME, recording.name), partial(attempt, recording)
-    return run_as_flow(recording.settings, names, recording.source, work, display.final_state, is_connected)
+def run_recording(recording: Recording, job: Job, is_connected: bool) -> Outcome:
+    names, work = (FLOW_NAME, job.name), partial(attempt, recording, job)
+    return run_as_flow(job.settings, names, job.source, work, display.final_state, is_connected)

@@ -8,38 +8,39 @@ from ..schemas.settings import Settings
 from ..schemas.state import Entry, Outcome
 from ..stages.config.shaping import with_shaping
 from ..stages.inbox.status import lacking, locate, new_copy, unfinished
-from ..stages.meeting.delivered import Delivered
-from ..stages.run.again import follow_result
+from ..stages.meeting.apply import apply
+from ..stages.meeting.changes.change import Change
+from ..stages.meeting.changes.remaking import Mend, Recount
+from ..stages.meeting.find import meeting_at
 from ..stages.run.progress import Progress
 from ..stages.run.workbench import Workbench
-from ..stages.speakers.networks import Networks, load_networks
+from ..stages.speakers.networks import load_networks
 from ..stages.store.ledger import Ledger
 from ..stages.store.paths import path_from_uri
-from ..stages.store.results import CORRECTIONS, EDITS, ORIGINAL, RUN, TRANSCRIPT
+from ..stages.store.results import LOG, ORIGINAL, RUN, TRANSCRIPT
 from ..stages.store.whereabouts import find_results
 from ..stages.system.cures import explain
 from ..stages.text.printing import printable
 from .server.launch import process
 
 # All other files of a result follow from these.
-SOURCES = {TRANSCRIPT, RUN, ORIGINAL, CORRECTIONS, EDITS}
+SOURCES = {TRANSCRIPT, RUN, ORIGINAL, LOG}
 
 
 def retry(settings: Settings, model: str | None, progress: Progress, connect: Callable[[], bool]) -> None:
     ledger = Ledger(settings.output)
     entries = unfinished(ledger)
     is_wanted = settings.speakers != "off" and any(entry.lacks_voices for entry in ledger.entries())
-    networks = _networks(settings, progress) if is_wanted else None
-    if not (entries or networks):
-        progress.say(f"Nothing {'else ' * is_wanted}to retry in {settings.output}.")
+    adds_voices = is_wanted and _can_hear_voices(settings, progress)
+    if not (entries or adds_voices):
+        progress.say(f"Nothing {'else ' if is_wanted else ''}to retry in {settings.output}.")
     for entry, folder in entries:
         source, names = printable(path_from_uri(entry.source_uri)), lacking(folder) if folder else []
         needs_no_audio = (entry.needs_only_minutes or entry.status == "complete") and SOURCES.isdisjoint(names)
         try:
             if folder and needs_no_audio:
-                progress.finish(_write_again(source, folder, bool(names), settings, progress))
-            elif path := (same := locate(entry, settings)) or new_copy(entry, settings):
-                follow_result(entry, folder if same else None, ledger)
+                progress.finish(_changed(source, folder, Mend(), settings, progress))
+            elif path := locate(entry, settings) or new_copy(entry, settings):
                 # With those settings, its checkpoints still fit.
                 earlier = with_shaping(settings, entry.settings | ({"model": model} if model else {}))
                 with Workbench(earlier, progress) as workbench:
@@ -52,8 +53,8 @@ def retry(settings: Settings, model: str | None, progress: Progress, connect: Ca
                 progress.say(f"{source} is gone or was replaced, and was taken off the list. If it comes back, run it.")
         except (NightscribeError, OSError) as error:
             progress.finish(_failed(source, error))
-    if networks:
-        _add_voices(ledger, networks, settings, progress)
+    if adds_voices:
+        _add_voices(ledger, settings, progress)
 
 
 def _failed(source: str, error: NightscribeError | OSError) -> Outcome:
@@ -61,30 +62,25 @@ def _failed(source: str, error: NightscribeError | OSError) -> Outcome:
     return Outcome(source=source, status="failed", reason=failure.reason, message=printable(failure))
 
 
-def _networks(settings: Settings, progress: Progress) -> Networks | None:
+def _can_hear_voices(settings: Settings, progress: Progress) -> bool:
     try:
-        return load_networks(settings, progress.say, "now")
+        load_networks(settings, progress.say, "now")
+        return True
     except (NightscribeError, OSError) as error:
         progress.say(f"Voices still can't be told apart: {explain(error)}")
-        return None
+        return False
 
 
-def _add_voices(ledger: Ledger, networks: Networks, settings: Settings, progress: Progress) -> None:
-    from ..stages.meeting.voices import NoAudioError, redo_voices  # Imports scipy.
+def _add_voices(ledger: Ledger, settings: Settings, progress: Progress) -> None:
+
+    from ..stages.meeting.voices import NoAudioError  # Imports scipy.
 
     entries = [entry for entry in ledger.entries() if entry.lacks_voices and not ledger.is_running(entry)]
     folders = find_results(ledger.output, entries)
     for entry in (entry for entry in entries if entry.sha256 in folders):
         source, folder = printable(path_from_uri(entry.source_uri)), folders[entry.sha256]
         try:
-            with Delivered(folder, settings, progress.say) as result:
-                asked = result.run().voices
-                redo_voices(result, networks, asked and asked.count)
-                status = result.published().status
-            message = "Its voices were told apart."
-            progress.finish(
-                Outcome(source=source, status=status, reason=Reason.PROCESSED, message=message, folder=folder)
-            )
+            progress.finish(_changed(source, folder, Recount(count=None), settings, progress))
         except NoAudioError as error:
             with ledger.claim(entry.sha256):
                 ledger.put((ledger.get(entry.sha256) or entry).model_copy(update={"lacks_voices": False}))
@@ -93,15 +89,9 @@ def _add_voices(ledger: Ledger, networks: Networks, settings: Settings, progress
             progress.finish(_failed(source, error))
 
 
-def _write_again(source: str, folder: Path, all_files: bool, settings: Settings, progress: Progress) -> Outcome:
-    with Delivered(folder, settings, progress.say) as result:
-        if all_files:
-            result.correct(result.corrections())
-        else:
-            result.redo_minutes()
-        why, status = result.minutes().fallback_reason, result.published().status
-    done = f"The {'files' if all_files else 'minutes'} were written again."
-    message = f"The minutes are still the built-in ones ({why})" if why else done
+def _changed(source: str, folder: Path, change: Change, settings: Settings, progress: Progress) -> Outcome:
+    applied = apply(meeting_at(folder), change, settings, progress.say)
+    status, message = applied.result.edition.transcript.status, " ".join(applied.done)
     return Outcome(source=source, status=status, reason=Reason.PROCESSED, message=message, folder=folder)
 
 

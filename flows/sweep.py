@@ -12,7 +12,7 @@ from prefect.states import Completed, Failed
 
 from ..schemas.errors import Reason
 from ..schemas.settings import Settings
-from ..schemas.state import Outcome
+from ..schemas.state import Outcome, Problem
 from ..stages.archive.catalog import refresh_index
 from ..stages.archive.digest import write_digest
 from ..stages.inbox.queue import Backlog
@@ -51,7 +51,8 @@ def sweep(
         )
         progress.finish(outcomes[-1])
     undone = [outcome for outcome in outcomes if outcome.folder is None]
-    problems = [*backlog.problems, *(f"{Path(outcome.source).name}: {outcome.message}" for outcome in undone)]
+    problems = [Problem(message=message) for message in backlog.problems]
+    problems += [Problem(file=Path(outcome.source).name, message=outcome.message) for outcome in undone]
     digest = write_digest(Ledger(settings.output), problems, datetime.now(zone(settings)), progress.say)
     refresh_index(settings.output, settings.home, progress.say)  # Results may have been deleted or moved.
     ask_server(lambda: create_markdown_artifact(digest.read_text("utf-8"), "digest", "The digest"))

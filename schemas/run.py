@@ -1,11 +1,12 @@
 """run.json: how a result was made."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from .attempt import Decoding
 from .base import Record, Span
 from .finding import Finding, Repair
 from .model import Backend
+from .summary import Summary
 from .transcript import Status
 
 IMPORTED = "imported"
@@ -78,6 +79,15 @@ class SummaryReport(Record):
     unverified: int = 0
     error: str | None = None
     """Why there are no minutes at all."""
+
+    @classmethod
+    def on(cls, summary: Summary) -> Self:
+        return cls(
+            backend=summary.backend,
+            model=summary.model,
+            fallback_reason=summary.fallback_reason,
+            unverified=len(summary.unverified),
+        )
 
 
 class VoicesReport(Record):

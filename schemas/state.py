@@ -20,7 +20,7 @@ class Signature(Record):
 
 
 class Fingerprint(Record):
-    """Its file is named after a hash of the path, so that nothing here tells the name of a forgotten meeting."""
+    """A file's hash. It is stored under a hash of the path, so that it does not name a forgotten meeting."""
 
     format_version: Literal[1] = 1
     signature: Signature
@@ -50,6 +50,8 @@ class Entry(Record):
     """None for a delivery by release 0.1.0."""
     reason: str | None = None
     folder: str | None = None
+    replaced_by: str | None = None
+    """The id of the meeting that this file is a fragment of, or another spelling of."""
     settings: dict[str, Any] = {}
     """Those that shaped the text, for `retry`."""
     settings_key: str | None = None
@@ -80,12 +82,36 @@ class Told(Record):
     is_delivery: bool
 
 
+class Problem(Record):
+    file: str | None = None
+    message: str
+
+
+class DigestContent(Record):
+    """All that a digest is rendered from."""
+
+    meetings: list[str] = []
+    due_from: list[str] = []
+    """The meetings whose open actions it lists."""
+    problems: list[Problem] = []
+
+
 class DigestState(Record):
     format_version: Literal[1] = 1
     covers_from: datetime | None = None
     written_at: datetime
     told: dict[str, Told] | None = None
     """By the recording's hash. Release 0.1.0 went by the two times, and has none."""
+    digests: dict[str, DigestContent] = {}
+    """By file name."""
+
+
+class Dropped(Record):
+    """A file in the inbox that we wrote ourselves, when it was dropped on the page."""
+
+    format_version: Literal[1] = 1
+    uri: str
+    sha256: str
 
 
 class NightlyState(Record):

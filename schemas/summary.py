@@ -6,10 +6,13 @@ from enum import StrEnum
 from typing import Literal, Self
 
 from .base import Record
+from .transcript import Transcript
 
 Section = Literal["overview", "topics", "decisions", "actions", "questions"]
 Kind = Literal["decisions", "actions", "questions"]
 SECTIONS: tuple[Section, ...] = ("overview", "topics", "decisions", "actions", "questions")
+POSSIBLE = "possible"
+READING_ORDER = ("overview", "decisions", "actions", "questions", POSSIBLE, "topics")
 
 
 class Cited(Record):
@@ -19,6 +22,8 @@ class Cited(Record):
 
 
 class Item(Cited):
+    id: int | None = None
+    """Its number in the meeting, which never changes."""
     owner: str | None = None
     due: str | None = None
     """As it was said, such as "by Friday"."""
@@ -54,6 +59,10 @@ class Heading(Record):
     title: str | None = None
     hidden: bool = False
     items: list[Item] = []
+
+    @property
+    def name(self) -> str:
+        return self.section or self.title or ""
 
 
 class Fault(StrEnum):
@@ -101,18 +110,68 @@ class Summary(Record):
     questions: list[Item] = []
     possible: list[Possible] = []
     layout: list[Heading] = []
+    last_item_id: int | None = None
+    """The highest that was ever given, so that none is given twice. None before release 0.3.0."""
     unverified: list[Unverified] = []
     """What a model wrote and the check refused. It is no part of the minutes."""
 
     @property
+    def headings(self) -> list[Heading]:
+        """In reading order: the template's, and then the sections that it does not name."""
+        named = {heading.section for heading in self.layout}
+        return [*self.layout, *(Heading(section=name) for name in READING_ORDER if name not in named)]
+
+    @property
+    def lists(self) -> dict[str, list[Item]]:
+        """Copies of the lists of items, by their headings' names."""
+        usual = {name: list(getattr(self, name)) for name in (*SECTIONS, POSSIBLE)}
+        return usual | {heading.name: list(heading.items) for heading in self.layout if not heading.section}
+
+    @property
     def items(self) -> list[Item]:
-        lists = [getattr(self, name) for name in (*SECTIONS, "possible")] + [each.items for each in self.layout]
-        return [item for items in lists for item in items]
+        return [item for items in self.lists.values() for item in items]
+
+    def with_lists(self, lists: dict[str, list[Item]]) -> Self:
+        layout = [each if each.section else each.model_copy(update={"items": lists[each.name]}) for each in self.layout]
+        return self.model_copy(update={name: lists[name] for name in (*SECTIONS, POSSIBLE)} | {"layout": layout})
 
     def with_items(self, change: Callable[[Item], Item]) -> Self:
-        layout = [each.model_copy(update={"items": list(map(change, each.items))}) for each in self.layout]
-        lists = {name: list(map(change, getattr(self, name))) for name in (*SECTIONS, "possible")}
-        return self.model_copy(update={**lists, "layout": layout})
+        return self.with_lists({name: list(map(change, items)) for name, items in self.lists.items()})
+
+    def reworded(self, change: Callable[[str], str]) -> Self:
+        """Changes the title, and each item's text, owner and due date."""
+
+        def reword(item: Item) -> Item:
+            owner, due = item.owner and change(item.owner), item.due and change(item.due)
+            return item.model_copy(update={"text": change(item.text), "owner": owner or None, "due": due or None})
+
+        return self.with_items(reword).model_copy(update={"title": (self.title and change(self.title)) or None})
+
+    def with_doubts(self, transcript: Transcript) -> Self:
+        """Marks the items that rest on doubtful speech, or whose owner may be another speaker."""
+        segments = {segment.id: segment for segment in transcript.segments}
+
+        def mark(item: Item) -> Item:
+            cited = [segments[number] for number in item.segment_ids if number in segments]
+            unsure_speakers = {segment.speaker for segment in cited if segment.has_uncertain_speaker} - {None}
+            is_doubtful = any(segment.is_doubtful for segment in cited) or item.owner in unsure_speakers
+            return item.model_copy(update={"doubtful": is_doubtful})
+
+        return self.with_items(mark)
+
+
+class Said(Record):
+    text: str
+    speaker: str | None
+
+
+class OriginalSummary(Summary):
+    """summary.original.json: the minutes as the summarizer wrote them."""
+
+    corrected_segments: dict[int, Said] | None = None
+    """What the summarizer read, where that differed from the original transcript. None before release 0.3.0."""
+    is_outdated: bool = False
+    """transcript.json was edited by hand after they were written."""
 
 
 class SavedReply(Record):

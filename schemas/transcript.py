@@ -2,7 +2,10 @@
 
 import math
 import re
-from typing import Literal
+from enum import StrEnum
+from typing import Any, Literal, Self
+
+from pydantic import Field
 
 from .base import Record, Span, joined_bounds
 from .finding import Kind
@@ -12,7 +15,6 @@ Status = Literal["complete", "partial"]
 OVERLAP, RETRIED, CORRECTED = "overlap", "retried", "corrected"
 CROSSTALK, UNCERTAIN_SPEAKER = "crosstalk", "uncertain_speaker"
 HARMLESS_FLAGS = {OVERLAP, RETRIED, CORRECTED, CROSSTALK, UNCERTAIN_SPEAKER, Kind.OVERRUN, Kind.MOJIBAKE}
-CROSSTALK_DOUBT = "people speak at once, so words may be missing"
 # By Chinese script.
 SPEAKER_LABELS = {None: "Speaker {}", "Hans": "发言人{}", "Hant": "發言人{}"}
 LABEL = re.compile(rf"(?:{'|'.join(label.format('') for label in SPEAKER_LABELS.values())})([1-9][0-9]{{0,3}})")
@@ -61,8 +63,55 @@ class Segment(Span):
         return not (self.is_doubtful or self.has_uncertain_speaker or CROSSTALK in self.flags)
 
 
+class Cause(StrEnum):
+    """Why audio is a gap or a doubt."""
+
+    CROSSTALK = "crosstalk"
+    SPEECH_WITHOUT_TEXT = "speech_without_text"
+    SOUND_WITHOUT_TEXT = "sound_without_text"
+    UNINTELLIGIBLE = "unintelligible"
+    TOKEN_LIMIT = "token_limit"
+    LOOP = "loop"
+    PROMPT_ECHO = "prompt_echo"
+    DAMAGED = "damaged"
+    CUT_SHORT = "cut_short"
+    CUT_SHORT_UNMEASURED = "cut_short_unmeasured"
+    OTHER_FORMAT = "other_format"
+    ENGINE_FAILED = "engine_failed"
+
+
+REASONS = {
+    Cause.CROSSTALK: "people speak at once, so words may be missing",
+    Cause.SPEECH_WITHOUT_TEXT: "speech was heard, but no words were recognised",
+    Cause.SOUND_WITHOUT_TEXT: "a few words may be missing",
+    Cause.UNINTELLIGIBLE: "a distant voice could not be made out",
+    Cause.TOKEN_LIMIT: "the engine stopped early, so words may be missing",
+    Cause.LOOP: "the engine repeated itself, so words may be missing",
+    Cause.PROMPT_ECHO: "the engine recited the glossary, so words may be missing",
+    Cause.DAMAGED: "the file is damaged here",
+    Cause.CUT_SHORT: "the file is cut short",
+    Cause.CUT_SHORT_UNMEASURED: "the file is cut short, and does not say how much is missing",
+    Cause.OTHER_FORMAT: "the file goes on in another format, which ffmpeg can't follow; export it again",
+}
+
+
+def _cause_before_0_3(gap: dict[str, Any]) -> Cause | None:
+    """Earlier releases stored only the reason."""
+    reason = gap.get("reason", "")
+    causes = {text: cause for cause, text in REASONS.items()}
+    return Cause.ENGINE_FAILED if reason.startswith("chunk ") else causes.get(reason)
+
+
 class Gap(Span):
     reason: str
+    cause: Cause | None = Field(default_factory=_cause_before_0_3)
+
+    @classmethod
+    def of(cls, time: Span, cause: Cause, reason: str | None = None) -> Self:
+        return cls(start_ms=time.start_ms, end_ms=time.end_ms, reason=reason or REASONS[cause], cause=cause)
+
+    def at(self, time: Span) -> Self:
+        return self.model_copy(update={"start_ms": time.start_ms, "end_ms": time.end_ms})
 
 
 class Speaker(Record):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings as hypothesis_settings
-from support import SAMPLE, ffmpeg, nightscribe
+from support import SAMPLE, ffmpeg, in_a_process
 
 from nightscribe.schemas.errors import NightscribeError
 from nightscribe.stages.config.load import load_settings
@@ -21,6 +21,15 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 SPEECH = Path(__file__).parents[2] / "shared" / "speech"
 VOICE_MODEL = SPEECH.with_name("voices") / "campplus.onnx"
+# What makes a run quick, and the same on every machine. The whole runs go without these: see `real_defaults`.
+QUICK = {
+    "NIGHTSCRIBE_MODEL": "tiny",
+    "NIGHTSCRIBE_ENGINE": "whisper.cpp",
+    "NIGHTSCRIBE_SPEAKERS": "off",
+    "NIGHTSCRIBE_SUMMARIZER": "builtin",
+    "NIGHTSCRIBE_WORKERS": "2",
+    "NIGHTSCRIBE_THREADS": "1",
+}
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -31,12 +40,8 @@ def own_environment(tmp_path_factory):
             if name != "NIGHTSCRIBE_MODELS_DIR":
                 patch.delenv(name)
         patch.setenv("NIGHTSCRIBE_HOME", str(tmp_path_factory.mktemp("home")))
-        patch.setenv("NIGHTSCRIBE_MODEL", "tiny")
-        patch.setenv("NIGHTSCRIBE_ENGINE", "whisper.cpp")
-        patch.setenv("NIGHTSCRIBE_SPEAKERS", "off")
-        patch.setenv("NIGHTSCRIBE_SUMMARIZER", "builtin")
-        patch.setenv("NIGHTSCRIBE_WORKERS", "2")
-        patch.setenv("NIGHTSCRIBE_THREADS", "1")
+        for name, value in QUICK.items():
+            patch.setenv(name, value)
         yield
 
 
@@ -45,6 +50,12 @@ def home(tmp_path, monkeypatch):
     for name in ("home", "output", "inbox"):
         monkeypatch.setenv(f"NIGHTSCRIBE_{name.upper()}", str(tmp_path / name))
     return tmp_path / "home"
+
+
+@pytest.fixture
+def real_defaults(monkeypatch):
+    for name in QUICK:
+        monkeypatch.delenv(name)
 
 
 @pytest.fixture
@@ -73,7 +84,7 @@ def clip(tmp_path_factory):
 def first_run(tiny, tmp_path_factory):
     """The sample, run once by the command on a new home: (process, home, output)."""
     folder = tmp_path_factory.mktemp("first")
-    process = nightscribe("run", SAMPLE, "-o", folder / "output", "--model", "base", NIGHTSCRIBE_HOME=folder / "home")
+    process = in_a_process("run", SAMPLE, "-o", folder / "output", "--model", "base", NIGHTSCRIBE_HOME=folder / "home")
     assert process.returncode == 0, process.stderr
     return process, folder / "home", folder / "output"
 

@@ -7,7 +7,7 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from support import SAMPLE, nightscribe, read, results
+from support import SAMPLE, in_a_process, nightscribe, read, results
 from test_released import surface
 
 from nightscribe.schemas.base import Span
@@ -28,7 +28,7 @@ with tempfile.TemporaryDirectory(prefix="meetings-") as temporary:
     settings.write_text(settings.read_text().replace("# report_audio = true", "report_audio = false"))
     shutil.copy(SAMPLE, inbox / "standup 2026-03-02.opus")
     (inbox / "broken.mp3").write_text("not sound " * 100)
-    nightscribe("sweep")
+    in_a_process("sweep")
     [folder] = results(output)
     # A local voice model is copied, so that the result does not name its place.
     voice_model = shutil.copy(local_model, temporary) if local_model else VOICE_MODEL

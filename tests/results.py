@@ -4,9 +4,12 @@ from nightscribe.schemas.run import EngineReport, Run, Seconds, Source, SummaryR
 from nightscribe.schemas.transcript import Segment, Transcript, Word
 from nightscribe.stages.archive.catalog import refresh_index
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.export.edition import new_edition
-from nightscribe.stages.meeting.minutes import make_minutes, report_on
-from nightscribe.stages.meeting.publish import Result, publish
+from nightscribe.stages.meeting.publish import publish
+from nightscribe.stages.minutes.make import make_minutes
+from nightscribe.stages.replay.erasing import original_of
+from nightscribe.stages.replay.reading import read_earlier
+from nightscribe.stages.replay.renewing import renewed
+from nightscribe.stages.replay.replay import History, Result
 from nightscribe.stages.store.files import sha256
 from nightscribe.stages.store.ledger import Ledger
 from nightscribe.stages.store.results import ResultFolder
@@ -30,7 +33,7 @@ def timed(*texts, language="en", **fields):
     return Transcript(language=language, duration_ms=now, segments=segments, **fields)
 
 
-def result(output, transcript, name="meeting.wav", day="2026-03-01", folder=None):
+def result(output, transcript, name="meeting.wav", day="2026-03-01", folder=None, summary=None):
     folder, digest = ResultFolder(output / (folder or f"{name.split('.')[0]}-1a2b3c4d")), sha256(name.encode())
     run = Run(
         status=transcript.status,
@@ -47,9 +50,12 @@ def result(output, transcript, name="meeting.wav", day="2026-03-01", folder=None
         summary=SummaryReport(),
         chunks=[],
     )
-    edition, settings = new_edition(transcript, []), load_settings()
-    summary = make_minutes(edition, settings, print)
-    entry = Ledger(output).update(digest, source_uri=f"file:///{name}").model_copy(update={"folder": folder.path.name})
-    publish(Result(edition, summary, run.model_copy(update={"summary": report_on(summary)})), folder, entry, settings)
+    earlier, settings = read_earlier(folder.path), load_settings()
+    history = History(original_of(transcript, earlier.log), None, earlier.log)
+    summary = summary or make_minutes(history.edition.transcript, settings, print)
+    written, _ = renewed(summary, history, earlier, run.source)
+    run = run.model_copy(update={"summary": SummaryReport.on(summary)})
+    entry = Ledger(output).update(digest, source_uri=f"file:///{name}")
+    publish(Result(history.heard, written, history.log, run), folder, entry, settings.home)
     refresh_index(output, settings.home, print)
     return folder.path

@@ -1,30 +1,54 @@
 """Helpers that several test files share."""
 
+import io
 import json
 import os
 import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, redirect_stderr, redirect_stdout
 from pathlib import Path
 
+import pytest
+
+from nightscribe.cli.main import run_command
 from nightscribe.flows.server.launch import process
 from nightscribe.schemas.attempt import AttemptFile, Decoding, EngineSegment, Token
 from nightscribe.stages.audio.decode import ffmpeg_program
 from nightscribe.stages.config.load import load_settings
+from nightscribe.stages.meeting.apply import apply
+from nightscribe.stages.meeting.find import meeting_at
 from nightscribe.stages.run.workbench import Workbench
 from nightscribe.stages.transcribe.canary import SAMPLE
 from nightscribe.stages.transcribe.worker import attempt_bytes
 
 __all__ = ["SAMPLE"]
+ROOT = Path(__file__).parents[1]
+RELEASED = ROOT / "tests/released"
 COMMAND = [sys.executable, "-P", "-m", "nightscribe.cli"]
 
 
 def nightscribe(*arguments, cwd=None, **variables):
+    """The command, in this process. What starts Prefect needs `in_a_process`, since Prefect reads its settings once."""
+    streams = [io.TextIOWrapper(io.BytesIO(), "utf-8", "backslashreplace", write_through=True) for _ in range(2)]
+    with pytest.MonkeyPatch.context() as patch, redirect_stdout(streams[0]), redirect_stderr(streams[1]):
+        patch.setattr(sys, "stdin", io.StringIO(variables.pop("typing", "")))
+        patch.chdir(cwd or Path.cwd())
+        for name, value in variables.items():
+            patch.setenv(name, str(value))
+        code = run_command(list(map(str, arguments)))
+    return subprocess.CompletedProcess(arguments, code, *(each.buffer.getvalue().decode() for each in streams))
+
+
+def in_a_process(*arguments, cwd=None, **variables):
     environment = os.environ | {name: str(value) for name, value in variables.items()}
     command = [*COMMAND, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, env=environment, cwd=cwd, timeout=600, check=False)
+
+
+def change(folder, what, say=print):
+    return apply(meeting_at(folder), what, load_settings(), say).result
 
 
 def ffmpeg(*arguments):

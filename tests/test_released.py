@@ -16,10 +16,10 @@ from support import SAMPLE, deliver, nightscribe, read, results
 from nightscribe import flows
 from nightscribe.cli.main import app
 from nightscribe.schemas.chunk import Chunk
-from nightscribe.schemas.correction import Corrections
-from nightscribe.schemas.edit import Edits
 from nightscribe.schemas.errors import NewerFormatError
+from nightscribe.schemas.log import Log
 from nightscribe.schemas.model import Identity, ModelRecord
+from nightscribe.schemas.older import OlderEdits
 from nightscribe.schemas.run import Run
 from nightscribe.schemas.settings import Settings
 from nightscribe.schemas.state import DigestState, Entry, Written
@@ -28,8 +28,8 @@ from nightscribe.schemas.transcript import Transcript
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.config.shaping import settings_key
 from nightscribe.stages.inbox.queue import Inbox
-from nightscribe.stages.speakers.remembered import voiceprints
 from nightscribe.stages.store.checkpoints import checkpoint_stem, read_checkpoint
+from nightscribe.stages.store.home import voiceprints
 from nightscribe.stages.store.ledger import Ledger
 from nightscribe.stages.store.records import read_record
 from nightscribe.stages.validate.check import check_attempt
@@ -39,9 +39,9 @@ RELEASES = sorted(path for path in (ROOT / "tests/released").iterdir() if path.i
 RECORDS = {
     "output/*/transcript*.json": Transcript,
     "output/*/summary*.json": Summary,
-    "output/*/edits.json": Edits,
+    "output/*/edits.json": OlderEdits,
     "output/*/run.json": Run,
-    "output/*/corrections.json": Corrections,
+    "output/*/corrections.json": Log,
     "output/*/.written.json": Written,
     "output/.nightscribe/ledger/*.json": Entry,
     "output/.nightscribe/digest.json": DigestState,
@@ -138,7 +138,7 @@ def test_every_command_has_help_with_an_example_that_parses():
 @pytest.mark.parametrize(("pattern", "model"), RECORDS.items())
 def test_each_record_opens_whole(request, release, pattern, model):
     paths = list(release.glob(pattern))
-    assert paths or (model is Edits and "0.1.0" in request.node.name)
+    assert paths or (model is OlderEdits and "0.2.0" not in request.node.name)
     for path in paths:
         assert holds(read_record(path, model).model_dump(mode="json"), json.loads(path.read_bytes())), path
 
@@ -219,13 +219,13 @@ def test_a_newer_entry_of_another_recording_does_not_fail_a_delivery(release, ti
     assert deliver(clip, language="en").status == "complete"
 
 
-def test_the_json_schemas_are_current_and_fit_old_and_new_results(request, release, output, first_run):
+def test_the_json_schemas_are_current_and_fit_old_and_new_results(release, output, first_run):
     writer = runpy.run_path(str(ROOT / "docs/schemas/write.py"))
     for name, model in writer["MODELS"].items():
         text = (ROOT / f"docs/schemas/{name}.schema.json").read_text()
         assert text == writer["schema_text"](model), "Run `make schemas`."
-        folders = results(output) + (results(first_run[2]) if name not in ("corrections", "edits") else [])
-        for folder in [] if name == "edits" and "0.1.0" in request.node.name else folders:
+        folders = results(output) + (results(first_run[2]) if name != "corrections" else [])
+        for folder in folders:
             jsonschema.validate(read(folder, name), json.loads(text))
         with pytest.raises(jsonschema.ValidationError):
             jsonschema.validate({"format_version": 1}, json.loads(text))

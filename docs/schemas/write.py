@@ -7,14 +7,13 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema
 
-from nightscribe.schemas.correction import Corrections
-from nightscribe.schemas.edit import Edits
+from nightscribe.schemas.log import Log
 from nightscribe.schemas.run import Run
 from nightscribe.schemas.summary import Summary
 from nightscribe.schemas.transcript import Transcript
 
-MODELS = {"transcript": Transcript, "summary": Summary, "run": Run, "corrections": Corrections, "edits": Edits}
-# Results of release 0.1.0 lack these.
+MODELS = {"transcript": Transcript, "summary": Summary, "run": Run, "corrections": Log}
+# Results of earlier releases lack these.
 ADDED_SINCE_FORMAT_1 = {
     "EngineReport": ["name"],
     "AttemptReport": ["language"],
@@ -22,10 +21,12 @@ ADDED_SINCE_FORMAT_1 = {
     "Segment": ["speaker_id"],
     "Transcript": ["speakers", "anchors"],
     "Renaming": ["by_id"],
-    "Summary": ["picked_by", "title", "title_by_user", "date", "date_from", "possible", "layout"],
+    "Summary": ["picked_by", "title", "title_by_user", "date", "date_from", "possible", "layout", "last_item_id"],
     "Place": ["alone"],
+    "Gap": ["cause"],
+    "Possible": ["id"],
     "Source": ["title"],
-    **{name: ["due_date", "is_quotation", "by_user", "done"] for name in ("Item", "Unverified")},
+    **{name: ["id", "due_date", "is_quotation", "by_user", "done"] for name in ("Item", "Unverified")},
 }
 
 

@@ -28,8 +28,12 @@ class Keys:
 
     @property
     def cookie(self) -> str:
-        """Not the secret itself, since a browser sends its cookies to every port."""
-        return hmac.new(self.secret.encode(), b"review", "sha256").hexdigest()
+        return hmac.new(self.secret.encode(), b"cookie", "sha256").hexdigest()
+
+    @property
+    def root(self) -> str:
+        """The cookie is good only under this path. A browser sends cookies to every port, but not to every path."""
+        return "/" + hmac.new(self.secret.encode(), b"root", "sha256").hexdigest()[:24]
 
 
 class Guard:
@@ -43,10 +47,12 @@ class Guard:
                 MutableHeaders(scope=message).update(HEADERS)
             await send(message)
 
+        is_under_root = _is(scope["path"][: len(self._keys.root) + 1], f"{self._keys.root}/")
+        scope["root_path"] = self._keys.root if is_under_root else ""
         await (self._own_answer(Request(scope)) or self._app)(scope, receive, send_closed)
 
     def _own_answer(self, request: Request) -> Response | None:
-        host, keys = request.headers.get("host", ""), self._keys
+        host, root, keys = request.headers.get("host", ""), request.scope["root_path"], self._keys
         if host not in self._hosts:
             return PlainTextResponse("This server answers only as 127.0.0.1 and localhost.", 403)
         # Another port counts as the same site, and would get the cookie sent along.
@@ -56,10 +62,10 @@ class Guard:
         given = request.query_params.get("secret")
         if _is(given, keys.secret) or _is(given, keys.ticket):
             keys.ticket = None if given == keys.ticket else keys.ticket
-            answer = RedirectResponse("/" + quote(request.scope["path"].lstrip("/")), 303)
-            answer.set_cookie(self._cookie_name, keys.cookie, httponly=True, samesite="strict")
+            answer = RedirectResponse(keys.root + quote(request.scope["path"].removeprefix(root)), 303)
+            answer.set_cookie(self._cookie_name, keys.cookie, path=f"{keys.root}/", httponly=True, samesite="strict")
             return answer
-        if _is(request.cookies.get(self._cookie_name), keys.cookie) or self._has_password(request):
+        if (root and _is(request.cookies.get(self._cookie_name), keys.cookie)) or self._has_password(request):
             return None
         # Only the service's secret is a user and a password.
         asking = {"WWW-Authenticate": 'Basic realm="nightscribe"'} if ":" in keys.secret else {}

@@ -6,9 +6,9 @@ from pathlib import Path
 from urllib.parse import quote, unquote_to_bytes
 
 import anyio.from_thread
-from pydantic import Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from starlette.applications import Starlette
-from starlette.background import BackgroundTask
+from starlette.background import BackgroundTasks
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
@@ -17,30 +17,32 @@ from starlette.routing import Route
 
 from ...schemas.errors import NightscribeError, UnavailableError
 from ...schemas.settings import Settings
-from ...stages.archive.actions import mark
 from ...stages.export.document import WRITERS
-from ...stages.export.minutes import Minutes
-from ...stages.meeting.delivered import Delivered
-from ...stages.meeting.forget import find_meeting
-from ...stages.review.changes import Asked, Change
+from ...stages.meeting.apply import OutdatedError, read_minutes
+from ...stages.meeting.find import meeting_at
+from ...stages.meeting.forget import forget
+from ...stages.meeting.ticking import tick
 from ...stages.review.index import found_by_asking, found_by_search, live_index
-from ...stages.review.meeting import OutdatedError, change_meeting, list_changed, live_report, prepare, shelf_of
+from ...stages.review.meeting import PageChange, change_meeting, live_report
 from ...stages.review.upload import TooLargeError, import_dropped, receive
 from ...stages.store.companions import may_be_transcript
 from ...stages.store.paths import lies_in
 from ...stages.store.results import AUDIO, INDEX, REPORT, SPOKEN, TRANSCRIPT
 from ...stages.system.cures import explain_any
 from ...stages.text.printing import printable
-from ..forget import forget
 from ..server.host import running_service
 
 MOST_FORM_BYTES = 200_000
 STATUSES = {OutdatedError: 409, TooLargeError: 413, UnavailableError: 503, NightscribeError: 400}
 
 
+class Asked(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
 class Changing(Asked):
     version: str
-    change: Change
+    change: PageChange
 
 
 class Ticking(Asked):
@@ -90,7 +92,7 @@ class Pages:
 
     def tick(self, request: Request) -> Response:
         asked, notes = Ticking.model_validate_json(_form(request)), []
-        mark(asked.id, asked.done, self._settings, notes.append)
+        tick(asked.id, asked.done, self._settings, notes.append)
         return _told(notes)
 
     def drop(self, request: Request) -> Response:
@@ -101,24 +103,22 @@ class Pages:
         return _told(notes)
 
     def report(self, request: Request) -> Response:
-        folder, settings = self._folder(request), self._settings
-        return HTMLResponse(live_report(folder, settings), background=BackgroundTask(prepare, folder, settings))
+        return HTMLResponse(live_report(self._folder(request), self._settings))
 
     def change(self, request: Request) -> Response:
         asked, folder = Changing.model_validate_json(_form(request)), self._folder(request)
-        reply = change_meeting(folder, asked.version, asked.change, self._settings)
-        return JSONResponse(reply, background=BackgroundTask(list_changed, folder, self._settings))
+        afterwards = BackgroundTasks()
+        reply = change_meeting(folder, asked.version, asked.change, self._settings, afterwards.add_task)
+        return JSONResponse(reply, background=afterwards)
 
     def forget(self, request: Request) -> Response:
-        removed, left = forget(find_meeting(str(self._folder(request)), self._settings), self._settings, _ignore)
-        shelf_of.cache_clear()
+        removed, left = forget(meeting_at(self._folder(request)), self._settings, _ignore)
         return JSONResponse({"removed": list(map(printable, removed)), "left": list(map(printable, left))})
 
     def export(self, request: Request) -> Response:
         if (kind := request.query_params.get("format", "")) not in WRITERS:
             raise HTTPException(404, f"Choose one of the formats {', '.join(WRITERS)}.")
-        result = Delivered(self._folder(request), self._settings, _ignore, summarizes=False)
-        minutes = Minutes(result.minutes(), result.published())
+        minutes = read_minutes(self._folder(request))
         content = WRITERS[kind](minutes.document(with_transcript="transcript" in request.query_params))
         name = quote(printable(f"{minutes.summary.date} {minutes.title[:60]}.{kind}"), safe="")
         saving = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
@@ -132,7 +132,8 @@ class Pages:
         return FileResponse(path, media_type="audio/mpeg" if path.name in (AUDIO, SPOKEN) else "text/plain")
 
     def _folder(self, request: Request) -> Path:
-        names = os.fsdecode(unquote_to_bytes(request.scope["raw_path"])).split("/")[1:-1]
+        path = os.fsdecode(unquote_to_bytes(request.scope["raw_path"]))
+        names = path.removeprefix(request.scope["root_path"]).split("/")[1:-1]
         output, is_plain = self._settings.output, all(name[:1] not in "." for name in names)
         folder = output.joinpath(*names)
         is_result = is_plain and _is_file(folder / TRANSCRIPT)

@@ -3,6 +3,7 @@
 import os
 import time
 from itertools import accumulate
+from pathlib import Path
 from typing import Any, cast
 from urllib.parse import urlsplit
 from uuid import UUID
@@ -18,7 +19,7 @@ from ...schemas.errors import CancelledError, Reason
 from ...schemas.settings import is_loopback
 from ...schemas.state import Outcome
 from ...stages.export.markdown import table
-from ...stages.run.recording import Recording
+from ...stages.run.workbench import Workbench
 from ...stages.store.results import MINUTES
 from ...stages.text.printing import clock, printable
 from ...stages.transcribe.result import ChunkResult
@@ -33,14 +34,14 @@ MOST_FINDINGS = 500
 class ChunkWatch:
     """Follows a recording's chunks in their order, on the console and in the UI."""
 
-    def __init__(self, recording: Recording, chunks: list[Chunk], duration_ms: int, at_once: int) -> None:
+    def __init__(self, name: str, workbench: Workbench, chunks: list[Chunk], duration_ms: int, at_once: int) -> None:
         self.at_once = at_once
-        self._recording, self._duration_ms = recording, duration_ms
+        self._name, self._workbench, self._duration_ms = name, workbench, duration_ms
         self._ends_ms, self._done = list(accumulate(chunk.length_ms for chunk in chunks)), 0
         self._id: UUID | None = None
         self._shown_at = self._asked_at = time.monotonic()
         if chunks:
-            recording.workbench.progress.advance(recording.name, 0, duration_ms)
+            workbench.progress.advance(name, 0, duration_ms)
 
     def check_cancelled(self) -> None:
         """No runner watches over a run that was started on the command line, or as a subflow."""
@@ -52,9 +53,7 @@ class ChunkWatch:
     def advance(self) -> None:
         """On the recording's scale, though pauses take no time."""
         share, self._done = self._ends_ms[self._done] / self._ends_ms[-1], self._done + 1
-        self._recording.workbench.progress.advance(
-            self._recording.name, round(share * self._duration_ms), self._duration_ms
-        )
+        self._workbench.progress.advance(self._name, round(share * self._duration_ms), self._duration_ms)
         if share == 1 or time.monotonic() - self._shown_at >= PROGRESS_EVERY_SECONDS:
             self._shown_at = time.monotonic()
             ask_server(lambda: self._show(100 * share))
@@ -62,7 +61,7 @@ class ChunkWatch:
     def stop(self, error: BaseException) -> None:
         """After an error the running chunks may finish, and keep their checkpoints. A signal does not wait."""
         if not isinstance(error, Exception):
-            self._recording.workbench.release_engine()
+            self._workbench.release_engine()
 
     def _show(self, percent: float) -> None:
         if self._id is None:
@@ -94,7 +93,7 @@ def chunk_state(result: ChunkResult) -> State[Any]:
     return Completed(name="Cached" if attempts[0].from_checkpoint else "Completed", data=result)
 
 
-def show_result(recording: Recording, heard: list[ChunkResult]) -> None:
+def show_result(folder: Path, heard: list[ChunkResult]) -> None:
     if not may_show_speech():
         return
     rows = [
@@ -107,7 +106,7 @@ def show_result(recording: Recording, heard: list[ChunkResult]) -> None:
     findings = table(header, rows[:MOST_FINDINGS]) if rows else "No findings."
     if len(rows) > MOST_FINDINGS:
         findings += f"\n{len(rows) - MOST_FINDINGS} more are in run.json."
-    minutes = recording.folder.path / MINUTES
+    minutes = folder / MINUTES
     ask_server(lambda: create_markdown_artifact(findings, "findings", "What the validator found"))
     ask_server(lambda: create_markdown_artifact(minutes.read_text("utf-8"), "minutes", "The minutes"))
 

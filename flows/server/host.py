@@ -14,6 +14,7 @@ from ...schemas.errors import UnavailableError, UsageError
 from ...schemas.settings import API_SECRET, Settings
 from ...schemas.state import ServiceRecord
 from ...stages.store.files import write_atomic
+from ...stages.store.home import service_lock_path
 from ...stages.store.locks import is_held
 from ...stages.store.records import read_if_sound, to_json
 from ...stages.text.decoding import read_unicode
@@ -91,10 +92,6 @@ def service_secret(settings: Settings) -> str:
         raise UsageError(f"{path} must hold one line, user:password, in ASCII. Move it away, and a new one is made.")
     path.chmod(0o600)
     return secret
-
-
-def service_lock_path(home: Path) -> Path:
-    return home / "locks" / "service.lock"
 
 
 def announce_service(settings: Settings, address: Address) -> None:

@@ -14,11 +14,12 @@ def process(
     """connect says whether there is a Prefect server. It is called only if there is work, while the engine loads."""
     with Recording(workbench, source, force, joined) as recording:
         try:
-            if outcome := recording.begin():
-                return outcome
+            job = recording.begin()
+            if isinstance(job, Outcome):
+                return job
             is_connected = connect()
             from ..recording import run_recording
 
-            return run_recording(recording, is_connected)
+            return run_recording(recording, job, is_connected)
         except Exception as error:
             return recording.fail(error)

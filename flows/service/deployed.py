@@ -63,6 +63,7 @@ def recording(path: str, automatic: bool = False) -> State[Any]:
                     return final_state(
                         Outcome(source=taken.name, status="waiting", reason=Reason.HELD_BACK, message=why)
                     )
-            return final_state(taken.begin() or attempt(taken))
+            job = taken.begin()
+            return final_state(job if isinstance(job, Outcome) else attempt(taken, job))
     except (NightscribeError, OSError) as error:
         return Failed(message=printable(explain(error)))

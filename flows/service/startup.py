@@ -13,7 +13,7 @@ from ...stages.config.glossary import glossary_prompt
 from ...stages.config.template import read_template
 from ...stages.inbox.scan import scan
 from ...stages.store.files import check_writable
-from ...stages.store.home import open_home
+from ...stages.store.home import open_home, service_lock_path
 from ...stages.store.locks import file_lock, try_acquire
 from ...stages.system.logs import log_to_file
 from ...stages.text.printing import Say
@@ -22,7 +22,7 @@ from ..review.guard import Keys
 from ..review.host import HOST, serving_pages
 from ..server.connection import using
 from ..server.environment import Address
-from ..server.host import Server, announce_service, answers, listen, running_service, service_lock_path
+from ..server.host import Server, announce_service, answers, listen, running_service
 
 # Others hold the lock for an instant when they ask whether the service is up.
 LOCK_SECONDS = 1

@@ -1,1 +1,1 @@
-"""All meetings of an output folder together: search, questions, actions, and forgetting one."""
+"""All meetings of an output folder together: search, questions, actions, digests and the index."""

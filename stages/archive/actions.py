@@ -7,19 +7,16 @@ import re
 import sqlite3
 from dataclasses import astuple, dataclass, fields
 from datetime import UTC, date, datetime
-from pathlib import Path
 
-from ...schemas.edit import Edit
-from ...schemas.errors import UsageError
 from ...schemas.settings import Settings
-from ..store.files import short_key
 from ..text.chinese import folded
-from ..text.printing import Say, one_line, printable
-from ..text.words import UNSPACED
+from ..text.printing import Say, one_line, plain_line, printable
+from ..text.words import LETTER
 from .catalog import use_catalog
 from .search import link_to
 
-ID_LENGTH = 7
+# It starts with a letter, so that no spreadsheet takes it for a number.
+ACTION_ID = re.compile(r"a(?P<meeting>[0-9a-f]{8})-(?P<item>\d{1,9})")
 
 
 @dataclass(frozen=True)
@@ -41,7 +38,7 @@ class Action:
 
 def list_actions(settings: Settings, today: date, say: Say, owner: str | None = None) -> list[Action]:
     """Overdue ones first, then by owner and due date."""
-    found = [action for action, _, _ in _all(settings, today, say) if not owner or _is_theirs(action, owner)]
+    found = [action for action in _all(settings, today, say) if not owner or _is_theirs(action, owner)]
 
     def order(action: Action) -> tuple[object, ...]:
         who = (action.owner is None, (action.owner or "").casefold())
@@ -50,26 +47,8 @@ def list_actions(settings: Settings, today: date, say: Say, owner: str | None = 
     return sorted(found, key=order)
 
 
-def mark(typed_id: str, done: bool, settings: Settings, say: Say) -> Action:
-    """As an edit of its minutes, so that it outlasts a redo."""
-    from ..meeting.delivered import Delivered  # It imports slowly, and a list does not need it.
-    from ..replay.minutes import target_of
-
-    found = [each for each in _all(settings, date.today(), say) if each[0].id == typed_id.strip().lower()]
-    if not found:
-        raise UsageError(f"There is no action {typed_id!r}. `nightscribe actions --all` lists them with their ids.")
-    action, folder, number = found[0]
-    with Delivered(folder, settings, say, summarizes=False) as result:
-        items = result.minutes().actions[number:]
-        if not items or items[0].text != action.text:
-            raise UsageError(f"The minutes in {folder} have just changed. List the actions again.")
-        if items[0].done != done:
-            result.add_edit(Edit(target=target_of(items[0], "actions", result.published()), done=done))
-    return action
-
-
 def to_csv(actions: list[Action]) -> bytes:
-    """With the mark by which Excel knows UTF-8."""
+    """It starts with the byte order mark, by which Excel knows UTF-8."""
 
     def as_text(value: object) -> object:
         return f"'{value}" if isinstance(value, str) and re.match(r"\s*[-=+@＝＋－＠]", value) else value
@@ -103,34 +82,29 @@ def to_icalendar(actions: list[Action]) -> bytes:
 
 
 def _is_theirs(action: Action, owner: str) -> bool:
-    edge = rf"[^\W{UNSPACED}]"
     wanted = re.escape(folded(one_line(owner)))
-    return bool(re.search(rf"(?<!{edge}){wanted}(?!{edge})", folded(action.owner or ""), re.IGNORECASE))
+    return bool(re.search(rf"(?<!{LETTER}){wanted}(?!{LETTER})", folded(action.owner or ""), re.IGNORECASE))
 
 
-def _all(settings: Settings, today: date, say: Say) -> list[tuple[Action, Path, int]]:
-    """Each with its folder, and its place in those minutes."""
-
+def _all(settings: Settings, today: date, say: Say) -> list[Action]:
     def read(database: sqlite3.Connection) -> list[sqlite3.Row]:
         for [problem] in database.execute("SELECT problem FROM meetings WHERE problem NOT NULL"):
             say(f"Not listed: {problem}")
         return database.execute("SELECT * FROM actions JOIN meetings ON meeting = meetings.id").fetchall()
 
-    def action(row: sqlite3.Row, folder: Path) -> Action:
+    def action(row: sqlite3.Row) -> Action:
+        folder = settings.output / os.fsdecode(row["folder"])
         return Action(
-            # It starts with a letter, so that no spreadsheet takes it for a number.
-            id="a" + short_key(row["folder"], row["segment_id"], row["text"])[: ID_LENGTH - 1],
+            id=f"a{row['meeting_id'][:8]}-{row['item_id']}",
+            text=plain_line(row["text"]),
+            owner=row["owner"] and plain_line(row["owner"]),
+            due=row["due"] and plain_line(row["due"]),
             overdue=not row["done"] and (row["due_date"] or "never") < str(today),
             done=bool(row["done"]),
-            meeting=row["name"],
+            meeting=plain_line(row["name"]),
             folder=printable(folder),
             link=link_to(folder, row["segment_id"]),
-            **{
-                name: row[name]
-                for name in ("text", "owner", "due", "due_date", "recorded_at", "start_ms", "segment_id")
-            },
+            **{name: row[name] for name in ("due_date", "recorded_at", "start_ms", "segment_id")},
         )
 
-    rows = use_catalog(settings.output, settings.home, say, read)
-    folders = [settings.output / os.fsdecode(row["folder"]) for row in rows]
-    return [(action(row, folder), folder, row["number"]) for row, folder in zip(rows, folders, strict=True)]
+    return list(map(action, use_catalog(settings.output, settings.home, say, read)))

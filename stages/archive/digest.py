@@ -1,175 +1,162 @@
-"""The digest: each new meeting in brief, and what failed and why. One file a day."""
+"""The digests, one file a day. A record says what each holds, and a digest is always rendered whole from it."""
 
 import os
 import re
-from collections import Counter
-from contextlib import suppress
-from datetime import date, datetime, timedelta
-from functools import cache
-from itertools import chain
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, date, datetime
 from pathlib import Path
-from urllib.parse import quote
 
-from ...schemas.state import DigestState, Entry, Told
-from ...schemas.summary import Summary
-from ...schemas.transcript import Transcript
-from ..export.document import Document, to_markdown
-from ..export.markdown import escape
-from ..export.minutes import Minutes
-from ..export.wording import wording
+from ...schemas.state import DigestContent, DigestState, Entry, Problem, Told
+from ..export.wording import WORDS
 from ..store.access import access_to_all
-from ..store.files import sha256, write_atomic
+from ..store.files import write_atomic
 from ..store.ledger import HIDDEN_FOLDER, Ledger
 from ..store.locks import file_lock
 from ..store.paths import path_from_uri
 from ..store.records import read_if_sound, to_json
-from ..store.results import MINUTES, REPORT, SUMMARY, TEXT, TRANSCRIPT, Files, ResultFolder
+from ..store.results import MINUTES, REPORT, ResultFolder
 from ..store.whereabouts import find_results
-from ..text.printing import Say
-from .due import due_lines
+from ..text.printing import Say, printable
+from .digest_text import digest_text, due_lines, link_of
 
-DIGESTS, DIGEST_STATE = "digest-????-??-??.md", "digest.json"
-SHOWN = ("overview", "decisions", "actions")
+DIGEST_STATE = f"{HIDDEN_FOLDER}/digest.json"
 
 
-def write_digest(ledger: Ledger, problems: list[str], now: datetime, say: Say) -> Path:
-    """Covers all that no other digest holds, the watcher's deliveries too."""
-    name, state_path = f"digest-{now:%Y-%m-%d}.md", ledger.output / HIDDEN_FOLDER / DIGEST_STATE
-    with file_lock(state_path.with_suffix(".lock")):  # Machines that share the folder sweep at the same hour.
+def write_digest(ledger: Ledger, problems: list[Problem], now: datetime, say: Say) -> Path:
+    """Writes today's. It covers all that no other digest holds, the watcher's deliveries too."""
+    name = f"digest-{now:%Y-%m-%d}.md"
+    with locked_state(ledger) as state:
         entries = [entry for entry in ledger.entries() if entry.folder or _has_failed(entry)]
-        told = _assign(entries, read_if_sound(state_path, DigestState), ledger.output, name, now)
+        told = {entry.sha256: _told(entry, state, name, now) for entry in entries}
         ours = [entry for entry in entries if told[entry.sha256].digest == name]
-        everywhere = find_results(ledger.output, entries)
-        results = {entry.sha256: everywhere[entry.sha256] for entry in ours if entry.sha256 in everywhere}
-        due = {path: lines for path in everywhere.values() if (lines := due_lines(path, ledger.output, now.date()))}
-        folder = ResultFolder(ledger.output, access_to_all([*results.values(), *due], ledger.output))
-        text = _text(ledger.output, ours, results, problems, sorted(chain(*due.values())), now)
-        for note in folder.replace(digest_files(ledger.output / name, text)):
+        failures = [
+            Problem(file=printable(path_from_uri(entry.source_uri).name), message=entry.reason or "")
+            for entry in filter(_has_failed, ours)
+        ]
+        folders = find_results(ledger.output, entries)
+        content = DigestContent(
+            meetings=[entry.sha256 for entry in ours if entry.folder],
+            due_from=[each for each, folder in folders.items() if due_lines(folder, ledger.output, now.date())],
+            problems=list(dict.fromkeys(failures + problems)),
+        )
+        for note in _render(ledger, name, content):
             say(note)
-        write_atomic(state_path, to_json(DigestState(written_at=now, told=told)))
+        _save(ledger, DigestState(written_at=now, told=told, digests=state.digests | {name: content}))
     return ledger.output / name
 
 
-def digest_files(path: Path, text: bytes) -> Files:
-    """Its spoken form goes when its text changes."""
-    is_same = path.exists() and path.read_bytes() == text
-    return {path.name: text} if is_same else {path.name: text, path.with_suffix(".mp3").name: None}
+def refresh_digests(ledger: Ledger, meeting_id: str) -> list[str]:
+    """Renders each digest that quotes this meeting again. Returns what the user should be told."""
+    if not digests_in(ledger.output):
+        return []
+    with locked_state(ledger) as state:
+        _save(ledger, state)
+        quoting = {name: each for name, each in state.digests.items() if meeting_id in each.meetings + each.due_from}
+        return [note for name, content in quoting.items() for note in _render(ledger, name, content)]
+
+
+def drop_from_digests(ledger: Ledger, ids: Collection[str], file_names: Collection[str]) -> list[str]:
+    """Renders the digests without a meeting, and returns the names of those that held it."""
+    if not (ledger.output / HIDDEN_FOLDER).exists():
+        return []
+    with locked_state(ledger) as state:
+        changed = {}
+        for name, old in state.digests.items():
+            new = DigestContent(
+                meetings=[each for each in old.meetings if each not in ids],
+                due_from=[each for each in old.due_from if each not in ids],
+                problems=[each for each in old.problems if each.file not in file_names],
+            )
+            if new != old:
+                _render(ledger, name, new)
+                changed[name] = new
+        _save(ledger, state.model_copy(update={"digests": state.digests | changed}))
+    return list(changed)
+
+
+def digests_in(output: Path) -> list[Path]:
+    """Oldest first."""
+    return [path for path in sorted(output.glob("digest-*.md")) if _day_of(path.name)]
+
+
+@contextmanager
+def locked_state(ledger: Ledger) -> Iterator[DigestState]:
+    """Yields what each digest on the disk holds. Machines that share the folder sweep at the same hour."""
+    place = ledger.output / DIGEST_STATE
+    with file_lock(place.with_suffix(".lock")):
+        state = read_if_sound(place, DigestState) or DigestState(written_at=datetime.now(UTC), told={})
+        digests = {
+            path.name: state.digests.get(path.name) or _migrated(path, ledger)
+            for path in digests_in(ledger.output)
+            if path.name in state.digests or os.access(path, os.R_OK)
+        }
+        yield state.model_copy(update={"digests": digests})
+
+
+def _save(ledger: Ledger, state: DigestState) -> None:
+    write_atomic(ledger.output / DIGEST_STATE, to_json(state))
+
+
+def _render(ledger: Ledger, name: str, content: DigestContent) -> list[str]:
+    path, day = ledger.output / name, _day_of(name)
+    if day is None or (path.exists() and not os.access(path, os.R_OK)):
+        return [f"{name} is another user's, and was not updated."]
+    entries = {each: entry for each in content.meetings + content.due_from if (entry := ledger.get(each))}
+    folders = find_results(ledger.output, entries.values())
+    text = digest_text(day, content, entries, folders, ledger.output)
+    if path.exists() and path.read_bytes() == text:
+        return []
+    folder = ResultFolder(ledger.output, access_to_all(folders.values(), ledger.output))
+    return folder.replace({name: text, path.with_suffix(".mp3").name: None})  # Its spoken form is outdated.
+
+
+def _day_of(name: str) -> date | None:
+    with suppress(ValueError):
+        return date.fromisoformat(name.removeprefix("digest-").removesuffix(".md"))
+    return None
 
 
 def _has_failed(entry: Entry) -> bool:
     return entry.status in ("failed", "waiting") and bool(entry.reason)
 
 
-def _assign(entries: list[Entry], last: DigestState | None, output: Path, today: str, now: datetime) -> dict[str, Told]:
-    known = (last and last.told) or {}
-    digests = cache(lambda: {path.name: path.read_bytes() for path in output.glob(DIGESTS) if os.access(path, os.R_OK)})
-
-    def first_digest(entry: Entry) -> str:
-        """One may hold it though the record does not say so: that of release 0.1.0, or one that was cut short."""
-        if entry.delivered_at and last and last.told is None:  # Delivered, or redone, since the upgrade.
-            return today
-        link = f"]({_link(entry.folder)}/{MINUTES})".encode() if entry.folder else None
-        if holder := next((name for name, text in digests().items() if link and link in text), None):
-            return holder
-        was_covered = last and last.told is None and entry.updated_at <= last.written_at <= now
-        return "an earlier one" if was_covered else today
-
-    def tell(entry: Entry) -> Told:
-        new = Told(
-            digest=today, at=entry.delivered_at if entry.folder else entry.updated_at, is_delivery=bool(entry.folder)
-        )
-        if old := known.get(entry.sha256):
-            return old if (old.at, old.is_delivery) == (new.at, new.is_delivery) else new
-        return new.model_copy(update={"digest": first_digest(entry)})
-
-    return {entry.sha256: tell(entry) for entry in entries}
+def _told(entry: Entry, state: DigestState, today: str, now: datetime) -> Told:
+    """Which digest holds this delivery or failure."""
+    at, is_delivery = entry.delivered_at if entry.folder else entry.updated_at, bool(entry.folder)
+    new = Told(digest=today, at=at, is_delivery=is_delivery)
+    if old := (state.told or {}).get(entry.sha256):
+        return old if (old.at, old.is_delivery) == (at, is_delivery) else new
+    if state.told is None and entry.delivered_at:  # Delivered since the upgrade from release 0.1.0.
+        return new
+    # A digest may hold it though it is not noted: one of release 0.1.0, or one that was cut short.
+    holders = [name for name, content in state.digests.items() if entry.sha256 in content.meetings]
+    if state.told is None and entry.updated_at <= state.written_at <= now:
+        holders.append("an earlier one")
+    return new.model_copy(update={"digest": holders[0]}) if holders else new
 
 
-def _link(folder_name: str | Path) -> str:
-    return quote(os.fsencode(folder_name))
+def _migrated(digest: Path, ledger: Ledger) -> DigestContent:
+    """Releases before 0.3.0 kept no record of a digest's content, so it is read from its links and lines, once."""
+    text, entries = digest.read_text("utf-8", errors="replace"), ledger.entries(skip_newer=True)
+    folders = find_results(ledger.output, entries)
 
+    def linked(file: str) -> list[str]:
+        found = []
+        for entry in (entry for entry in entries if entry.folder):
+            names = [f"-{entry.sha256[:8]}", f"({link_of(entry.folder or '')}"]
+            names += (
+                [f"({link_of(folders[entry.sha256].relative_to(ledger.output))}"] if entry.sha256 in folders else []
+            )
+            if any(f"{name}/{file}" in text for name in names):
+                found.append(entry.sha256)
+        return found
 
-def refresh_digests(ledger: Ledger, source_sha256: str, folder: Path) -> list[str]:
-    """After a change to a result, its part of each digest that holds it. The rest stays as it is."""
-    entry, notes = ledger.get(source_sha256), []
-    paths = [path for path in ledger.output.glob(DIGESTS) if os.access(path, os.R_OK)]
-    if not (entry and entry.folder and paths):
-        return []
-    links = [f"]({_link(each)}/{REPORT})".encode() for each in (entry.folder, folder.name)]
-    with file_lock(ledger.output / HIDDEN_FOLDER / "digest.lock"):
-        for path in paths:
-            old = re.split(rb"(?m)^(?=## )", path.read_bytes())
-            new = [
-                _meeting(ledger.output.resolve(), folder.resolve(), entry).encode() + b"\n" * (number < len(old))
-                if any(link in part for link in links)
-                else _with_due(part, links, due_lines(folder.resolve(), ledger.output.resolve(), _day_of(path)))
-                for number, part in enumerate(old, 1)
-            ]
-            if new != old:
-                access = access_to_all([folder], ledger.output) & (path.stat().st_mode | 0o111)
-                notes += ResultFolder(ledger.output, access).replace(digest_files(path, b"".join(new)))
-    return notes
-
-
-def _day_of(digest: Path) -> date:
-    with suppress(ValueError):
-        return date.fromisoformat(digest.stem.removeprefix("digest-"))
-    return date.min + timedelta(365)
-
-
-def _with_due(part: bytes, links: list[bytes], due: list[str]) -> bytes:
-    """If the part lists actions of that meeting, these take their place."""
-    lines = part.splitlines(keepends=True)
-    own = [line for line in lines if any(link.replace(b")", b"#s") in line for link in links)]
-    if not own:
-        return part
-    listed = sorted([*(line for line in lines if line.startswith(b"- ") and line not in own), *map(str.encode, due)])
-    rest = [line for line in lines if not line.startswith(b"- ")]
-    return b"".join([*rest[:2], *listed, *rest[2:]]) if listed else b""
-
-
-def _text(
-    output: Path, entries: list[Entry], results: dict[str, Path], problems: list[str], due: list[str], now: datetime
-) -> bytes:
-    delivered, failed = [entry for entry in entries if entry.folder], list(filter(_has_failed, entries))
-    languages = Counter(found.summary.language for folder in results.values() if (found := _minutes(folder)))
-    words = wording(max(languages, key=languages.__getitem__, default=None))
-    blocks = [
-        f"# {words['digest'].format(f'{now:%Y-%m-%d}')}\n",
-        f"{words['counts'].format(len(delivered), len(failed))}\n",
-    ]
-    if failed or problems:
-        lines = [f"{path_from_uri(entry.source_uri).name}: {entry.reason}" for entry in failed]
-        blocks += [
-            f"## {words['attention']}\n",
-            "".join(f"- {escape(line)}\n" for line in dict.fromkeys(lines + problems)),
-        ]
-    blocks += [f"## {words['due_soon']}\n", "".join(due)] * bool(due)
-    return "\n".join(blocks + [_meeting(output, results.get(entry.sha256), entry) for entry in delivered]).encode()
-
-
-def _meeting(output: Path, folder: Path | None, entry: Entry) -> str:
-    name = path_from_uri(entry.source_uri).name
-    if folder is None or not os.access(folder, os.R_OK):
-        return f"## {escape(name)}\n\nIts result was removed, or is another user's.\n"
-    minutes = _minutes(folder)
-    link, words = _link(folder.relative_to(output)), minutes.words if minutes else wording(None)
-    files = {"report": REPORT, "title": MINUTES, "transcript": TEXT}
-    links = " · ".join([*(f"[{words[word]}]({link}/{file})" for word, file in files.items()), escape(name)])
-    warnings = [f"{'Partial. ' * (entry.status == 'partial')}{entry.reason}"] * bool(entry.reason)
-    if minutes is None:
-        document = Document(name, "", [], [*warnings, "Its files were changed or removed, so nothing is quoted here."])
-    else:
-        parts = [minutes.part(shown) for shown in minutes.sections() if shown.name in SHOWN]
-        document = Document(minutes.summary.title or name, "", minutes.facts(), warnings + minutes.warnings(), parts)
-    heading, _, rest = to_markdown(document, level=2).partition("\n")
-    return f"{heading}\n\n{links}\n{rest}"
-
-
-def _minutes(folder: Path) -> Minutes | None:
-    if not os.access(folder, os.R_OK):
-        return None
-    summary, transcript = read_if_sound(folder / SUMMARY, Summary), read_if_sound(folder / TRANSCRIPT, Transcript)
-    if summary is None or transcript is None or summary.transcript_sha256 != sha256((folder / TRANSCRIPT).read_bytes()):
-        return None
-    return Minutes(summary, transcript)
+    attention = re.search(rf"(?m)^## (?:{'|'.join(WORDS['attention'])})\n\n((?:- .*\n)+)", text)
+    lines = [re.sub(r"\\(.)", r"\1", line[2:]) for line in (attention[1].splitlines() if attention else [])]
+    names = {printable(path_from_uri(entry.source_uri).name) for entry in entries}
+    problems = []
+    for line in lines:
+        file = next((name for name in names if line.startswith(f"{name}: ")), None)
+        problems.append(Problem(file=file, message=line.removeprefix(f"{file}: ")))
+    return DigestContent(meetings=linked(f"{MINUTES})"), due_from=linked(f"{REPORT}#"), problems=problems)

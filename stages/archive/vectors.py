@@ -16,7 +16,7 @@ from ..store.files import short_key, write_atomic
 from ..text.printing import Say
 from ..text.terms import length_in_words
 from ..text.words import join_texts
-from .catalog import MANY_MEETINGS, refresh_index, rows_in, use_catalog, vectors_of
+from .catalog import MANY_MEETINGS, VECTORS, refresh_index, rows_in, use_catalog, vector_files
 
 FORMAT_VERSION, WIDTH, SCALE = 1, 384, 400
 # key is a hash of the text, and first and count say which of the meeting's rows in the catalog it spans.
@@ -25,11 +25,11 @@ WINDOW_SEGMENTS, WINDOW_STEP, FEWEST_WORDS = 3, 2, 4
 
 
 def index_delivery(folders: list[Path], settings: Settings, say: Say) -> None:
-    """Never fails. What is missing here, `ask` makes."""
+    """Lists new results in the index, and makes their vectors. It never fails: what is missing, `ask` makes."""
     refresh_index(settings.output, settings.home, say)
 
     def encode(database: sqlite3.Connection) -> None:
-        names = {os.fsencode(folder.name) for folder in folders}
+        names = {os.fsencode(os.path.relpath(folder, settings.output)) for folder in folders}
         meetings = [row for row in database.execute("SELECT * FROM meetings") if row["folder"] in names]
         for _ in all_windows(meetings, database, load_encoder(settings.models_dir, say, "never"), settings, say):
             pass
@@ -64,7 +64,7 @@ def windows_of(
     texts = {span: join_texts(row["text"] for row in rows[span[0] : sum(span)]) for span in spans}
     texts = {span: text for span, text in texts.items() if length_in_words(text) >= FEWEST_WORDS or len(spans) < 3}
     # After a correction, most passages are as they were.
-    earlier = list(path.parent.glob(f"{path.name.partition('-')[0]}-*"))
+    earlier = vector_files(meeting["meeting_id"], settings.home)
     known = {each["key"]: each["vector"] for old in map(_read, earlier) if old is not None for each in old}
     keys = {text: short_key(text).encode() for text in texts.values()}
     if new := [text for text, key in keys.items() if key not in known]:
@@ -72,7 +72,7 @@ def windows_of(
         known |= {keys[text]: vector for text, vector in zip(new, vectors, strict=True)}
     windows = np.array([(keys[text], *span, known[keys[text]]) for span, text in texts.items()], WINDOW)
     for old in earlier:
-        old.unlink()
+        old.unlink(missing_ok=True)
     np.save(content := io.BytesIO(), windows)
     write_atomic(path, content.getvalue(), 0o600)
     return windows
@@ -85,8 +85,8 @@ def _spans(items: int, rows: int) -> list[tuple[int, int]]:
 
 
 def _place(meeting: sqlite3.Row, settings: Settings) -> Path:
-    name = f"{short_key(meeting['folder'])}-{short_key(meeting['stamp'], FORMAT_VERSION)}.npy"
-    return vectors_of(settings.output, settings.home) / name
+    name = f"{meeting['meeting_id']}-{short_key(meeting['stamp'], FORMAT_VERSION)}.npy"
+    return settings.home / VECTORS / name
 
 
 def _read(path: Path) -> np.ndarray | None:

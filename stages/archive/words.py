@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from ..system.reuse import reused
 from ..text.chinese import HAN, folded
 from ..text.words import UNSPACED
 
@@ -16,7 +15,6 @@ WORD_BREAK = "\ue000"
 SHORTEST_PART, LONGEST_TO_SPLIT = 2, 10
 
 
-@reused
 def searchable(text: str) -> str:
     """Scripts without spaces, or that glue particles to words, go by character, so that any part can match."""
     if text.isascii():

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import av.error
 
 from ...schemas.base import Span, span, union
-from ...schemas.transcript import Gap
+from ...schemas.transcript import Cause, Gap
 from .framing import ends_inside_a_frame, share_present, zero_tail_share
 from .probe import LARGEST_FRAME_BYTES, Packets, Probe, Stream, opened
 
@@ -26,7 +26,6 @@ LENGTH_READ_AT_THE_END = {"ogg", "mpegts"}
 NEVER_ENDING_IN_ZEROS = {"aac", "ac3", "amr", "mpegts", "ogg"}
 # Editors leave a little digital silence at the end.
 SUSPECT_ZERO_SHARE = 0.05
-DAMAGED, CUT_SHORT = "the file is damaged here", "the file is cut short"
 
 
 @dataclass
@@ -56,18 +55,17 @@ def find_damage(header: Probe, stream: Stream, packets: Packets, decoded_ms: int
     has_timeline = packets.length_ms and header.format not in LARGEST_FRAME_BYTES
     if not holes and has_timeline and unfilled_ms > max(LENGTH_TOLERANCE_MS, ROUNDING_SHARE * decoded_ms):
         damage.notes.append(f"The file's timeline has {unfilled_ms / 1000:.0f} s without sound, kept as silence.")
-    damage.gaps = [Gap(**hole.model_dump(), reason=DAMAGED) for hole in union(holes)]
+    damage.gaps = [Gap.of(hole, Cause.DAMAGED) for hole in union(holes)]
     end_ms = decoded_ms + sum(hole.length_ms for hole in damage.missing)
     if declared_end_ms is None:
+        last_moment = span(max(0, end_ms - SHORTEST_HOLE_MS), end_ms)
         if CHAIN_BROKEN.search(log) and unfilled_ms < LENGTH_TOLERANCE_MS:
-            reason = "the file goes on in another format, which ffmpeg can't follow; export it again"
-            damage.gaps.append(Gap(start_ms=max(0, end_ms - SHORTEST_HOLE_MS), end_ms=end_ms, reason=reason))
+            damage.gaps.append(Gap.of(last_moment, Cause.OTHER_FORMAT))
         elif is_cut and end_ms:
-            reason = f"{CUT_SHORT}, and does not say how much is missing"
-            damage.gaps.append(Gap(start_ms=max(0, end_ms - SHORTEST_HOLE_MS), end_ms=end_ms, reason=reason))
+            damage.gaps.append(Gap.of(last_moment, Cause.CUT_SHORT_UNMEASURED))
     elif declared_end_ms - end_ms > LENGTH_TOLERANCE_MS:
         if is_cut or error or "Packet corrupt" in log:
-            damage.gaps.append(Gap(start_ms=end_ms, end_ms=declared_end_ms, reason=CUT_SHORT))
+            damage.gaps.append(Gap.of(span(end_ms, declared_end_ms), Cause.CUT_SHORT))
         elif header.format != "matroska":  # There the length is that of the longest track, often the picture.
             damage.notes.append(
                 f"The header says {declared_end_ms / 1000:.0f} s; the audio ends cleanly at {end_ms / 1000:.0f} s."

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...schemas.audio import Audio, Channels, Track
+from ...schemas.base import span
 from ...schemas.errors import BadRecordingError
-from ...schemas.transcript import Gap
 from ..store.companions import companions_of
 from ..text.printing import clock, printable
 from .decode import check_limits, decode
@@ -47,9 +47,7 @@ def _joined(parts: Sequence[Path], folder: Path, max_hours: float, channels: Cha
                 with Path(track.path).open("rb") as own:
                     shutil.copyfileobj(own, joined)
         shutil.rmtree(folder / "part")
-        gaps += [
-            Gap(start_ms=start_ms + gap.start_ms, end_ms=start_ms + gap.end_ms, reason=gap.reason) for gap in audio.gaps
-        ]
+        gaps += [gap.at(span(start_ms + gap.start_ms, start_ms + gap.end_ms)) for gap in audio.gaps]
         notes += [f"{printable(part.name)}: {note}" for note in audio.notes]
         starts.append(f"{printable(part.name)} from {clock(start_ms)}")
         tags.append(audio.creation_tag)

@@ -3,8 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 
-from ...schemas.transcript import CROSSTALK_DOUBT, Gap, Segment, Transcript
-from ..system.reuse import reused
+from ...schemas.transcript import Cause, Gap, Segment, Transcript
 
 LONG_DOUBT_MS = 4000
 CROSSTALK_MARK, MISSING_MARK = " [crosstalk]", " [words missing?]"
@@ -12,9 +11,8 @@ CROSSTALK_MARK, MISSING_MARK = " [crosstalk]", " [words missing?]"
 REACH_MS = 30_000
 
 
-@reused
 def doubts_within(transcript: Transcript) -> dict[int, list[Gap]]:
-    """By the id of the segment that holds them. One in a pause may be a lost answer, and keeps its own place."""
+    """The short doubts, by the id of the segment that holds them. One in a pause is left out: it may be an answer."""
     spoken, found = sorted(transcript.spoken, key=lambda segment: segment.start_ms), defaultdict(list)
     starts = [segment.start_ms for segment in spoken]
     for doubt in (doubt for doubt in transcript.doubts if doubt.length_ms < LONG_DOUBT_MS):
@@ -26,22 +24,21 @@ def doubts_within(transcript: Transcript) -> dict[int, list[Gap]]:
 
 
 def doubts_apart(transcript: Transcript) -> list[Gap]:
-    within = {id(doubt) for doubts in doubts_within(transcript).values() for doubt in doubts}
-    return [doubt for doubt in transcript.doubts if id(doubt) not in within]
+    within = {(doubt.start_ms, doubt.end_ms) for doubts in doubts_within(transcript).values() for doubt in doubts}
+    return [doubt for doubt in transcript.doubts if (doubt.start_ms, doubt.end_ms) not in within]
 
 
 def with_marks(transcript: Transcript) -> Transcript:
-    """For plain text and subtitles."""
+    """Writes each short doubt into its segment's text, for plain text and subtitles."""
     within = doubts_within(transcript)
     marks = {
-        number: CROSSTALK_MARK if any(doubt.reason == CROSSTALK_DOUBT for doubt in doubts) else MISSING_MARK
+        number: CROSSTALK_MARK if any(doubt.cause == Cause.CROSSTALK for doubt in doubts) else MISSING_MARK
         for number, doubts in within.items()
     }
     segments = [_marked(each, marks[each.id]) if each.id in marks else each for each in transcript.segments]
     return transcript.model_copy(update={"segments": segments, "doubts": doubts_apart(transcript)})
 
 
-@reused
 def _marked(segment: Segment, mark: str) -> Segment:
     last = [word.model_copy(update={"text": word.text + mark}) for word in segment.words[-1:]]
     return segment.model_copy(update={"text": segment.text + mark, "words": segment.words[:-1] + last})

@@ -3,18 +3,17 @@
 from dataclasses import dataclass, replace
 
 from ...schemas.run import Run
-from ...schemas.summary import Heading, Item, Possible, Summary, Unverified
+from ...schemas.summary import POSSIBLE, Item, Possible, Summary, Unverified
 from ...schemas.transcript import Transcript
 from ..text.printing import short_clock
 from ..text.words import join_texts
 from .document import Document, Entry, Part
 from .doubts import LONG_DOUBT_MS, with_marks
 from .people import Person, people, without_lone_label
-from .transcript import Notice, blocks
+from .transcript import Notice, blocks, doubted
 from .wording import minutes_wording, reason, why_in_doubt
 
 MOST_SHORT_DOUBTS = 3
-ORDER = ("overview", "decisions", "actions", "questions", "possible", "topics")
 
 
 @dataclass(frozen=True)
@@ -63,20 +62,16 @@ class Minutes:
         return list(filter(None, [" · ".join(filter(None, [day, length])), names and words["who"].format(names)]))
 
     def sections(self) -> list[Shown]:
-        """Those that the template does not name follow in the usual order. An empty one is left out."""
-        layout = self.summary.layout
-        layout = [*layout, *(Heading(section=name) for name in ORDER if all(each.section != name for each in layout))]
-        shown = [
-            Shown(each.section, each.title or self.words[each.section], getattr(self.summary, each.section))
-            if each.section
-            else Shown(each.title or "", each.title or "", each.items)
-            for each in layout
-            if not each.hidden
+        """In reading order, without hidden and empty ones."""
+        lists = self.summary.lists
+        return [
+            Shown(heading.name, heading.title or self.words[heading.name], lists[heading.name])
+            for heading in self.summary.headings
+            if lists[heading.name] and not heading.hidden
         ]
-        return [each for each in shown if each.items]
 
     def part(self, shown: Shown) -> Part:
-        introduction = self.words["possible_help"] * (shown.name == "possible")
+        introduction = self.words["possible_help"] if shown.name == POSSIBLE else ""
         return Part(shown.title, list(map(self.entry, shown.items)), introduction)
 
     def entry(self, item: Item) -> Entry:
@@ -104,7 +99,7 @@ class Minutes:
         return self.words["by_voice"].format(person.name) if person.named_by == "voice" else person.name
 
     def not_covered(self) -> tuple[list[Notice], int]:
-        """Also how many short doubts are only counted, since they would bury the minutes."""
+        """Returns the gaps and doubts to name, and how many short doubts are only counted, since they are many."""
         doubts = self.transcript.doubts
         long = [doubt for doubt in doubts if doubt.length_ms >= LONG_DOUBT_MS]
         named = long if len(doubts) - len(long) > MOST_SHORT_DOUBTS else doubts
@@ -112,15 +107,18 @@ class Minutes:
         return sorted(found, key=lambda notice: notice.start_ms), len(doubts) - len(named)
 
     def warnings(self) -> list[str]:
-        summary, transcript = self.summary, self.transcript
+        summary, transcript, found = self.summary, self.transcript, []
         if not transcript.segments:
-            return [self.words["no_speech"]] * (not transcript.gaps)
-        has_none = not (summary.decisions or summary.actions or summary.possible)
-        return [self.words["by_phrases"]] * (summary.picked_by == "phrases") + [self.words["none"]] * has_none
+            return [] if transcript.gaps else [self.words["no_speech"]]
+        if summary.picked_by == "phrases":
+            found.append(self.words["by_phrases"])
+        if not (summary.decisions or summary.actions or summary.possible):
+            found.append(self.words["none"])
+        return found
 
     def notes(self) -> list[str]:
         why = self.summary.fallback_reason
-        return [self.words["fallback"].format(why)] * bool(why) + self.summary.notes
+        return [self.words["fallback"].format(why), *self.summary.notes] if why else self.summary.notes
 
     def start_of(self, item: Item) -> int:
         """Where its player starts: at a topic's beginning, or at the first words that it cites."""
@@ -148,12 +146,12 @@ class Minutes:
     def _missing(self, with_reasons: bool) -> list[Entry]:
         named, more = self.not_covered()
         found = [
-            replace(self._notice(each), text=why_in_doubt(each.reason, self.summary.language))
+            replace(self._notice(each), text=why_in_doubt(each.stretch, self.summary.language))
             if with_reasons
             else self._notice(each)
             for each in named
         ]
-        return found + [Entry(self.words["short_doubts"].format(more))] * bool(more)
+        return [*found, Entry(self.words["short_doubts"].format(more))] if more else found
 
     def _notice(self, notice: Notice) -> Entry:
         times = f"{short_clock(notice.start_ms)}–{short_clock(notice.stretch.end_ms)}{self.words['colon'].strip()}"
@@ -164,8 +162,8 @@ class Minutes:
             self._notice(block)
             if isinstance(block, Notice)
             else Entry(
-                join_texts(each.text + " (?)" * each.is_doubtful for each in block.segments),
-                f"{short_clock(block.start_ms)} {block.speaker or ''}{' (?)' * block.has_uncertain_speaker}".strip(),
+                join_texts(doubted(each.text, each.is_doubtful) for each in block.segments),
+                doubted(f"{short_clock(block.start_ms)} {block.speaker or ''}".strip(), block.has_uncertain_speaker),
             )
             for block in blocks(with_marks(without_lone_label(self.transcript)))
         ]

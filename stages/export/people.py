@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 from ...schemas.base import total_ms
 from ...schemas.transcript import Segment, Speaker, Transcript, number_in_label
-from ..replay.naming import said_by
-from ..system.reuse import reused
 from ..text.words import WORD
 
 # A longer line is no easier to know someone by.
@@ -42,14 +40,12 @@ class Person:
         return max(self.segments, key=_worth)
 
 
-@reused
 def _worth(segment: Segment) -> float:
     return min(len(WORD.findall(segment.text)), TELLING_WORDS) * (1 if segment.is_clear else UNCLEAR_WORTH)
 
 
-@reused
 def people(transcript: Transcript) -> list[Person]:
-    """In the order of their first words."""
+    """Who spoke, in the order of their first words."""
     said: dict[str, list[Segment]] = defaultdict(list)
     for segment in transcript.spoken:
         if segment.speaker:
@@ -60,11 +56,10 @@ def people(transcript: Transcript) -> list[Person]:
     ]
 
 
-@reused
 def without_lone_label(transcript: Transcript) -> Transcript:
     """A talk by one unnamed voice reads better with no "Speaker 1" on every line."""
     names = {segment.speaker for segment in transcript.spoken}
     if len(names) != 1 or not number_in_label(names.pop()):
         return transcript
-    segments = [said_by(segment, None) for segment in transcript.segments]
+    segments = [segment.model_copy(update={"speaker": None}) for segment in transcript.segments]
     return transcript.model_copy(update={"segments": segments})

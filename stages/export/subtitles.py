@@ -10,11 +10,10 @@ from functools import cache, cached_property
 from itertools import accumulate
 
 from ...schemas.transcript import Segment, Transcript, Word
-from ..system.reuse import reuse, reused
 from ..text.chinese import HAN, dictionary_breaks
 from ..text.printing import clock
 from ..text.words import WORD, ends_sentence, timed_evenly
-from .transcript import notices
+from .transcript import doubted, notices
 
 # Widths in tenths of a Latin character: a line holds 42 of those, or 20 Chinese characters.
 NARROW, WIDE, LINE = 10, 21, 420
@@ -40,30 +39,31 @@ class Cue:
     end_ms: int
     text: str
 
-    @cached_property
+    @property
     def srt(self) -> str:
         return f"{_stamps(self, ',')}\n{self.text.translate(LOOK_ALIKES)}\n\n"
 
-    @cached_property
+    @property
     def vtt(self) -> str:
         return f"{_stamps(self, '.')}\n{html.escape(self.text, quote=False)}\n\n"
 
-    @cached_property
+    @property
     def needed_ms(self) -> int:
         return max(SHORTEST_CUE_MS, min(self.end_ms - self.start_ms, READING_MS * width(self.text) // NARROW))
 
 
-def to_srt(transcript: Transcript) -> str:
-    return "".join(f"{number}\n{cue.srt}" for number, cue in enumerate(cues(transcript), 1))
+def to_srt(cues: list[Cue]) -> str:
+    return "".join(f"{number}\n{cue.srt}" for number, cue in enumerate(cues, 1))
 
 
-def to_vtt(transcript: Transcript) -> str:
-    return "WEBVTT\n\n" + "".join(cue.vtt for cue in cues(transcript))
+def to_vtt(cues: list[Cue]) -> str:
+    return "WEBVTT\n\n" + "".join(cue.vtt for cue in cues)
 
 
-@reused
-def cues(transcript: Transcript) -> list[Cue]:
-    found = [cue for segment in transcript.spoken for cue in _cues_of(segment, segment.language or transcript.language)]
+def cues_of(transcript: Transcript) -> list[Cue]:
+    found = [
+        cue for segment in transcript.spoken for cue in _segment_cues(segment, segment.language or transcript.language)
+    ]
     found += [
         Cue(notice.start_ms, notice.stretch.end_ms, f"{notice.opening}\n{_shortened(notice.reason, LINE - NARROW)}]")
         for notice in notices(transcript)
@@ -71,8 +71,7 @@ def cues(transcript: Transcript) -> list[Cue]:
     return _in_turn(sorted(found, key=lambda cue: cue.start_ms), transcript.duration_ms)
 
 
-@reused
-def _cues_of(segment: Segment, language: str | None) -> list[Cue]:
+def _segment_cues(segment: Segment, language: str | None) -> list[Cue]:
     return list(_Cutter(segment, language).cues())
 
 
@@ -91,14 +90,14 @@ class _Cutter:
     def __init__(self, segment: Segment, language: str | None) -> None:
         self._words = _words(segment)
         # Every cue names its speaker, since cues of people who talk at once alternate.
-        self._label = (
-            f"{_shortened(segment.speaker, LONGEST_NAME)}{' (?)' * segment.has_uncertain_speaker}: "
-            if segment.speaker
-            else ""
-        )
+        name = doubted(_shortened(segment.speaker or "", LONGEST_NAME), segment.has_uncertain_speaker)
+        self._label = f"{name}: " if segment.speaker else ""
         self._ends = list(accumulate((width(word.text) for word in self._words), initial=0))
-        texts = [word.text for word in self._words]
-        self._breaks = reuse((language, *texts), lambda: _word_ends(texts, language))
+        self._language = language
+
+    @cached_property
+    def _breaks(self) -> set[int]:
+        return _word_ends([word.text for word in self._words], self._language)
 
     def cues(self) -> Iterator[Cue]:
         pending = [range(len(self._words))] if self._words else []
@@ -131,11 +130,11 @@ class _Cutter:
 
         def worth(cut: int) -> float:
             before, after = self._words[cut - 1], self._words[cut]
-            mark = AFTER_MARK * (unicodedata.category(before.text[-1]) in ("Po", "Pe", "Pf", "Pd"))
+            mark = AFTER_MARK if unicodedata.category(before.text[-1]) in ("Po", "Pe", "Pf", "Pd") else 0
             return (
                 (AFTER_SENTENCE if ends_sentence(before.text) else mark)
-                + AT_PAUSE * (after.start_ms - before.end_ms >= PAUSE_MS)
-                + INSIDE_WORD * (cut - 1 not in self._breaks)
+                + (AT_PAUSE if after.start_ms - before.end_ms >= PAUSE_MS else 0)
+                + (0 if cut - 1 in self._breaks else INSIDE_WORD)
                 - abs(2 * self._ends[cut] - start - end) / (end - start)
             )
 

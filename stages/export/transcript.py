@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from ...schemas.transcript import Gap, Segment, Transcript
-from ..system.reuse import reused
 from ..text.printing import clock
 from ..text.words import ends_sentence, join_texts
 from .doubts import doubts_apart
@@ -64,6 +63,10 @@ class Paragraph:
         return is_as_certain and not is_long and segment.start_ms - last.end_ms < PARAGRAPH_PAUSE_MS
 
 
+def doubted(text: str, is_in_doubt: bool) -> str:
+    return f"{text} (?)" if is_in_doubt else text
+
+
 def notices(transcript: Transcript) -> list[Notice]:
     return [Notice("Gap", gap) for gap in transcript.gaps] + [
         Notice("Check", doubt) for doubt in doubts_apart(transcript)
@@ -100,9 +103,8 @@ def _notice(notice: Notice) -> str:
     return f"[{clock(notice.start_ms)}] {notice.opening} {notice.reason}]"
 
 
-@reused
 def _paragraph(*segments: Segment) -> str:
     first = segments[0]
-    said = join_texts(" ".join(each.text.split()) + " (?)" * each.is_doubtful for each in segments)
-    who = f"{first.speaker}{' (?)' * first.has_uncertain_speaker}: " if first.speaker else ""
+    said = join_texts(doubted(" ".join(each.text.split()), each.is_doubtful) for each in segments)
+    who = f"{doubted(first.speaker, first.has_uncertain_speaker)}: " if first.speaker else ""
     return f"[{clock(first.start_ms)}] {who}{said}"

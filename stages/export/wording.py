@@ -2,6 +2,7 @@
 
 from ...schemas.language import split_language
 from ...schemas.summary import Unverified
+from ...schemas.transcript import Cause, Gap
 
 # English, Simplified, Traditional.
 WORDS = {
@@ -114,20 +115,22 @@ CHINESE_REASONS = {
     "instruction": ("依据的是对摘要器说的话", "依據的是對摘要器說的話"),
 }
 
-# Results store why a stretch is a doubt or a gap in English. Each key is how such a reason starts.
 CHINESE_DOUBTS = {
-    "people speak at once": ("多人同时说话，可能漏字", "多人同時說話，可能漏字"),
-    "speech was heard, but no words": ("听到有人说话，但未能识别出文字", "聽到有人說話，但未能辨識出文字"),
-    "a few words may be missing": ("可能漏了几个字", "可能漏了幾個字"),
-    "a distant voice": ("远处的声音听不清", "遠處的聲音聽不清"),
-    "the engine stopped early": ("引擎提前停止，可能漏字", "引擎提前停止，可能漏字"),
-    "the engine repeated itself": ("引擎出现重复，可能漏字", "引擎出現重複，可能漏字"),
-    "the engine recited the glossary": ("引擎照念了词汇表，可能漏字", "引擎照唸了詞彙表，可能漏字"),
-    "the file is damaged here": ("文件在此处损坏", "檔案在此處損壞"),
-    "the file is cut short, and": ("文件不完整，缺失多少不详", "檔案不完整，缺漏多少不詳"),
-    "the file is cut short": ("文件不完整", "檔案不完整"),
-    "the file goes on in another format": ("文件中途换了格式，请重新导出", "檔案中途換了格式，請重新匯出"),
-    "chunk ": ("引擎未能处理这一段，可运行 nightscribe retry", "引擎未能處理這一段，可執行 nightscribe retry"),
+    Cause.CROSSTALK: ("多人同时说话，可能漏字", "多人同時說話，可能漏字"),
+    Cause.SPEECH_WITHOUT_TEXT: ("听到有人说话，但未能识别出文字", "聽到有人說話，但未能辨識出文字"),
+    Cause.SOUND_WITHOUT_TEXT: ("可能漏了几个字", "可能漏了幾個字"),
+    Cause.UNINTELLIGIBLE: ("远处的声音听不清", "遠處的聲音聽不清"),
+    Cause.TOKEN_LIMIT: ("引擎提前停止，可能漏字", "引擎提前停止，可能漏字"),
+    Cause.LOOP: ("引擎出现重复，可能漏字", "引擎出現重複，可能漏字"),
+    Cause.PROMPT_ECHO: ("引擎照念了词汇表，可能漏字", "引擎照唸了詞彙表，可能漏字"),
+    Cause.DAMAGED: ("文件在此处损坏", "檔案在此處損壞"),
+    Cause.CUT_SHORT_UNMEASURED: ("文件不完整，缺失多少不详", "檔案不完整，缺漏多少不詳"),
+    Cause.CUT_SHORT: ("文件不完整", "檔案不完整"),
+    Cause.OTHER_FORMAT: ("文件中途换了格式，请重新导出", "檔案中途換了格式，請重新匯出"),
+    Cause.ENGINE_FAILED: (
+        "引擎未能处理这一段，可运行 nightscribe retry",
+        "引擎未能處理這一段，可執行 nightscribe retry",
+    ),
 }
 
 
@@ -148,9 +151,9 @@ def minutes_wording(language: str | None) -> dict[str, str]:
     return wording(None) | {name: texts[column] for name, texts in OTHER_WORDS.items()} | {"locale": code}
 
 
-def why_in_doubt(stored: str, language: str | None) -> str:
-    found = (texts for start, texts in CHINESE_DOUBTS.items() if stored.startswith(start))
-    return (stored, *next(found, (stored, stored)))[_column(language)]
+def why_in_doubt(stretch: Gap, language: str | None) -> str:
+    column = _column(language)
+    return CHINESE_DOUBTS[stretch.cause][column - 1] if column and stretch.cause else " ".join(stretch.reason.split())
 
 
 def reason(item: Unverified, language: str | None) -> str:

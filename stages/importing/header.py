@@ -4,8 +4,8 @@ import re
 from contextlib import suppress
 from datetime import datetime
 
-from ..minutes.write.titles import title_in_name
 from ..store.dates import date_in_name
+from ..text.titles import title_in_name
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 MONTH = rf"(?P<month>{'|'.join(MONTHS)})[a-z]*\.?"

@@ -1,27 +1,34 @@
 """Make a full meeting of a transcript from another program."""
 
-from datetime import UTC, datetime
+import re
+import unicodedata
+from datetime import UTC, date, datetime, time
 from importlib.metadata import version
 from itertools import pairwise
 from pathlib import Path
 
 from ...schemas.errors import BadRecordingError, Reason
-from ...schemas.run import IMPORTED, EngineReport, Run, Seconds, Usage
+from ...schemas.run import IMPORTED, EngineReport, Run, Seconds, Source, SummaryReport, Usage
 from ...schemas.settings import Settings
 from ...schemas.state import Entry, Outcome
 from ...schemas.transcript import Transcript
-from ..export.edition import new_edition
 from ..export.people import people
-from ..meeting.earlier import check_replaceable, read_corrections
-from ..meeting.minutes import make_minutes, report_on
-from ..meeting.publish import Result, publish
+from ..meeting.apply import apply
+from ..meeting.changes.items import EditMinutes
+from ..meeting.find import meeting_at
+from ..meeting.publish import publish
+from ..minutes.make import make_minutes
+from ..replay.erasing import original_of, run_without_erased
+from ..replay.reading import check_replaceable, read_earlier, read_edition
+from ..replay.renewing import renewed
+from ..replay.replay import History, Result
 from ..store.access import access_for_result
 from ..store.dates import describe_source
-from ..store.files import check_writable
+from ..store.files import check_writable, sha256
 from ..store.identity import hash_file, signature
 from ..store.ledger import Ledger
 from ..store.results import ResultFolder, folder_name
-from ..store.whereabouts import find_results
+from ..store.whereabouts import find_results, source_of
 from ..text.printing import Say, printable
 from ..text.words import WORD
 from .read import read_file
@@ -33,7 +40,7 @@ NO_USAGE = Usage(wall_seconds=0, asleep_seconds=0, rtf=0, peak_memory_bytes=0, s
 WORD_MS = 400
 
 
-def import_transcript(path: Path, settings: Settings, say: Say, day: datetime | None = None) -> Outcome:
+def import_transcript(path: Path, settings: Settings, say: Say, day: date | None = None) -> Outcome:
     """It leaves the index to the caller, who may have a thousand more. A failure leaves nothing in the ledger."""
     path, ledger, notes = path.absolute(), Ledger(settings.output), []
     check_writable(settings.output, "output")
@@ -41,53 +48,83 @@ def import_transcript(path: Path, settings: Settings, say: Say, day: datetime | 
     found = read_file(path, settings.language, notes.append)
     if not found.transcript.segments:
         raise BadRecordingError(f"{path} holds no words. Check that it was saved whole.")
-    fingerprint, shown = hash_file(path), printable(path)
-    with ledger.claim(fingerprint.sha256):
-        before = ledger.get(fingerprint.sha256)
-        place = find_results(ledger.output, [before] if before else []).get(fingerprint.sha256)
-        if place and ResultFolder(place).is_whole():
-            message, status = "Already imported.", found.transcript.status
-            return Outcome(
-                source=shown, status=status, reason=Reason.DONE_BEFORE, message=message, folder=place, skipped=True
-            )
-        place = place or ledger.output / folder_name(path, fingerprint.sha256)
-        check_replaceable(folder := ResultFolder(place, access_for_result(path, ledger.output, settings)))
-        timed = _with_lengths(found.transcript)
-        if len({each.start_ms for each in timed.segments}) > len({each.start_ms for each in found.transcript.segments}):
-            notes.append("Where it gives no time, the times shown are estimates.")
-        edition = new_edition(timed, read_corrections(folder))
-        summary, transcript = make_minutes(edition, settings, say), edition.transcript
-        held_at = day or found.held_at
-        source = describe_source(path, fingerprint, held_at and held_at.isoformat(), settings.timezone)
-        run = Run(
-            status=transcript.status,
-            source=source.model_copy(update={"title": found.title}),
-            settings={"language": settings.language},
-            versions={"nightscribe": version("nightscribe")},
-            engine=NO_ENGINE,
-            seconds=Seconds(transcribed=0, skipped=transcript.duration_ms / 1000, failed=0),
-            stage_seconds={},
-            usage=NO_USAGE,
-            notes=notes,
-            summary=report_on(summary),
-            chunks=[],
-        )
-        now, name = datetime.now(UTC), str(place.relative_to(ledger.output))
-        entry = Entry(
-            sha256=source.sha256,
-            source_uri=path.as_uri(),
-            size=source.size,
-            folder=name,
-            updated_at=now,
-            delivered_at=now,
-        )
-        notes += publish(Result(edition, summary, run), folder, entry, settings)
-    notes += ["It names no date, so it has the file's; `nightscribe edit --date` sets another."] * (
-        source.recorded_at_from == "modification time"
+    fingerprint, spellings = hash_file(path), _spellings(found.text)
+    meeting_id = _known_id([fingerprint.sha256, *spellings], ledger) or fingerprint.sha256
+    with ledger.claim(meeting_id):
+        entry = ledger.get(meeting_id)
+        place = find_results(ledger.output, [entry] if entry else []).get(meeting_id)
+        is_whole = bool(place and ResultFolder(place).is_whole())
+        is_done = bool(entry and is_whole and settings.language in (None, entry.settings.get("language")))
+        place = place or ledger.output / folder_name(path, meeting_id)
+        if not is_done:
+            held_at = datetime.combine(day, time()) if day else found.held_at
+            source = describe_source(path, fingerprint, held_at and held_at.isoformat(), settings.timezone)
+            source = source_of(place) or source.model_copy(update={"sha256": meeting_id, "title": found.title})
+            folder = ResultFolder(place, access_for_result([path], ledger.output, settings))
+            notes = _deliver(found.transcript, source, path, folder, notes, settings, say)
+        for other in {fingerprint.sha256, spellings[0]} - {meeting_id}:
+            facts = {"source_uri": path.as_uri(), "size": fingerprint.signature.size, "replaced_by": meeting_id}
+            ledger.update(other, status="superseded", reason="It holds the same text as another file.", **facts)
+    summary = read_edition(place).summary if day else None
+    if summary and (summary.date != day or summary.date_from == "modification time"):
+        apply(meeting_at(place), EditMinutes(date=str(day)), settings, say)
+        notes, is_done = [*notes, f"Its date is now {day}."], False
+    facts = {"source": printable(path), "status": found.transcript.status, "folder": place}
+    if is_done:
+        return Outcome(**facts, reason=Reason.DONE_BEFORE, message="Already imported.", skipped=True)
+    return Outcome(**facts, reason=Reason.PROCESSED, message=" ".join(notes))
+
+
+def _spellings(text: str) -> list[str]:
+    """The hashes of this text as editors save it: with either line ending, and with or without a byte order mark."""
+    lines = [line.rstrip() for line in unicodedata.normalize("NFC", text).strip().splitlines()]
+    plain = "".join(f"{line}\n" for line in lines)
+    # Each import notes the first hash. The others find a meeting that release 0.2.0 imported.
+    texts = [plain, *(re.sub(r"\r?\n", end, text) for end in ("\n", "\r\n"))]
+    return [sha256(each.encode(encoding, "replace")) for each in texts for encoding in ("utf-8", "utf-8-sig")]
+
+
+def _known_id(hashes: list[str], ledger: Ledger) -> str | None:
+    """The meeting that was made from a file with one of these hashes."""
+    for entry in filter(None, map(ledger.get, hashes)):
+        if entry.folder or entry.replaced_by:
+            return entry.replaced_by or entry.sha256
+    return None
+
+
+def _deliver(
+    read: Transcript, source: Source, path: Path, folder: ResultFolder, notes: list[str], settings: Settings, say: Say
+) -> list[str]:
+    """Returns what the user should be told."""
+    check_replaceable(folder.path)
+    timed, earlier = _with_lengths(read), read_earlier(folder.path)
+    if len({each.start_ms for each in timed.segments}) > len({each.start_ms for each in read.segments}):
+        notes = [*notes, "Where it gives no time, the times shown are estimates."]
+    history = History(original_of(timed, earlier.log), None, earlier.log)
+    transcript = history.edition.transcript
+    summary = make_minutes(transcript, settings, say)
+    written, more_notes = renewed(summary, history, earlier, source)
+    run = Run(
+        status=transcript.status,
+        source=source,
+        settings={"language": settings.language},
+        versions={"nightscribe": version("nightscribe")},
+        engine=NO_ENGINE,
+        seconds=Seconds(transcribed=0, skipped=transcript.duration_ms / 1000, failed=0),
+        stage_seconds={},
+        usage=NO_USAGE,
+        notes=notes,
+        summary=SummaryReport.on(summary),
+        chunks=[],
     )
-    told = f"{len(transcript.spoken)} segments by {len(people(transcript)) or 'unnamed'} speaker(s)"
-    message = " ".join([f"{told}, dated {source.recorded_at[:10]}.", *notes])
-    return Outcome(source=shown, status=transcript.status, reason=Reason.PROCESSED, message=message, folder=place)
+    result, now = Result(history.heard, written, history.log, run_without_erased(run, history.log)), datetime.now(UTC)
+    entry = Entry(sha256=source.sha256, source_uri=path.as_uri(), size=source.size, updated_at=now, delivered_at=now)
+    notes = [*notes, *more_notes, *publish(result, folder, entry, settings.home)]
+    dated = result.edition.summary or written
+    if dated.date_from == "modification time":
+        notes.append("It names no date, so it has the file's; `nightscribe edit --date` sets another.")
+    speakers = len(people(transcript)) or "unnamed"
+    return [f"{len(transcript.spoken)} segments by {speakers} speaker(s), dated {dated.date}.", *notes]
 
 
 def _with_lengths(transcript: Transcript) -> Transcript:

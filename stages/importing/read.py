@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -14,8 +14,8 @@ from ...schemas.transcript import Gap, Segment, Transcript
 from ..export.doubts import CROSSTALK_MARK, MISSING_MARK
 from ..store.records import parse_record
 from ..text.chinese import HAN
-from ..text.decoding import decode_text
-from ..text.printing import Say, one_line, read_clock
+from ..text.decoding import UNICODE, encoding_of
+from ..text.printing import ESCAPE_CODE, Say, first_few, plain_line, read_clock
 from ..text.terms import STOP_WORDS
 from .broken_characters import mended
 from .cues import TIMING, read_cues
@@ -25,8 +25,8 @@ from .paragraphs import read_paragraphs, without_markdown, word_text
 
 # A day of speech is about 1.3 million characters. With a time for each word, it takes 35 MB.
 MOST_TEXT_BYTES, MOST_MARKED_UP_BYTES, MOST_CHARACTERS = 10_000_000, 50_000_000, 2_000_000
-# As whisper-cli prints them.
-COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+# As whisper-cli prints them. One may stand within a character.
+COLOUR_CODE = re.compile(rb"\x1b\[[\d;]*m")
 OUR_GAP = re.compile(r"\[(Gap|Check) (\d+:\d\d:\d\d)–(\d+:\d\d:\d\d): (.*)\]")
 OUR_MARKS = re.compile(rf"{re.escape(CROSSTALK_MARK)}|{re.escape(MISSING_MARK)}|\A\[Recognised by voice: [^\r\n]*")
 ENGLISH_STOP_SHARE = 0.3
@@ -38,10 +38,8 @@ class Found:
     transcript: Transcript
     title: str | None = None
     held_at: datetime | None = None
-
-
-def read_transcript(path: Path, language: str | None, say: Say) -> Transcript:
-    return read_file(path, language, say).transcript
+    text: str = ""
+    """The whole file's."""
 
 
 def read_file(path: Path, language: str | None, say: Say) -> Found:
@@ -61,7 +59,7 @@ def read_file(path: Path, language: str | None, say: Say) -> Found:
         raise BadRecordingError(f"{path} holds over {MOST_CHARACTERS:,} characters of speech. Split it into meetings.")
     if len({segment.id for segment in segments}) < len(segments):
         raise BadRecordingError(f"{path} uses a segment id twice. Give each segment its own.")
-    return found
+    return replace(found, text=text)
 
 
 def guess_language(segments: list[Segment]) -> str | None:
@@ -74,26 +72,28 @@ def guess_language(segments: list[Segment]) -> str | None:
 
 
 def _decoded(data: bytes, path: Path, say: Say) -> str:
-    data, joined, lost = mended(data)
-    decoded = decode_text(data)
-    if decoded is None or "\0" in decoded.text or decoded.text.startswith("{\\rtf"):
+    data, joined, lost = mended(COLOUR_CODE.sub(b"", data))
+    encoding = encoding_of(data)
+    text = data.decode(encoding or "ascii", errors="replace")
+    if not encoding or "\0" in text or text.startswith("{\\rtf"):
         raise BadRecordingError(f"{path} is not text. Give SRT, VTT, SBV, Word, JSON or plain text saved as UTF-8.")
     for lines, what in ((joined, "was split in two, and is whole again"), (lost, "is broken, and shows as \ufffd")):
         if lines:
-            places = ", ".join(map(str, lines[:MOST_PLACES_NAMED])) + ", …" * (len(lines) > MOST_PLACES_NAMED)
-            say(f"{path.name}, line {places}: a character {what}.")
-    if encoding := decoded.guessed_as:
+            say(f"{path.name}, line {first_few(lines, MOST_PLACES_NAMED)}: a character {what}.")
+    if encoding not in UNICODE:
         say(f"{path.name} is not UTF-8, and was read as {encoding}. If the minutes look garbled, save it as UTF-8.")
-    return decoded.text.replace("\ufeff", "")
+    return text.replace("\ufeff", "")
 
 
 def _from_json(text: str, path: Path, language: str | None) -> Found:
     if re.search(r'"(?:format_version|start_ms)"\s*:', text):
-        return Found(parse_record(text, path, Transcript))
+        return Found(_without_escape_codes(parse_record(text, path, Transcript)))
     # Python writes these for a score that Whisper could not compute, though JSON has no such values.
     theirs = parse_record(re.sub(r'(?<=[^\\]": )(?:NaN|-?Infinity)\b', "null", text), path, WhisperFile)
     segments = [
-        Segment(id=number, **dict(each.time), text=one_line(each.text), speaker=each.speaker and one_line(each.speaker))
+        Segment(
+            id=number, **dict(each.time), text=plain_line(each.text), speaker=each.speaker and plain_line(each.speaker)
+        )
         for number, each in enumerate(theirs.segments)
         if each.text.strip()
     ]
@@ -103,8 +103,16 @@ def _from_json(text: str, path: Path, language: str | None) -> Found:
     return Found(transcript, held_at=date_in([theirs.date or ""]))
 
 
+def _without_escape_codes(transcript: Transcript) -> Transcript:
+    def plain(segment: Segment) -> Segment:
+        changes = {"text": plain_line(segment.text), "speaker": segment.speaker and plain_line(segment.speaker)}
+        return segment.model_copy(update=changes | ({"words": []} if changes["text"] != segment.text else {}))
+
+    return transcript.model_copy(update={"segments": list(map(plain, transcript.segments))})
+
+
 def _from_text(text: str, path: Path, language: str | None) -> Found:
-    text = unicodedata.normalize("NFC", OUR_MARKS.sub("", COLOUR_CODE.sub("", text).replace("\xa0", " ")))
+    text = unicodedata.normalize("NFC", OUR_MARKS.sub("", ESCAPE_CODE.sub("", text).replace("\xa0", " ")))
     lines = [line.strip() for line in re.split(r"\r{0,2}\n|\r", text)]
     if path.suffix.lower() == ".md":
         lines = list(map(without_markdown, lines))

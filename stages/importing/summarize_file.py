@@ -8,24 +8,29 @@ from ...schemas.errors import UsageError
 from ...schemas.run import Run
 from ...schemas.settings import Settings
 from ...schemas.summary import Summary
-from ..export.edition import minutes_files
-from ..meeting.delivered import Delivered
-from ..meeting.finishing import finished
-from ..meeting.minutes import make_minutes, own_memory, read_edition
-from ..minutes.write.titles import title_in_name
+from ..export.files import minutes_files
+from ..meeting.apply import apply
+from ..meeting.changes.remaking import Rewrite
+from ..meeting.find import meeting_at
+from ..minutes.make import make_minutes
+from ..models.chat.choice import own_memory
+from ..replay.renewing import numbered
+from ..replay.replay import finished
 from ..store.access import access_for_result
 from ..store.dates import date_in_name
-from ..store.files import check_writable
+from ..store.files import check_writable, sha256
 from ..store.paths import is_same
 from ..store.records import read_if_sound, refuse_newer
 from ..store.results import MINUTES, RUN, SUMMARY, TRANSCRIPT, ResultFolder
 from ..text.printing import Say
+from ..text.titles import title_in_name
+from .read import read_file
 
 
 def summarize_file(
     transcript: Path, output: Path | None, settings: Settings, say: Say, day: date | None = None
 ) -> tuple[Summary, Path]:
-    """Also returns the folder that it wrote to."""
+    """Returns the minutes, and the folder that it wrote them to."""
     path = (transcript / TRANSCRIPT if transcript.is_dir() else transcript).absolute()
     path.stat()  # A missing file should leave no empty folder behind.
     folder = output or (path.parent if path.suffix.lower() == ".json" else path.with_name(f"{path.stem}-minutes"))
@@ -39,23 +44,25 @@ def summarize_file(
         raise UsageError(f"{folder} holds the minutes of its own {TRANSCRIPT}. Choose another folder with -o.")
     if day:
         raise UsageError("This meeting has its date. `nightscribe edit MEETING --date` changes it.")
-    with Delivered(folder, settings, say) as result:
-        return result.redo_minutes(), folder
+    summary = apply(meeting_at(folder), Rewrite(), settings, say).result.edition.summary
+    assert summary is not None
+    return summary, folder
 
 
 def _summarize_loose(path: Path, folder: Path, settings: Settings, say: Say, day: date | None) -> Summary:
     """Into a folder that holds no delivered result."""
-    edition = read_edition(path, settings, say)
+    transcript = read_file(path, settings.language, say).transcript
     refuse_newer(folder / SUMMARY, Summary)
     with own_memory(settings):
-        summary = make_minutes(edition, settings, say)
+        summary = make_minutes(transcript, settings, say)
     name, moment = _meeting_name(path), date_in_name(_meeting_name(path))
     dated = {"date": day or (moment and moment.date()), "date_from": "user" if day else moment and "file name"}
-    summary = finished(summary.model_copy(update=dated), title_in_name(name))
+    facts = {"title": title_in_name(name) or summary.title, "transcript_sha256": sha256(path.read_bytes())}
+    summary = finished(numbered(summary.model_copy(update=dated | facts)))
     folder.mkdir(parents=True, exist_ok=True)
-    access = access_for_result(path, folder, settings)
+    access = access_for_result([path], folder, settings)
     for note in ResultFolder(folder, access).replace(
-        {**_kept(folder, summary, say), **minutes_files(summary, edition.transcript)}
+        {**_kept(folder, summary, say), **minutes_files(summary, transcript)}
     ):
         say(note)
     return summary

@@ -7,6 +7,8 @@ from ..store.files import sha256
 from ..store.ledger import HIDDEN_FOLDER, Ledger
 from ..store.locks import try_acquire
 from ..store.paths import path_from_uri
+from ..store.results import folder_name
+from ..store.whereabouts import find_results
 
 BLOCK_BYTES = 1024
 MOST_SAMPLES = 32
@@ -41,7 +43,7 @@ def retire_fragments(ledger: Ledger, whole: Entry, path: Path) -> None:
         claim = ledger.claim(entry.sha256)
         if try_acquire(claim):
             try:
-                _retire(ledger, entry, f"Replaced by the whole file, in {whole.folder}.")
+                _retire(ledger, entry, whole)
             finally:
                 claim.release()
 
@@ -56,13 +58,15 @@ def _continues(path: Path, entry: Entry, was_here: bool) -> bool:
     return matching >= max(1, MATCHING_SHARE * len(entry.samples))
 
 
-def _retire(ledger: Ledger, entry: Entry, reason: str) -> None:
+def _retire(ledger: Ledger, entry: Entry, whole: Entry) -> None:
     # Moved, not deleted: the user may have edited it.
-    if entry.folder and (ledger.output / entry.folder).exists():
+    if folder := find_results(ledger.output, [entry]).get(entry.sha256):
         attic = ledger.output / HIDDEN_FOLDER / "superseded"
         attic.mkdir(exist_ok=True)
-        (ledger.output / entry.folder).rename(attic / f"{Path(entry.folder).name}-{entry.updated_at:%Y%m%d%H%M%S}")
-    ledger.update(entry.sha256, status="superseded", reason=reason, folder=None)
+        name = folder_name(path_from_uri(entry.source_uri), entry.sha256)
+        folder.rename(attic / f"{name}-{entry.updated_at:%Y%m%d%H%M%S}")
+    reason = "It was replaced by the whole file."
+    ledger.update(entry.sha256, status="superseded", reason=reason, replaced_by=whole.sha256, folder=None)
 
 
 def _hashes(path: Path, offsets: list[int]) -> dict[int, str]:

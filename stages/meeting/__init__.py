@@ -1,1 +1,1 @@
-"""Delivered results: their minutes, correcting them, and finding things across them."""
+"""One delivered meeting: find it, change it, publish it, forget it."""

@@ -11,7 +11,6 @@ from sqlalchemy.ext.asyncio import create_async_engine
 
 from ...schemas.errors import UnavailableError
 from ...schemas.settings import Settings
-from .forget import Meeting
 
 BUSY_SECONDS = 60
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -20,22 +19,19 @@ OWN_ROWS = ("task_run", "artifact", "artifact_collection", "log", "events", "eve
 STATES = ("flow_run_state", "task_run_state")
 
 
-def erase_history(meeting: Meeting, settings: Settings) -> int:
-    """Returns the number of its runs. A server may be running."""
-    local = settings.home / "prefect/prefect.db"
-    if not (settings.database_url or local.exists()):
-        return 0
+def erase_history(file_names: set[str], names_it: Callable[[str], bool], settings: Settings) -> int:
+    """Removes the runs of these files and all rows that name the meeting, and returns the number of runs."""
 
     async def erase() -> int:
         url = (
             settings.database_url.get_secret_value()
             if settings.database_url
-            else URL.create("sqlite+aiosqlite", database=str(local))
+            else URL.create("sqlite+aiosqlite", database=str(settings.home / "prefect/prefect.db"))
         )
         engine = create_async_engine(url, isolation_level="AUTOCOMMIT", connect_args={"timeout": BUSY_SECONDS})
         try:
             async with engine.connect() as connection:
-                return await connection.run_sync(_erase, meeting)
+                return await connection.run_sync(_erase, file_names, names_it)
         finally:
             await engine.dispose()
 
@@ -43,23 +39,23 @@ def erase_history(meeting: Meeting, settings: Settings) -> int:
         return asyncio.run(erase())
     except (SQLAlchemyError, OSError) as error:
         raise UnavailableError(
-            f"Prefect's database can't be changed ({type(error).__name__}), so nothing was forgotten yet. "
+            f"Prefect's database can't be changed ({type(error).__name__}), so nothing was removed yet. "
             "Check that it runs and has room, and try again."
         ) from error
 
 
-def _erase(database: Connection, meeting: Meeting) -> int:
+def _erase(database: Connection, file_names: set[str], names_it: Callable[[str], bool]) -> int:
     is_sqlite = database.dialect.name == "sqlite"
     if not inspect(database).has_table("flow_run"):
         return 0
     if is_sqlite:
         database.execute(text("PRAGMA foreign_keys = ON"))
-    runs = _rows(database, "flow_run", lambda row: row["name"] in meeting.file_names)
+    runs = _rows(database, "flow_run", lambda row: row["name"] in file_names)
     ids = {row[name] for row in runs for name in ("id", "parent_task_run_id") if row[name]}
 
     def is_its(row: dict[str, str]) -> bool:
         content = "\n".join(filter(None, row.values()))
-        return not ids.isdisjoint(UUID.findall(content)) or meeting.is_named_in(content)
+        return not ids.isdisjoint(UUID.findall(content)) or names_it(content)
 
     doomed = {}
     for name in OWN_ROWS:
@@ -78,7 +74,7 @@ def _erase(database: Connection, meeting: Meeting) -> int:
     deadline = time.monotonic() + BUSY_SECONDS
     while is_sqlite and database.execute(text("PRAGMA wal_checkpoint(TRUNCATE)")).one()[0]:
         if time.monotonic() > deadline:
-            raise UnavailableError("Prefect's database stays busy. Stop the service, and forget the meeting again.")
+            raise UnavailableError("Prefect's database stays busy. Stop the service, and try again.")
         time.sleep(0.1)
     return len(runs)
 

@@ -1,84 +1,97 @@
-"""The one step by which a result changes, for every command and for the browser."""
+"""Write a result's files, and bring the ledger and the digests up to date with them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from ...schemas.edit import Edit, Edits
 from ...schemas.errors import NightscribeError
+from ...schemas.log import Log
 from ...schemas.run import Run
-from ...schemas.settings import Settings
 from ...schemas.state import Entry
-from ...schemas.summary import Summary
 from ...schemas.transcript import Transcript
 from ..archive.digest import refresh_digests
-from ..export.edition import Edition, minutes_files
+from ..export.files import minutes_files, text_files
 from ..export.pages.report import to_report
-from ..replay.erasing import run_without_erased
+from ..replay.replay import History, Result
+from ..store.files import sha256
 from ..store.ledger import Ledger, ledger_of
 from ..store.records import to_json
-from ..store.results import AUDIO, COMMITTED, EDITS, ON_DEMAND, REPORT, RUN, UNEDITED, Files, ResultFolder
+from ..store.results import (
+    AUDIO,
+    COMMITTED,
+    LOG,
+    MINUTES,
+    OLDER_EDITS,
+    ON_DEMAND,
+    ORIGINAL,
+    REPORT,
+    RUN,
+    SUMMARY,
+    TRANSCRIPT,
+    UNEDITED,
+    Files,
+    ResultFolder,
+)
 from ..system.cures import explain, explain_bug
 from ..text.printing import clock
-from .earlier import read_edits
-from .finishing import of_recording, with_edits
 
 MOST_GAPS_NAMED = 3
 CUT_SHORT = "A change to its result may have been cut short. `nightscribe retry` brings it up to date."
 
 
-@dataclass(frozen=True)
-class Result:
-    edition: Edition
-    summary: Summary | None
-    run: Run
-    more_files: Files = field(default_factory=dict)
-    edits: list[Edit] | None = None
-    """None keeps those that the folder has."""
-
-
-def publish(result: Result, folder: ResultFolder, entry: Entry | None, settings: Settings) -> list[str]:
+def publish(
+    result: Result, folder: ResultFolder, entry: Entry | None, home: Path, more_files: Files | None = None
+) -> list[str]:
     """Call it while holding the entry's claim. It returns what the user should be told."""
-    files, notes = _files(result, folder, settings)
+    files, notes = _files(result, folder, home, more_files or {})
     if entry is None:
         return notes + folder.replace(files)
     ledger = ledger_of(folder.path)
+    entry = entry.model_copy(update={"folder": str(folder.path.relative_to(ledger.output))})
     with _announced(ledger, entry, folder):
         notes += folder.replace(files)
     ledger.put(entry.model_copy(update=_standing(result.edition.transcript, result.run)))
     try:
-        return notes + refresh_digests(ledger, entry.sha256, folder.path)
+        return notes + refresh_digests(ledger, entry.sha256)
     except (NightscribeError, OSError) as error:
         return [*notes, f"A digest was not updated: {explain(error)}"]
 
 
-def _files(result: Result, folder: ResultFolder, settings: Settings) -> tuple[Files, list[str]]:
-    edition, report, notes = result.edition, None, []
-    run, edits = run_without_erased(result.run, edition.corrections), result.edits
-    edits = read_edits(folder) if edits is None else edits
-    summary = unedited = result.summary and of_recording(result.summary, run.source, edition.corrections)
-    if unedited and edits:
-        summary, notes = with_edits(unedited, edition.transcript, edits, edition.corrections)
-    outdated = [name for name in ON_DEMAND if name in folder.written().sha256]
-    told = [
-        f"{name} was removed, since the meeting has changed. Make it again." for name in outdated if folder.has(name)
-    ]
-    has_audio = bool(result.more_files.get(AUDIO, folder.has(AUDIO)))
-    try:
-        report = to_report(edition.transcript, summary, run, edition.original, AUDIO if has_audio else None)
-    except Exception as error:  # Like the minutes, the report must not cost the transcript.
-        notes.append(f"There is no report. {explain_bug(error, settings.home)}")
+def publish_transcript(history: History, folder: ResultFolder) -> list[str]:
+    """For a first run, since a language model may take long. Without run.json a folder counts as unfinished."""
+    return folder.replace(_transcript_files(history, to_json(history.edition.transcript)))
+
+
+def _transcript_files(history: History, transcript_json: bytes) -> Files:
     return {
-        **edition.files,
-        **minutes_files(summary, edition.transcript),
-        **dict.fromkeys(outdated),
-        EDITS: to_json(Edits(edits=edits)) if edits else None,
-        UNEDITED: to_json(unedited) if unedited and edits else None,
-        **result.more_files,
-        REPORT: report,
-        RUN: to_json(run.model_copy(update={"notes": run.notes + notes * (not report)})),
-    }, notes + told
+        TRANSCRIPT: transcript_json,
+        ORIGINAL: to_json(history.heard) if history.corrections else None,
+        **text_files(history.edition.transcript),
+    }
+
+
+def _files(result: Result, folder: ResultFolder, home: Path, more_files: Files) -> tuple[Files, list[str]]:
+    transcript, summary, run = result.edition.transcript, result.edition.summary, result.run
+    transcript_json = to_json(transcript)
+    files: dict[str, bytes | Path | None] = dict.fromkeys([SUMMARY, MINUTES, UNEDITED, REPORT, OLDER_EDITS])
+    files[LOG] = to_json(Log(corrections=result.log)) if result.log else None
+    files |= _transcript_files(result, transcript_json)
+    if summary and result.written:
+        fitting = {"transcript_sha256": "" if result.written.is_outdated else sha256(transcript_json)}
+        files |= minutes_files(summary.model_copy(update=fitting), transcript)
+        files[UNEDITED] = to_json(result.written.model_copy(update=fitting)) if result.log else None
+    outdated = [name for name in ON_DEMAND if name in folder.written().sha256]
+    notes = [
+        f"{name} was removed, since the meeting has changed. Make it again." for name in filter(folder.has, outdated)
+    ]
+    audio = AUDIO if more_files.get(AUDIO, folder.has(AUDIO)) else None
+    try:
+        files[REPORT] = to_report(transcript, summary, run, result.heard, audio)
+    except Exception as error:  # Like the minutes, the report must not cost the transcript.
+        notes.append(f"There is no report. {explain_bug(error, home)}")
+        run = run.model_copy(update={"notes": [*run.notes, notes[-1]]})
+    return {**files, **dict.fromkeys(outdated), **more_files, RUN: to_json(run)}, notes
 
 
 @contextmanager
@@ -101,17 +114,17 @@ def _standing(transcript: Transcript, run: Run) -> dict[str, Any]:
     """What the ledger says of a delivered result. Built-in minutes in place of a model's leave it complete."""
     gaps, report = transcript.gaps, run.summary
     problems = [f"Gap {clock(gap.start_ms)}–{clock(gap.end_ms)}: {gap.reason}." for gap in gaps[:MOST_GAPS_NAMED]]
-    problems += [f"{len(gaps) - MOST_GAPS_NAMED} more gaps."] if len(gaps) > MOST_GAPS_NAMED else []
-    problems += [f"The minutes failed ({report.error})."] if report.error else []
+    if len(gaps) > MOST_GAPS_NAMED:
+        problems.append(f"{len(gaps) - MOST_GAPS_NAMED} more gaps.")
+    if report.error:
+        problems.append(f"The minutes failed ({report.error}).")
     status = "partial" if problems else "complete"
     if report.fallback_reason:
         problems.append(f"The minutes are the built-in ones ({report.fallback_reason}) `nightscribe retry` asks again.")
-    needs_only_minutes = bool(report.error or report.fallback_reason) and not gaps
-    reason = " ".join(problems) or None
     return {
         "status": status,
-        "reason": reason,
+        "reason": " ".join(problems) or None,
         "settings": run.settings,
-        "needs_only_minutes": needs_only_minutes,
+        "needs_only_minutes": bool(report.error or report.fallback_reason) and not gaps,
         "lacks_voices": bool(run.voices and run.voices.error),
     }

@@ -4,27 +4,29 @@ import math
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 
 from ...schemas.base import union
 from ...schemas.errors import NightscribeError, UsageError
+from ...schemas.run import Run
 from ..audio.parts import decode_meeting
 from ..export.people import Person
+from ..replay.erasing import original_of
+from ..replay.replay import Result
 from ..speakers.cluster import Pieces
 from ..speakers.find import find_voices
 from ..speakers.label import with_speakers
 from ..speakers.listen import listen
-from ..speakers.networks import Networks
-from ..speakers.remembered import LEAST_CLEAR_MS, Sample
+from ..speakers.networks import Networks, load_networks
+from ..speakers.remembered import LEAST_CLEAR_MS, Sample, remember
 from ..split.split import Speech, find_all_speech
 from ..store.home import open_home
 from ..store.identity import Fingerprints
-from ..store.paths import path_from_uri
 from ..store.prune import passing_audio_folder
 from ..store.results import AUDIO
-from .delivered import Delivered
+from .changes.change import Context
 
 # More speech makes a voiceprint no better.
 MOST_SAMPLED_SEGMENTS = 40
@@ -35,18 +37,26 @@ class NoAudioError(NightscribeError):
     pass
 
 
-def redo_voices(result: Delivered, networks: Networks, count: int | None) -> None:
-    """Names stay with their voices. Call it while holding the result."""
-    heard = result.uncorrected()
-    with _speech_of(result) as speech:
-        voices = find_voices(speech, networks, count, result.settings)
-    assert voices.report is not None
-    result.replace_speakers(with_speakers(heard, voices, speech.owners, heard, result.corrections()), voices.report)
+def with_voices_heard_again(result: Result, count: int | None, context: Context) -> Result:
+    """Names stay with their voices."""
+    networks = load_networks(context.settings, context.say, "now")
+    with _speech_of(result.run, context) as speech:
+        voices = find_voices(speech, networks, count, context.settings)
+    heard = with_speakers(result.heard, voices, speech.owners, result.heard, result.corrections)
+    run = result.run.model_copy(update={"voices": voices.report})
+    return replace(result, heard=original_of(heard, result.log), run=run)
 
 
-def take_samples(result: Delivered, wanted: Sequence[Person], networks: Networks) -> list[Sample]:
-    with _speech_of(result) as speech:
-        return [_sample(person, speech, networks) for person in wanted]
+def remember_voices(wanted: Sequence[Person], result: Result, context: Context) -> None:
+    networks = load_networks(context.settings, context.say, "now")
+    with _speech_of(result.run, context) as speech:
+        samples = [_sample(person, speech, networks) for person in wanted]
+    for person, sample in zip(wanted, samples, strict=True):
+        origin = (result.run.source.sha256, person.speakers[0].id if person.speakers else None)
+        remember(person.name, sample, networks.sha256, origin, context.settings.home)
+        context.say(
+            f"{person.name}'s voice is remembered, on this machine only. `nightscribe voices --forget` removes it."
+        )
 
 
 def _sample(person: Person, speech: Speech, networks: Networks) -> Sample:
@@ -66,11 +76,10 @@ def _sample(person: Person, speech: Speech, networks: Networks) -> Sample:
 
 
 @contextmanager
-def _speech_of(result: Delivered) -> Iterator[Speech]:
+def _speech_of(run: Run, context: Context) -> Iterator[Speech]:
     """From the recording; where that is gone, from the result's own copy, which holds one track."""
-    settings, run, entry = result.settings, result.run(), result.entry()
+    settings, source, own_copy = context.settings, context.meeting.source, context.meeting.folder / AUDIO
     open_home(settings.home)
-    source = path_from_uri(entry.source_uri) if entry else Path(run.source.path)
     is_there = (
         os.access(source, os.R_OK)
         and source.is_file()
@@ -81,11 +90,11 @@ def _speech_of(result: Delivered) -> Iterator[Speech]:
         raise UsageError("This meeting was imported as a transcript, so it has no voices to hear.")
     if not tracks:
         raise UsageError("No speech was found in this recording, so it has no voices.")
-    if not is_there and not (len(tracks) == 1 and result.folder.has(AUDIO)):
+    if not is_there and not (len(tracks) == 1 and own_copy.exists()):
         raise NoAudioError(f"Voices need the recording, and {run.source.path} is gone or has changed. Put it back.")
     channels = run.settings.get("channels", "auto") if is_there else "mix"
     with passing_audio_folder(settings.home) as folder:
-        audio = decode_meeting([source if is_there else result.folder.path / AUDIO], folder, math.inf, channels)
+        audio = decode_meeting([source if is_there else own_copy], folder, math.inf, channels)
         if not is_there:
             audio = audio.model_copy(update={"tracks": [audio.tracks[0].model_copy(update={"number": min(tracks)})]})
         speech = find_all_speech(audio, channels)

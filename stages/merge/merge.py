@@ -109,4 +109,4 @@ def _unheard(result: ChunkResult, stretches: list[Stretch]) -> Iterator[Gap]:
             for piece in stretch.heard.chunk.pieces
         ]
         for part in subtract(union(result.gaps), heard):
-            yield Gap(**part.model_dump(), reason=result.gaps[0].reason)
+            yield result.gaps[0].at(part)

@@ -6,16 +6,17 @@ from pathlib import Path
 
 from ...schemas.language import CHINESE, normalize_language, split_language
 from ...schemas.settings import Settings
-from ...schemas.summary import Heading, Item, Summary, Unverified
+from ...schemas.summary import Heading, Summary, Unverified
 from ...schemas.transcript import Transcript
 from ..config.template import read_template
 from ..models.chat.asking import Asker
 from ..models.chat.chat import ModelError
-from ..models.chat.servers import open_server, with_chosen_summarizer
+from ..models.chat.choice import with_chosen_summarizer
+from ..models.chat.servers import open_server
 from ..models.helpers import Fetching
 from ..models.vectors.encoder import load_encoder
 from ..system.cures import explain_any
-from ..text.chinese import prevailing_script
+from ..text.chinese import prevailing_script, to_script
 from ..text.printing import Say, printable
 from .check.lines import Line, to_lines
 from .pick.learned import SHIPPED, load_learned
@@ -23,7 +24,7 @@ from .pick.picker import Picker
 from .write.builtin import quoted_minutes
 from .write.draft import make_draft
 from .write.proposals import proposals
-from .write.translate import in_script, translate
+from .write.translate import translate
 from .write.written import Writer
 
 
@@ -62,17 +63,17 @@ def summarize(
         except ModelError as error:
             reason = f"{settings.summarizer}: {error}."
     if summary is None:
-        notes += [
-            "The built-in summarizer can't translate, so these are in the meeting's language."
-        ] * needs_translating
+        if needs_translating:
+            notes.append("The built-in summarizer can't translate, so these are in the meeting's language.")
         notes += [f"The section “{part.title}” needs a language model." for part in parts if part.ask]
         changes = {"language": language, "fallback_reason": reason, "layout": layout}
         summary = quoted_minutes(make_draft(lines, picker)).model_copy(update=changes)
     # Corrections may be typed in the other script.
     shown = wanted if split_language(wanted)[1] and not needs_translating else summary.language
-    summary = in_script(summary, shown) if shown and split_language(shown)[1] else summary
+    if script := split_language(shown)[1]:
+        summary = summary.reworded(lambda text: to_script(text, script)).model_copy(update={"language": shown})
     summary = summary.model_copy(update={"notes": notes + summary.notes, "unverified": unverified})
-    return with_doubts(summary, transcript)
+    return summary.with_doubts(transcript)
 
 
 def meeting_language(transcript: Transcript, asked: str | None = None) -> str | None:
@@ -96,16 +97,3 @@ def _picker(
         why = printable(explain_any(error, settings.home))
         return None, [f"{why} `nightscribe models fetch minutes` gets it; then run `nightscribe summarize` on this."]
     return Picker(lines, encoder, load_learned(weights)), []
-
-
-def with_doubts(summary: Summary, transcript: Transcript) -> Summary:
-    doubtful = {segment.id for segment in transcript.segments if segment.is_doubtful}
-    uncertain = {each.id: each.speaker for each in transcript.segments if each.has_uncertain_speaker and each.speaker}
-
-    def with_doubt(item: Item) -> Item:
-        is_doubtful = any(
-            each in doubtful or (each in uncertain and uncertain[each] == item.owner) for each in item.segment_ids
-        )
-        return item.model_copy(update={"doubtful": is_doubtful})
-
-    return summary.with_items(with_doubt)

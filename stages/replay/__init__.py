@@ -1,1 +1,1 @@
-"""What the user changed, applied to a transcript and to its minutes."""
+"""What a user reads is the replay of their log of changes on the original transcript and minutes."""

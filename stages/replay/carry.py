@@ -1,4 +1,4 @@
-"""Carry minutes over to a corrected transcript. That takes no model, and no other line changes under the reviewer."""
+"""Make the same changes in the minutes as corrections made in the transcript. No model is asked."""
 
 import re
 from collections import defaultdict
@@ -6,26 +6,28 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from ...schemas.summary import Cited, Item, Summary
-from ...schemas.transcript import Segment, Transcript
-from ..minutes.pick.spans import PROMISE
-from ..minutes.summarize import with_doubts
+from ...schemas.transcript import Segment, Transcript, number_in_label
 from ..text.chinese import folded
 from ..text.fillers import without_fillers
+from ..text.grammar import PROMISE
 from ..text.terms import plain, terms
-from ..text.words import ends_sentence, is_unspaced, join_texts
-from .transcript import LETTER
+from ..text.words import LETTER, ends_sentence, is_unspaced, join_texts
 
-MOST_NAMED, MOST_FILLERS = 3, 4
+MOST_FILLERS = 4
 TOKEN = re.compile(rf"\s*(?:{LETTER}+|\S)")
 Pair = tuple[Segment, Segment]
 """A segment before and after."""
 
 
-def carried(summary: Summary, before: Transcript, after: Transcript) -> tuple[Summary, list[str]]:
-    """It goes by what differs between the two, so it also takes a correction back. It also returns what to tell."""
+def carried(summary: Summary, before: Transcript, after: Transcript) -> tuple[Summary, list[int | None]]:
+    """Returns the minutes of before as they are for after, and the ids of the items that the user should check.
+
+    An item whose words were all removed is left with no text.
+    """
     pairs = {old.id: (old, new) for old, new in zip(before.segments, after.segments, strict=True)}
     names, to_check = _new_names(list(pairs.values())), []
     gone = _gone(list(pairs.values()), " ".join(filter(None, [summary.title, *(each.owner for each in summary.items)])))
+    actions = {each.id for each in summary.actions}
 
     def cited_by(line: Cited) -> list[Pair]:
         return [pairs[number] for number in sorted(line.segment_ids) if number in pairs]
@@ -38,35 +40,31 @@ def carried(summary: Summary, before: Transcript, after: Transcript) -> tuple[Su
         swaps |= _gone(cited, f"{item.text} {item.owner} {item.original}")
 
         def reworded(line: Cited) -> str:
+            if cited_by(line) and not any(new.text for _, new in cited_by(line)):
+                return ""
             return _merged(line.text, cited_by(line)) if item.is_quotation else _swapped(line.text, swaps)
 
         text, due = reworded(item), item.due and _merged(item.due, cited, may_grow=False)
         is_corrected = any(old.text != new.text for old, new in cited)
         holds_old_name = any(old.speaker != new.speaker and _is_in(old.speaker, folded(text)) for old, new in cited)
         is_due_unsure = item.due and not (due and due == _merged(item.due, cited))
-        if not text or is_due_unsure or (not item.is_quotation and (is_corrected or holds_old_name)):
-            to_check.append(text or item.text)
+        if is_due_unsure or (not item.is_quotation and (is_corrected or holds_old_name)):
+            to_check.append(item.id)
         changes = {
-            "text": text or item.text,
-            "replaces": [old.model_copy(update={"text": reworded(old) or old.text}) for old in item.replaces],
-            "original": item.original and _swapped(item.original, swaps),
+            "text": text if re.search(r"\w", text) else "",
+            "replaces": [old.model_copy(update={"text": reworded(old)}) for old in item.replaces],
+            "original": _swapped(item.original, swaps) if item.original and text else None,
             "due": due or None,
-            "owner": _owner(item, item in summary.actions, pairs, names | gone | swaps),
+            "owner": _owner(item, item.id in actions, pairs, names | gone | swaps),
         }
         return item.model_copy(update=changes)
 
-    # Once words were cut from the title, no undo could tell where they stood.
-    title = summary.title and _swapped(summary.title, {old: new for old, new in gone.items() if new})
-    summary = with_doubts(summary.with_items(carry).model_copy(update={"title": title}), after)
-    notes = [f"Check this line of the minutes against the change: {text}" for text in to_check[:MOST_NAMED]]
-    notes += [f"{len(to_check) - MOST_NAMED} more lines rest on changed words."] * (len(to_check) > MOST_NAMED)
-    if removed := [old for old, new in gone.items() if not new and _is_in(old, folded(title or ""))]:
-        notes.append(f"The title still holds “{removed[0]}”.")
-    return summary, notes
+    title = summary.title and _swapped(summary.title, gone)
+    return summary.with_items(carry).model_copy(update={"title": title or None}).with_doubts(after), to_check
 
 
 def _new_names(pairs: Sequence[Pair]) -> dict[str, str]:
-    """Of those who no longer speak under their old one."""
+    """Maps the name of each speaker who was renamed to the new one."""
     became = defaultdict(set)
     for old, new in pairs:
         became[old.speaker].add(new.speaker)
@@ -82,22 +80,35 @@ def _owner(item: Item, is_action: bool, pairs: dict[int, Pair], swaps: dict[str,
         )
         return next(promising, None) if is_action else None
     own = [new.speaker for old, new in cited if old.speaker == item.owner]
+    if is_action and item.is_quotation and cited and not own and _names_a_promiser(*cited[0], item.owner):
+        return cited[0][1].speaker
     if own and not any(_pattern(item.owner).search(folded(old.text)) for old, _ in cited):
         return own[0]
     return _swapped(item.owner, swaps) or None
 
 
+def _names_a_promiser(old: Segment, new: Segment, owner: str) -> bool:
+    """Until one who promises has a name, the owner is a guess: whatever the line before seems to call them."""
+    was_named, is_named = (bool(each.speaker) and not number_in_label(each.speaker) for each in (old, new))
+    return is_named and not was_named and bool(PROMISE.search(plain(new.text))) and not _is_in(owner, folded(old.text))
+
+
+def _tokens(text: str) -> list[str]:
+    """Each word keeps the space before it, and so the first gets one."""
+    return TOKEN.findall(text if is_unspaced(text[:1]) else f" {text}")
+
+
 def _differences(old: Segment, new: Segment) -> Iterator[tuple[list[str], int, int, list[str]]]:
-    """The old tokens, a stretch of them, and the tokens that take its place."""
+    """Yields the old tokens, the start and stop of a stretch that changed, and the tokens that take its place."""
     if old.text != new.text:
-        before, after = (TOKEN.findall(" " * (not is_unspaced(text[:1])) + text) for text in (old.text, new.text))
+        before, after = _tokens(old.text), _tokens(new.text)
         for kind, start, stop, *place in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
             if kind != "equal":
                 yield before, start, stop, after[slice(*place)]
 
 
 def _merged(quotation: str, cited: Sequence[Pair], may_grow: bool = True) -> str:
-    """A quotation is its passage less fillers, so each of its words has a place there, and changes with that place."""
+    """Corrects a quotation. It is its passage less fillers, so each of its words changes with its place there."""
     if all(old.text == new.text for old, new in cited):
         return quotation
 
@@ -107,12 +118,12 @@ def _merged(quotation: str, cited: Sequence[Pair], may_grow: bool = True) -> str
     said = [(old.id, at, key) for old, _ in cited for at, key in enumerate(keys(old.text))]
     alike = SequenceMatcher(None, [key for *_, key in said], keys(quotation), autojunk=False).get_matching_blocks()
     places = {said[block.a + step][:2]: block.b + step for block in alike for step in range(block.size)}
-    tokens = TOKEN.findall(" " * (not is_unspaced(quotation[:1])) + quotation)
+    tokens = _tokens(quotation)
     for old, new in cited:
         for before, start, stop, added in _differences(old, new):
             if own := [places[old.id, at] for at in range(start, stop) if (old.id, at) in places]:
                 tokens[own[0] : own[-1] + 1] = ["".join(added), *[""] * (own[-1] - own[0])]
-            elif without_fillers(words := "".join(added), old.language):
+            elif not _is_filler(words := "".join(added), old.language):
                 sides = _sentence_around(before, start, stop)
                 ahead, behind = (next((at for at in side if (old.id, at) in places), None) for side in sides)
                 if ahead is not None and behind is not None:  # Only fillers were left out between them.
@@ -125,6 +136,11 @@ def _merged(quotation: str, cited: Sequence[Pair], may_grow: bool = True) -> str
                 ):
                     tokens[places[old.id, behind]] = words + tokens[places[old.id, behind]]
     return "".join(tokens).strip()
+
+
+def _is_filler(words: str, language: str | None) -> bool:
+    """A sign such as % is none."""
+    return not words or (bool(re.search(r"\w", words)) and not without_fillers(words, language))
 
 
 def _sentence_around(tokens: list[str], start: int, stop: int) -> tuple[list[int], list[int]]:
@@ -155,19 +171,23 @@ def _is_in(words: str | None, text: str) -> bool:
 
 def _pattern(*words: str) -> re.Pattern[str]:
     def whole(each: str) -> str:
-        starts, ends = (bool(re.match(LETTER, edge)) for edge in (each[0], each[-1]))
         # 15 is not in 15.99 or 3:15.
-        ahead = rf"(?<!{LETTER})" * starts + r"(?<!\d[.,:])" * each[0].isdigit()
-        return ahead + re.escape(folded(each)) + rf"(?!{LETTER})" * ends + r"(?![.,:]\d)" * each[-1].isdigit()
+        ahead = r"(?<!\d[.,:])" if each[0].isdigit() else ""
+        behind = r"(?![.,:]\d)" if each[-1].isdigit() else ""
+        ahead += rf"(?<!{LETTER})" if re.match(LETTER, each[0]) else ""
+        behind += rf"(?!{LETTER})" if re.match(LETTER, each[-1]) else ""
+        return ahead + re.escape(folded(each)) + behind
 
     return re.compile("|".join(map(whole, words)))
 
 
 def _swapped(text: str, swaps: dict[str, str]) -> str:
-    """All at once, so that two names can change places. Words may also start a sentence."""
+    """Replaces words all at once, so that two names can change places. They may also start a sentence."""
     capitals = {old[0].upper() + old[1:]: new[:1].upper() + new[1:] for old, new in swaps.items()}
     comparable = folded(text)
     present = {folded(old): new for old, new in (capitals | swaps).items() if folded(old) in comparable}
-    for found in reversed(list(_pattern(*sorted(present, key=len, reverse=True)).finditer(comparable)) * bool(present)):
+    if not present:
+        return text
+    for found in reversed(list(_pattern(*sorted(present, key=len, reverse=True)).finditer(comparable))):
         text = text[: found.start()] + present[found[0]] + text[found.end() :]
     return " ".join(text.split())

@@ -2,26 +2,24 @@
 
 from collections.abc import Callable
 
-from ...schemas.correction import Attribution, Renaming
+from ...schemas.log import Attribution, Renaming
 from ...schemas.transcript import UNCERTAIN_SPEAKER, Segment, Speaker, Transcript, number_in_label
-from ..system.reuse import reused
 
 
-@reused
 def without_matched_names(transcript: Transcript) -> Transcript:
     return _with(transcript, lambda each: _named(each, each.label, None) if each.named_by == "voice" else each)
 
 
-@reused
 def with_matched_names(transcript: Transcript) -> Transcript:
-    """Unless the user has named that speaker."""
+    """Shows the name of each remembered voice, unless the user has named that speaker."""
     return _with(
         transcript, lambda each: _named(each, each.matched, "voice") if each.matched and not each.named_by else each
     )
 
 
 def renamed(renaming: Renaming, transcript: Transcript) -> tuple[Transcript, int]:
-    """Also how many spoken segments it concerns. A label counts by its number, as a redo may change its language."""
+    """Returns the renamed transcript, and how many spoken segments the renaming concerns."""
+    # A label counts by its number, since a new run may change its language.
     names = {number_in_label(old) or old: new for old, new in renaming.names.items()}
 
     def new_name(name: str | None) -> str | None:
@@ -32,11 +30,10 @@ def renamed(renaming: Renaming, transcript: Transcript) -> tuple[Transcript, int
         each.id: _named(each, new, "user") if isinstance(new := changes.get(each.id), str) else each
         for each in transcript.speakers
     }
-    ends_as = {
-        (each.id, each.name): named.get(new, named[each.id]) if isinstance(new, int) else named[each.id]
-        for each in transcript.speakers
-        for new in [changes.get(each.id)]
-    }
+    ends_as = {}
+    for each in transcript.speakers:
+        new = changes.get(each.id)
+        ends_as[each.id, each.name] = named[new if isinstance(new, int) and new in named else each.id]
 
     def apply(segment: Segment) -> Segment | None:
         if speaker := ends_as.get((segment.speaker_id or 0, segment.speaker or "")):
@@ -52,7 +49,7 @@ def renamed(renaming: Renaming, transcript: Transcript) -> tuple[Transcript, int
 
 
 def attributed(attribution: Attribution, segment: Segment, transcript: Transcript) -> Segment:
-    """The name may be that of a voice, and then the segment follows that voice's later names."""
+    """Gives a segment to a speaker. If that is a known voice, the segment follows the voice's later names."""
     name = attribution.speaker
     known = [each for each in transcript.speakers if each.name == name]
     known += [each for each in transcript.speakers if each.matched == name and not each.named_by]
@@ -63,11 +60,6 @@ def attributed(attribution: Attribution, segment: Segment, transcript: Transcrip
     words = [word.model_copy(update=certain(word.flags)) for word in segment.words]
     whose = {"speaker": known[0].name, "speaker_id": known[0].id} if known else {"speaker": name, "speaker_id": None}
     return segment.model_copy(update={**whose, "words": words, **certain(segment.flags)})
-
-
-@reused
-def said_by(segment: Segment, name: str | None) -> Segment:
-    return segment.model_copy(update={"speaker": name})
 
 
 def _named(speaker: Speaker, name: str, named_by: str | None) -> Speaker:
@@ -81,7 +73,9 @@ def _with(transcript: Transcript, change: Callable[[Speaker], Speaker]) -> Trans
     if not names:
         return transcript
     segments = [
-        said_by(each, name) if (name := names.get((each.speaker_id or 0, each.speaker or ""))) else each
+        each.model_copy(update={"speaker": name})
+        if (name := names.get((each.speaker_id or 0, each.speaker or "")))
+        else each
         for each in transcript.segments
     ]
     return transcript.model_copy(update={"speakers": speakers, "segments": segments})

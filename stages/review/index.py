@@ -26,7 +26,7 @@ def live_index(settings: Settings, is_watched: bool) -> bytes:
         "queue": [(Path(row.source).name, row) for row in standing.recordings if row.status != "complete"],
         "passed_over": [Path(path).name for path in standing.ignored if not may_be_transcript(path)],
         # The first upload makes the inbox.
-        "problems": standing.problems * settings.inbox.exists(),
+        "problems": standing.problems if settings.inbox.exists() else [],
         "is_watched": is_watched,
         "state": {"most_bytes": MOST_RECORDING_BYTES},
     }
@@ -36,13 +36,13 @@ def live_index(settings: Settings, is_watched: bool) -> bytes:
 def found_by_search(typed: str, language: str, settings: Settings) -> bytes:
     notes: list[str] = []
     hits, total = search(Query([typed]), settings.output, settings.home, notes.append)
-    return found_page(language, hits=hits, more=total - len(hits), reply=None, notes=notes)
+    return found_page(settings.output, language, hits=hits, more=total - len(hits), reply=None, notes=notes)
 
 
 def found_by_asking(typed: str, language: str, settings: Settings) -> bytes:
     notes: list[str] = []
     reply = ask(typed, settings, _today(settings), notes.append)
-    return found_page(language, hits=reply.sources, more=0, reply=reply, notes=notes)
+    return found_page(settings.output, language, hits=reply.sources, more=0, reply=reply, notes=notes)
 
 
 def _today(settings: Settings) -> date:

@@ -1,5 +1,6 @@
 """A file that is dropped on the index goes into the inbox, whole or not at all, and over no other."""
 
+import hashlib
 import os
 import re
 import secrets
@@ -15,8 +16,9 @@ from ..archive.vectors import index_delivery
 from ..importing.meeting import import_transcript
 from ..importing.read import MOST_MARKED_UP_BYTES
 from ..inbox.scan import EXTENSIONS, LITTER
-from ..meeting.minutes import own_memory
+from ..models.chat.choice import own_memory
 from ..store.companions import may_be_transcript
+from ..store.dropped import forget_dropped, note_dropped
 from ..store.files import UNFINISHED, atomic_file, check_writable
 from ..store.home import SPARE_DISK_BYTES
 from ..text.printing import Say
@@ -31,7 +33,7 @@ class TooLargeError(NightscribeError):
 
 
 def receive(name: str, size: int, modified_ms: int | None, chunks: Iterable[bytes], settings: Settings) -> Path:
-    """All that can be refused is refused before a byte is read."""
+    """Saves a dropped file in the inbox. All that can be refused is refused before a byte is read."""
     if re.search(r"[/\\\x00-\x1f\x7f]", name) or LITTER.search(name) or len(name.encode()) > LONGEST_NAME_BYTES:
         raise BadRecordingError(f"The inbox takes no file named {name!r}. Give it a plain, shorter name.")
     if not (EXTENSIONS.search(name) or may_be_transcript(name)):
@@ -46,14 +48,20 @@ def receive(name: str, size: int, modified_ms: int | None, chunks: Iterable[byte
     if shutil.disk_usage(settings.inbox).free < size + SPARE_DISK_BYTES:
         raise UnavailableError(f"The disk of {settings.inbox} has no room for {name}. Free some space.")
     hidden, wanted = settings.inbox / f"{UNFINISHED}{secrets.token_hex(6)}", settings.inbox / name
+    content = hashlib.sha256()
     try:
-        with atomic_file(hidden) as file:
-            file.writelines(chunks)
+        # A browser does not say how private the file was, and its result is as private as this copy.
+        with atomic_file(hidden, 0o666 if settings.shared_results else 0o600) as file:
+            for chunk in chunks:
+                file.write(chunk)
+                content.update(chunk)
         if modified_ms:  # It dates a meeting whose file names no day.
             os.utime(hidden, (modified_ms / 1000, modified_ms / 1000))
         with _naming:
             places = chain([wanted], (wanted.with_stem(f"{wanted.stem} ({number})") for number in count(2)))
-            return hidden.rename(next(place for place in places if not os.path.lexists(place)))
+            place = next(place for place in places if not os.path.lexists(place))
+            note_dropped(place, content.hexdigest(), settings.output)
+            return hidden.rename(place)
     finally:
         hidden.unlink(missing_ok=True)
 
@@ -68,5 +76,6 @@ def import_dropped(path: Path, settings: Settings, say: Say) -> None:
     finally:
         if not is_new:
             path.unlink()
+            forget_dropped(path, settings.output)
     index_delivery([outcome.folder] if outcome.folder else [], settings, say)
     say(f"{path.name}: {outcome.message}")

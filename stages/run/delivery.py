@@ -1,61 +1,65 @@
-"""The end of a run: its result into the folder, then the ledger, the index and the user's command."""
+"""The end of a run: its result into the folder, then the ledger and the index."""
 
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ...schemas.errors import Reason
+from ...schemas.log import Edit
 from ...schemas.run import Run, SummaryReport
-from ...schemas.state import Outcome
+from ...schemas.state import Entry
 from ...schemas.summary import Summary
 from ...schemas.transcript import Transcript
 from ..archive.vectors import index_delivery
-from ..export.edition import Edition
 from ..export.people import people, without_lone_label
 from ..inbox.fragments import retire_fragments
-from ..meeting.minutes import report_on
-from ..meeting.publish import Result, publish
+from ..meeting.publish import publish
+from ..replay.erasing import run_without_erased
+from ..replay.reading import read_earlier
+from ..replay.renewing import renewed
+from ..replay.replay import History, Result
+from ..store.ledger import Ledger
 from ..store.prune import mark_partial
-from ..store.results import AUDIO, MINUTES, REPORT, SUMMARY, ResultFolder
-from ..text.printing import clock
+from ..store.results import AUDIO
+from ..text.printing import Say, clock
+from .job import Job
 from .notes import notes_on
 from .record import Work, describe_run
-from .recording import Recording
-
-
-def publish_early(edition: Edition, folder: ResultFolder) -> Edition:
-    """The transcript alone, since a language model may take long. Without run.json a folder is unfinished."""
-    notes = folder.replace({**edition.files, **dict.fromkeys((SUMMARY, MINUTES, REPORT))})
-    return replace(edition, notes=edition.notes + notes)
 
 
 def deliver(
-    recording: Recording, work: Work, edition: Edition, summary: Summary | SummaryReport, mp3: Path | None
-) -> Outcome:
-    """A report in place of the summary says why there is none."""
-    settings, folder, ledger = recording.settings, recording.folder, recording.ledger
-    minutes, report = (summary, report_on(summary)) if isinstance(summary, Summary) else (None, summary)
-    notes = notes_on(recording, work, edition.transcript) + edition.notes
-    notes += ["ffmpeg could not write MP3, so the report has no player."] * (settings.report_audio and not mp3)
-    run = describe_run(recording, work, edition.transcript, report, notes)
-    delivered = {
-        "folder": str(folder.path.relative_to(ledger.output)),
-        "settings_key": recording.settings_key,
-        "unfinished_tries": 0,
-    }
-    entry = recording.entry().model_copy(
-        update=delivered | dict.fromkeys(("updated_at", "delivered_at"), datetime.now(UTC))
+    job: Job, work: Work, history: History, summary: Summary | SummaryReport, mp3: Path | None, say: Say
+) -> tuple[Entry, str]:
+    """Returns the ledger's entry, and what to tell the user. A report in place of a summary says why it failed."""
+    settings, ledger, transcript = job.settings, Ledger(job.settings.output), history.edition.transcript
+    notes = notes_on(job, work, transcript) + history.edition.notes
+    if settings.report_audio and not mp3:
+        notes.append("ffmpeg could not write MP3, so the report has no player.")
+    run = describe_run(
+        job, work, transcript, SummaryReport.on(summary) if isinstance(summary, Summary) else summary, notes
     )
-    mark_partial(recording.checkpoints, bool(edition.transcript.gaps))
-    notes = run.notes + publish(Result(edition, minutes, run, {AUDIO: mp3}), folder, entry, settings)
-    entry = recording.entry()
+    earlier, written, notes = read_earlier(job.folder), None, []
+    if isinstance(summary, Summary):
+        written, notes = renewed(summary, history, earlier, run.source)
+    elif earlier.written and any(isinstance(step, Edit) for step in history.log):
+        # The items that the user has edited stay, so that `retry` can find them again.
+        written, _ = renewed(
+            Summary(backend=earlier.written.backend, language=earlier.written.language), history, earlier, run.source
+        )
+    result = Result(history.heard, written, history.log, run_without_erased(run, history.log))
+    now = datetime.now(UTC)
+    entry = job.entry.model_copy(
+        update={"settings_key": job.settings_key, "unfinished_tries": 0, "updated_at": now, "delivered_at": now}
+    )
+    mark_partial(job.checkpoints, bool(transcript.gaps))
+    notes += publish(result, job.result_folder(), entry, settings.home, {AUDIO: mp3})
+    entry = ledger.get(entry.sha256) or entry
     with suppress(OSError):  # The recording may be gone by now, and its result stands.
         if not entry.part_uris:
-            retire_fragments(ledger, entry, recording.source)
-    index_delivery([folder.path], settings, recording.workbench.progress.say)
-    message = " ".join(filter(None, [_found(edition.transcript), _who(edition.transcript, run), entry.reason, *notes]))
-    return recording.end(entry.status, Reason.PROCESSED, message, folder.path)
+            retire_fragments(ledger, entry, job.source)
+    index_delivery([job.folder], settings, say)
+    return entry, " ".join(
+        filter(None, [_found(transcript), _who(transcript, run), entry.reason, *result.run.notes, *notes])
+    )
 
 
 def _found(transcript: Transcript) -> str:
@@ -63,11 +67,9 @@ def _found(transcript: Transcript) -> str:
         return "No speech was found in this recording."
     found = f"{len(transcript.spoken)} segments from {clock(transcript.duration_ms)} of audio"
     places = len(transcript.doubts) + sum(segment.is_doubtful for segment in transcript.spoken)
-    return (
-        f"{found}, {transcript.doubtful_seconds} s in doubt in {places} place{'s' * (places > 1)}."
-        if places
-        else f"{found}."
-    )
+    if not places:
+        return f"{found}."
+    return f"{found}, {transcript.doubtful_seconds} s in doubt in {places} {'places' if places > 1 else 'place'}."
 
 
 def _who(transcript: Transcript, run: Run) -> str | None:
@@ -78,4 +80,4 @@ def _who(transcript: Transcript, run: Run) -> str | None:
     remarks += [f"{person.name} may be {person.suggestion.suggested}." for person in known if person.suggestion]
     if run.voices and run.voices.count and len(known) < run.voices.count > 1:
         remarks.append(f"There are fewer speakers than the {run.voices.count} given.")
-    return " ".join([f"{len(known)} speakers."] * (len(known) > 1) + remarks)
+    return " ".join([f"{len(known)} speakers.", *remarks] if len(known) > 1 else remarks)

@@ -8,29 +8,29 @@ from ...schemas.transcript import Transcript
 from ..config.shaping import shaping_settings
 from ..store.records import read_if_sound
 from ..store.results import RUN
-from ..text.printing import clock
+from ..text.printing import clock, first_few
+from .job import Job
 from .record import Work
-from .recording import Recording
 
 MOST_PASSAGES_NAMED = 3
 
 
-def notes_on(recording: Recording, work: Work, transcript: Transcript) -> list[str]:
-    return [*_replaced(recording, work), *_languages(recording, work, transcript), *_glossary(recording, work)]
+def notes_on(job: Job, work: Work, transcript: Transcript) -> list[str]:
+    return [*_replaced(job, work), *_languages(job, work, transcript), *_glossary(work)]
 
 
-def _replaced(recording: Recording, work: Work) -> list[str]:
-    if not (old := read_if_sound(recording.folder.path / RUN, Run)):
+def _replaced(job: Job, work: Work) -> list[str]:
+    if not (old := read_if_sound(job.folder / RUN, Run)):
         return []
     made_by = work.engine.identity
     before = old.settings | {"engine": old.engine.name, "backend": old.engine.backend}
-    now = shaping_settings(recording.settings) | {"engine": made_by.name, "backend": made_by.backend}
+    now = shaping_settings(job.settings) | {"engine": made_by.name, "backend": made_by.backend}
     changed = [f"{name} {'unset' if was is None else was}" for name, was in before.items() if now.get(name) != was]
     return [f"It replaces the result that was made with {', '.join(changed)}."] if changed else []
 
 
-def _languages(recording: Recording, work: Work, transcript: Transcript) -> list[str]:
-    setting, notes = recording.settings.language, []
+def _languages(job: Job, work: Work, transcript: Transcript) -> list[str]:
+    setting, notes = job.settings.language, []
     asked, used = split_language(setting)[0], work.engine.language_for(setting)
     if asked == "yue" and used == "zh":
         model = work.engine.model.name
@@ -41,13 +41,13 @@ def _languages(recording: Recording, work: Work, transcript: Transcript) -> list
         if asked and language and language != used
     ]
     if passages:
-        named = ", ".join(passages[:MOST_PASSAGES_NAMED] + ["…"] * (len(passages) > MOST_PASSAGES_NAMED))
+        named = first_few(passages, MOST_PASSAGES_NAMED)
         notes.append(f"Speech in another language was written down in that language, from {named}.")
     return notes
 
 
-def _glossary(recording: Recording, work: Work) -> list[str]:
-    prompt = recording.workbench.prompt
+def _glossary(work: Work) -> list[str]:
+    prompt = work.prompt
     if (fitted := work.engine.fitted(prompt)) == prompt:
         return []
     left_out = prompt.removeprefix(fitted.removesuffix(".")).strip(", .")

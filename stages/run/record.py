@@ -20,12 +20,12 @@ from ..split.split import Speech
 from ..store.dates import describe_source
 from ..transcribe.engine import Engine
 from ..transcribe.result import ChunkResult
-from .recording import Recording
+from .job import Job
 
 
 @dataclass(frozen=True)
 class Work:
-    """What the tasks up to the merge returned."""
+    """What the tasks up to the merge returned, and what they worked with."""
 
     audio: Audio
     speech: Speech
@@ -33,21 +33,21 @@ class Work:
     chunks: list[Chunk]
     heard: list[ChunkResult]
     voices: Voices
+    prompt: str
+    start_seconds: dict[str, float]
+    """Of downloading and loading the model."""
 
 
-def describe_run(
-    recording: Recording, work: Work, transcript: Transcript, summary: SummaryReport, notes: list[str]
-) -> Run:
-    chunks, meter = [result.report for result in work.heard], recording.meter
+def describe_run(job: Job, work: Work, transcript: Transcript, summary: SummaryReport, notes: list[str]) -> Run:
+    chunks, meter = [result.report for result in work.heard], job.meter
     inference = sum(attempt.seconds for chunk in chunks for attempt in chunk.attempts)
-    stage_seconds = recording.workbench.take_start_seconds() | meter.stage_seconds | {"inference": inference}
+    stage_seconds = work.start_seconds | meter.stage_seconds | {"inference": inference}
+    fingerprint = job.fingerprints[0].model_copy(update={"sha256": job.entry.sha256})
     return Run(
         status=transcript.status,
-        source=describe_source(
-            recording.source, recording.fingerprint, work.audio.creation_tag, recording.settings.timezone
-        ),
-        settings=shaping_settings(recording.settings),
-        versions=versions(recording.settings),
+        source=describe_source(job.source, fingerprint, work.audio.creation_tag, job.settings.timezone),
+        settings=shaping_settings(job.settings),
+        versions=versions(job.settings),
         engine=work.engine.report(),
         seconds=account(transcript, work.chunks),
         stage_seconds={name: round(seconds, 2) for name, seconds in stage_seconds.items()},

@@ -14,10 +14,10 @@ from ...schemas.state import Entry, Fingerprint, Outcome
 from ..audio.probe import probe
 from ..config.shaping import settings_key, shaping_settings
 from ..inbox.fragments import block_samples
-from ..meeting.earlier import check_replaceable
 from ..models.speech import conversions
+from ..replay.reading import check_replaceable
 from ..store.access import access_for_result
-from ..store.companions import may_be_transcript
+from ..store.companions import companions_of, may_be_transcript
 from ..store.files import check_writable, sha256
 from ..store.home import open_home
 from ..store.identity import Fingerprints
@@ -33,6 +33,7 @@ from ..system.usage import Meter
 from ..text.printing import printable
 from ..transcribe.start import best_build
 from .after_command import run_after_command
+from .job import Job
 from .workbench import Workbench
 
 # A file that kills its run must not keep the service busy for ever.
@@ -43,12 +44,6 @@ MAY_PASS = (Reason.UNAVAILABLE, Reason.WRONG_USAGE, Reason.ENGINE_FAILED)
 
 class Recording:
     """A manual run redoes what is missing or was made otherwise. Any other run goes by the ledger alone."""
-
-    # begin() sets these when there is work.
-    folder: ResultFolder
-    checkpoints: Path
-    scratch: Path
-    meter: Meter
 
     def __init__(self, workbench: Workbench, source: Path, force: bool = False, joined: Sequence[Path] = ()) -> None:
         self.workbench, self.settings, self.force = workbench, workbench.settings, force
@@ -78,23 +73,19 @@ class Recording:
         whole = sha256("".join(each.sha256 for each in self.fingerprints).encode())
         return first.model_copy(update={"sha256": whole}) if rest else first
 
-    @property
-    def settings_key(self) -> str:
-        return settings_key(self.settings, self.workbench.model.sha256, self.workbench.prompt)
-
-    def entry(self) -> Entry:
+    def _entry(self) -> Entry:
         """As it is now, for a recording that was begun."""
         assert self._claimed is not None
         return self.ledger.get(self._claimed.sha256) or self._claimed
 
-    def begin(self) -> Outcome | None:
+    def begin(self) -> Outcome | Job:
         """Waits for this machine's turn. An Outcome means that there is nothing to do, or that it can't be done."""
         try:
             return self._begin()
         except Exception as error:
             return self.fail(error)
 
-    def _begin(self) -> Outcome | None:
+    def _begin(self) -> Outcome | Job:
         check_writable(self.settings.output, "output")
         open_home(self.settings.home)
         if may_be_transcript(self.source) and self.source.is_file() and _defect(self.source):
@@ -112,20 +103,34 @@ class Recording:
         if defect:
             raise defect
 
-        access = access_for_result(self.source, self.ledger.output, self.settings)
-        self.folder = ResultFolder(
-            self.ledger.output / (entry.folder or folder_name(self.source, entry.sha256)), access
-        )
-        check_replaceable(self.folder)  # What would fail the delivery should stop the run before its work.
-        if self.folder.has(COMMITTED):
-            self.folder.finish()
+        return self._prepare(entry)
+
+    def _prepare(self, entry: Entry) -> Job:
+        output, settings = self.ledger.output, self.settings
+        # A new run must go where the user has moved the result, since that holds their changes.
+        folder = find_results(output, [entry]).get(entry.sha256) or output / folder_name(self.source, entry.sha256)
+        check_replaceable(folder)  # What would fail the delivery should stop the run before its work.
+        if (folder / COMMITTED).exists():
+            ResultFolder(folder).finish()
         self.workbench.load_engine()
-        self.checkpoints = self.settings.home / "checkpoints" / entry.sha256
-        open_checkpoints(self.checkpoints, afresh=self.force)
-        self.scratch, self.meter = new_audio_folder(self.settings.home), Meter()
-        self._held.callback(shutil.rmtree, self.scratch, ignore_errors=True)  # That also stops the audio's copy.
-        self._held.callback(self.meter.stop)
-        return None
+        checkpoints = settings.home / "checkpoints" / entry.sha256
+        open_checkpoints(checkpoints, afresh=self.force)
+        scratch, meter = new_audio_folder(settings.home), Meter()
+        self._held.callback(meter.stop)
+        self._held.callback(shutil.rmtree, scratch, ignore_errors=True)  # That also stops the audio's copy.
+        inputs = [*self.parts, *(path for part in self.parts for path in companions_of(part).people)]
+        return Job(
+            parts=self.parts,
+            fingerprints=self.fingerprints,
+            entry=entry,
+            settings=settings,
+            settings_key=settings_key(settings, self.workbench.model.sha256, self.workbench.prompt),
+            folder=folder,
+            access=access_for_result(inputs, output, settings),
+            checkpoints=checkpoints,
+            scratch=scratch,
+            meter=meter,
+        )
 
     def _import(self) -> Outcome:
         settings, say = self.settings, self.workbench.progress.say
@@ -155,7 +160,7 @@ class Recording:
         may_pass = failure.reason in MAY_PASS
         if self._claimed:
             with suppress(OSError):  # With a full disk not even this can be written.
-                if self.entry().folder:
+                if self._entry().folder:
                     self._record()  # What was delivered stays delivered.
                 else:
                     # Workers may die of the machine or of the file, so that counts as a crash.

@@ -5,16 +5,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ...schemas.errors import NightscribeError, UsageError
-from ...schemas.state import DigestState
-from ..archive.digest import DIGEST_STATE, DIGESTS
-from ..export.minutes import Minutes
-from ..meeting.delivered import Delivered
+from ..archive.digest import digests_in, locked_state
+from ..meeting.apply import holding, read_minutes
+from ..meeting.find import Meeting
 from ..speak.script import Passage, script_of
 from ..store.home import open_home
-from ..store.ledger import HIDDEN_FOLDER, Ledger
-from ..store.locks import file_lock
+from ..store.ledger import Ledger
 from ..store.prune import passing_audio_folder
-from ..store.records import read_if_sound
 from ..store.results import SPOKEN, ResultFolder
 from ..store.whereabouts import find_results
 from .workbench import Workbench
@@ -41,28 +38,26 @@ def has_extra() -> bool:
     return all(map(find_spec, ("piper", "unicode_rbnf")))
 
 
-def speak_meeting(folder: Path, workbench: Workbench) -> Spoken:
-    result = Delivered(folder, workbench.settings, workbench.progress.say, summarizes=False)
-    summary = result.minutes()
-    mp3, spoken = _read(script_of(Minutes(summary, result.published())), folder / SPOKEN, workbench)
-    with result:
-        if result.minutes() != summary:
+def speak_meeting(meeting: Meeting, workbench: Workbench) -> Spoken:
+    minutes = read_minutes(meeting.folder)
+    mp3, spoken = _read(script_of(minutes), meeting.folder / SPOKEN, workbench)
+    with holding(meeting, workbench.progress.say) as folder:
+        if read_minutes(meeting.folder).summary != minutes.summary:
             raise NightscribeError("The minutes were changed while they were read. Run it again.")
-        result.folder.replace({SPOKEN: mp3})
+        folder.replace({SPOKEN: mp3})
     return spoken
 
 
 def speak_digest(workbench: Workbench) -> Spoken | None:
     """None where the latest digest holds no meeting."""
     settings, ledger, script = workbench.settings, Ledger(workbench.settings.output), []
-    if not (digest := max(settings.output.glob(DIGESTS), default=None)):
+    if not (digest := max(digests_in(settings.output), default=None)):
         raise UsageError(f"There is no digest in {settings.output}. Name a meeting, or run `nightscribe sweep` first.")
-    state, text = read_if_sound(settings.output / HIDDEN_FOLDER / DIGEST_STATE, DigestState), digest.read_bytes()
-    told = {sha256 for sha256, each in ((state and state.told) or {}).items() if each.digest == digest.name}
+    with locked_state(ledger) as state:
+        text, told = digest.read_bytes(), state.digests[digest.name].meetings
     for folder in find_results(settings.output, [entry for entry in ledger.entries() if entry.sha256 in told]).values():
         try:
-            result = Delivered(folder, settings, workbench.progress.say, summarizes=False)
-            own = script_of(Minutes(result.minutes(), result.published()))
+            own = script_of(read_minutes(folder))
             _check_voice(own[0].language, workbench)
             script += own
         except NightscribeError as error:
@@ -70,7 +65,7 @@ def speak_digest(workbench: Workbench) -> Spoken | None:
     if not script:
         return None
     mp3, spoken = _read(script, digest.with_suffix(".mp3"), workbench)
-    with file_lock(settings.output / HIDDEN_FOLDER / "digest.lock"):
+    with locked_state(ledger):
         if digest.read_bytes() != text:
             raise NightscribeError("The digest was changed while it was read. Run it again.")
         ResultFolder(settings.output, digest.stat().st_mode & 0o777 | 0o111).replace({spoken.path.name: mp3})
@@ -97,6 +92,8 @@ def _read(script: list[Passage], path: Path, workbench: Workbench) -> tuple[byte
     left_out = [
         f"“{each.text}”: {each.verdict.fault}; we heard “{each.heard[:200]}”" for each in takes if each.verdict.fault
     ]
+    if aloud.cut_short:
+        left_out.append(f"The last {aloud.cut_short} lines, since it would be too long.")
     return aloud.mp3, Spoken(
         path=path,
         audio_seconds=round(seconds.pop("audio"), 1),
@@ -105,5 +102,5 @@ def _read(script: list[Passage], path: Path, workbench: Workbench) -> tuple[byte
         retried=sum(take.tries > 1 for take in takes),
         words=sum(take.verdict.words for take in takes),
         words_heard_again=sum(take.verdict.heard_again for take in takes),
-        left_out=left_out + [f"The last {aloud.cut_short} lines, since it would be too long."] * bool(aloud.cut_short),
+        left_out=left_out,
     )

@@ -6,7 +6,7 @@ from itertools import groupby, islice
 
 from ...schemas.base import Span, union
 from ...schemas.errors import NightscribeError
-from ...schemas.transcript import CROSSTALK, CROSSTALK_DOUBT, UNCERTAIN_SPEAKER, Gap, Segment, Transcript, Word
+from ...schemas.transcript import CROSSTALK, UNCERTAIN_SPEAKER, Cause, Gap, Segment, Transcript, Word
 from .voices import Turn, Voice, Voices
 from .words import is_sure, said_at, touching, voices_of
 
@@ -61,10 +61,10 @@ def divide(transcript: Transcript, voices: Voices) -> list[Part]:
 
 
 def doubts_with_crosstalk(transcript: Transcript, voices: Voices) -> list[Gap]:
-    doubts = [doubt for doubt in transcript.doubts if doubt.reason != CROSSTALK_DOUBT]
+    doubts = [doubt for doubt in transcript.doubts if doubt.cause != Cause.CROSSTALK]
     marked = union([*doubts, *transcript.gaps])
     doubts += [
-        Gap(start_ms=item.start_ms, end_ms=item.end_ms, reason=CROSSTALK_DOUBT)
+        Gap.of(item, Cause.CROSSTALK)
         for item in union(item for spans in voices.crosstalk.values() for item in spans)
         if item.length_ms - sum(each.overlap_ms(item) for each in touching(marked, item)) >= DOUBTFUL_CROSSTALK_MS
     ]

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ...schemas.correction import Attribution, Correction
 from ...schemas.language import CHINESE
+from ...schemas.log import Attribution, Correction
 from ...schemas.transcript import SPEAKER_LABELS, Segment, Speaker, Transcript, number_in_label
 from ..text.chinese import prevailing_script
 from .divide import divide, doubts_with_crosstalk

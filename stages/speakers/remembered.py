@@ -10,8 +10,8 @@ from ...schemas.errors import UsageError
 from ...schemas.voiceprint import Voiceprint
 from ..store.access import OWNER
 from ..store.files import short_key, write_atomic
-from ..store.home import make_private
-from ..store.records import read_if_sound, to_json
+from ..store.home import make_private, voiceprints
+from ..store.records import to_json
 from ..text.chinese import folded
 from .networks import without_line
 from .voices import Match, Voice
@@ -26,10 +26,6 @@ class Sample:
     vector: np.ndarray
     heard_ms: int
     is_phone: bool
-
-
-def voiceprints(home: Path) -> dict[Path, Voiceprint]:
-    return {path: each for path in sorted(home.glob("voices/*.json")) if (each := read_if_sound(path, Voiceprint))}
 
 
 def remember(name: str, sample: Sample, model_sha256: str, origin: tuple[str, int | None], home: Path) -> None:

@@ -27,16 +27,17 @@ def access_like(source: Path, place: Path) -> int:
     return access
 
 
-def access_for_result(source: Path, place: Path, settings: Settings) -> int:
-    return EVERYONE if settings.shared_results else access_like(source, place)
+def access_for_result(sources: Iterable[Path], place: Path, settings: Settings) -> int:
+    """A result is as private as the most private file that it is made from."""
+    return EVERYONE if settings.shared_results else access_to_all(sources, place)
 
 
-def access_to_all(folders: Iterable[Path], place: Path) -> int:
-    """For a file that quotes these results."""
+def access_to_all(sources: Iterable[Path], place: Path) -> int:
+    """The access for something in place that is made from all these files or folders."""
     access = EVERYONE
-    for folder in folders:
+    for source in sources:
         with suppress(FileNotFoundError):
-            access &= access_like(folder, place)
+            access &= access_like(source, place)
     return access
 
 

@@ -21,7 +21,7 @@ def checkpoint_stem(
     flash_attention: bool,
     engine: Identity | None = None,
 ) -> str:
-    """Part of the stored format: a change here leaves all existing checkpoints unused. Format 1 has no engine."""
+    """Part of the stored format: a change here leaves all existing checkpoints unused. Format 1 names no engine."""
     made_by = [engine.name, engine.build, engine.backend] if engine else []
     pieces = [(piece.start_ms, piece.end_ms) for piece in chunk.pieces]
     settings = sorted(decoding.model_dump(exclude_defaults=True).items())

@@ -38,7 +38,7 @@ def companions_of(path: Path) -> Companions:
     pattern = rf"audio(.*?)\d{{1,2}}{number}\.m4a" if number else r"audio_only_\d+_(?:\d+_)?(.*)\.m4a"
     own = sorted(each for each in path.with_name(PEOPLE).glob("audio*") if each.is_file() and not each.is_symlink())
     people = {each: _spaced(named[1]) for each in own if (named := re.fullmatch(pattern, each.name))}
-    return Companions(people, [video] * (path == mix and video.exists()))
+    return Companions(people, [video] if path == mix and video.exists() else [])
 
 
 def without_companions(paths: list[Path]) -> list[Path]:

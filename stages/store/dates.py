@@ -2,10 +2,11 @@
 
 import re
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from ...schemas.errors import UsageError
 from ...schemas.run import Source
 from ...schemas.state import Fingerprint
 from ..text.printing import printable
@@ -13,6 +14,7 @@ from .companions import zoom_folder_name, zoom_title
 
 # Devices without a clock write 1904, 1970 or 1980.
 EARLIEST_YEAR = 1995
+TYPED_YEARS = range(1900, 2201)
 EARLIEST_SHORT_DATE = datetime(2015, 1, 1)
 DATE_IN_NAME = re.compile(
     r"(?<!\d)((?:19|20)\d\d)[-_.年]?(\d\d)[-_.月]?(\d\d)日?"
@@ -70,3 +72,11 @@ def _moment(match: re.Match[str], century: int) -> datetime | None:
     with suppress(ValueError):
         return datetime(century + year, month, day)
     return None
+
+
+def read_day(typed: str) -> date:
+    with suppress(ValueError, OverflowError):
+        year, month, day = map(int, re.split("[-/.]", typed.strip()))
+        if year in TYPED_YEARS:
+            return date(year, month, day)
+    raise UsageError(f"Write --date like 2026-03-15, not {typed!r}.")

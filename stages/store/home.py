@@ -5,9 +5,11 @@ import stat
 from pathlib import Path
 
 from ...schemas.errors import UnavailableError
+from ...schemas.voiceprint import Voiceprint
 from .access import EVERYONE, OWNER, restrict
 from .files import check_writable
 from .paths import NOT_HIDDEN
+from .records import read_if_sound
 
 FOLDERS = {
     "audio",
@@ -60,3 +62,11 @@ def check_room(home: Path) -> None:
             f"The disk of the home folder {home} is full ({free // 10**6} MB are left). "
             "Free some space, or set NIGHTSCRIBE_HOME to another disk."
         )
+
+
+def voiceprints(home: Path) -> dict[Path, Voiceprint]:
+    return {path: each for path in sorted(home.glob("voices/*.json")) if (each := read_if_sound(path, Voiceprint))}
+
+
+def service_lock_path(home: Path) -> Path:
+    return home / "locks" / "service.lock"

@@ -10,13 +10,11 @@ from ...schemas.errors import NewerFormatError
 from ...schemas.state import Entry
 from .files import write_atomic
 from .locks import file_lock, is_held
-from .paths import NOT_HIDDEN
 from .records import read_if_sound, to_json
 
 HIDDEN_FOLDER = ".nightscribe"
 # Others hold a claim for an instant when they ask whether it is held.
 CLAIM_SECONDS = 2
-DEEPEST_RESULT = 3
 
 
 class Ledger:
@@ -28,7 +26,8 @@ class Ledger:
         return read_if_sound(self._place(sha256), Entry)
 
     def files(self) -> list[Path]:
-        return sorted(self.folder.glob(f"{NOT_HIDDEN}.json"))
+        """A sync program's conflict copy has a longer name, and is no entry."""
+        return sorted(self.folder.glob("[0-9a-f]" * 64 + ".json"))
 
     def entries(self, skip_newer: bool = False) -> list[Entry]:
         found = []
@@ -51,6 +50,11 @@ class Ledger:
 
     def forget(self, sha256: str) -> None:
         self._place(sha256).unlink(missing_ok=True)
+
+    def remove_copies(self, sha256: str) -> None:
+        """Those that a sync program has made of an entry."""
+        for path in self.folder.glob(f"{sha256}?*.json"):
+            path.unlink(missing_ok=True)
 
     def claim(self, sha256: str) -> BaseFileLock:
         """Held while a recording is worked on. The system frees it when its holder dies."""
@@ -75,6 +79,6 @@ class Ledger:
 
 
 def ledger_of(result: Path) -> Ledger:
-    """People sort results into subfolders of the output folder."""
-    above = [Ledger(folder) for folder in result.parents[:DEEPEST_RESULT]]
-    return next((ledger for ledger in above if ledger.folder.exists()), above[0])
+    """The nearest one above a result, which may lie in any subfolder of the output folder."""
+    above = [Ledger(folder) for folder in result.parents]
+    return next((ledger for ledger in above if ledger.folder.parent.exists()), above[0])

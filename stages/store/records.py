@@ -9,8 +9,6 @@ import orjson
 from pydantic import BaseModel, ValidationError
 
 from ...schemas.errors import NewerFormatError, NightscribeError
-from ..system.reuse import reuse
-from .files import sha256
 
 Stored = TypeVar("Stored", bound=BaseModel)
 FIRST_VERSION = b'{\n  "format_version": 1,'
@@ -25,7 +23,7 @@ def to_json(record: BaseModel) -> bytes:
 
 
 def refuse_newer(path: Path, model: type[BaseModel]) -> None:
-    """For a file that is read in another way, or about to be replaced. Damage is for its reader to report."""
+    """Raises for a file of a newer release. Damage is left for the file's reader to report."""
     with suppress(FileNotFoundError, orjson.JSONDecodeError):
         with path.open("rb") as file:  # Ours start with it, which spares parsing megabytes.
             if file.read(len(FIRST_VERSION)) == FIRST_VERSION:
@@ -35,11 +33,6 @@ def refuse_newer(path: Path, model: type[BaseModel]) -> None:
 
 def read_record(path: Path, model: type[Stored]) -> Stored:
     return parse_record(path.read_bytes(), path, model)
-
-
-def read_with_hash(path: Path, model: type[Stored]) -> tuple[Stored, str]:
-    digest = sha256(data := path.read_bytes())
-    return reuse(digest, lambda: parse_record(data, path, model)), digest
 
 
 def parse_record(json: bytes | str, path: Path, model: type[Stored]) -> Stored:
@@ -54,7 +47,7 @@ def parse_record(json: bytes | str, path: Path, model: type[Stored]) -> Stored:
 
 
 def read_if_sound(path: Path, model: type[Stored]) -> Stored | None:
-    """For state that can be made again."""
+    """Returns None for a missing or damaged file. It is for state that can be made again."""
     try:
         return read_record(path, model)
     except (FileNotFoundError, DamagedError):

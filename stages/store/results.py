@@ -24,12 +24,14 @@ from .stand_in import backstage, behind_stand_in, clear_backstage
 WRITTEN = ".written.json"
 TRANSCRIPT, TEXT, SUMMARY, MINUTES = "transcript.json", "transcript.txt", "summary.json", "summary.md"
 REPORT, AUDIO, RUN = "report.html", "audio.mp3", "run.json"
-CORRECTIONS, ORIGINAL = "corrections.json", "transcript.original.json"
-EDITS, UNEDITED = "edits.json", "summary.original.json"
+LOG, ORIGINAL, UNEDITED = "corrections.json", "transcript.original.json", "summary.original.json"
+OLDER_EDITS = "edits.json"
+SRT, VTT = "transcript.srt", "transcript.vtt"
 EXPORTS = {kind: f"minutes.{kind}" for kind in ("docx", "html", "md")}
 SPOKEN = "minutes.mp3"
 # They are made on demand, and removed when the meeting changes.
 ON_DEMAND = (*EXPORTS.values(), SPOKEN)
+DELIVERED = (TRANSCRIPT, TEXT, SRT, VTT, SUMMARY, MINUTES, REPORT, AUDIO, RUN, LOG, ORIGINAL, UNEDITED, OLDER_EDITS)
 INDEX = "index.html"
 # File systems allow 255 bytes, and a name grows when it is decomposed or superseded.
 LONGEST_STEM_BYTES = 120
@@ -43,7 +45,7 @@ Files = Mapping[str, bytes | Path | None]
 
 
 def folder_name(source: Path, source_sha256: str) -> str:
-    """Safe on every file system and as a command's argument."""
+    """A result's name, which is safe on every file system and as a command's argument."""
     name = zoom_folder_name(source) or source.stem
     stem = re.sub(r'[\x00-\x1f\x7f-\x9f\ud800-\udfff/\\:*?"<>|]', "_", unicodedata.normalize("NFC", name))
     stem = stem.encode()[:LONGEST_STEM_BYTES].decode(errors="ignore").strip(" .-")
@@ -99,7 +101,7 @@ class ResultFolder:
             lock.release()
 
     def finish(self) -> None:
-        """A change that was cut short where no stand-in is possible."""
+        """Finishes a change that was cut short on a disk that can't swap folders."""
         with self.locked():
             pass
 
@@ -121,6 +123,20 @@ class ResultFolder:
                     self._clear_up()
         notes, self._notes = self._notes + notes, []
         return notes
+
+    def remove(self) -> list[Path]:
+        """Removes our files, and returns what is left in the folder. A call that was cut short can be repeated."""
+        with self.locked():
+            ours = {*(self.written().sha256 or DELIVERED), WRITTEN}
+            # A folder is known for a result by the last three.
+            for path in sorted(self.path.iterdir(), key=lambda path: path.name in (TRANSCRIPT, RUN, WRITTEN)):
+                if path.name in ours and not path.is_dir():
+                    path.unlink()
+        if left := sorted(self.path.iterdir()):
+            return left
+        self.path.resolve().rmdir()
+        self.path.unlink(missing_ok=True)  # It may have been a link to the folder.
+        return []
 
     def _stage(self, files: Files) -> None:
         """All that needs room on the disk happens here, before anything has changed."""

@@ -1,36 +1,79 @@
-"""Where each delivered result is now. People rename, move and delete folders, and the ledger is not told."""
+"""Where each meeting's result is now. People rename, move, copy and delete folders, and the ledger is not told."""
 
-from collections.abc import Iterable
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from ...schemas.errors import NightscribeError
-from ...schemas.run import Run
+import orjson
+
+from ...schemas.run import Source
 from ...schemas.state import Entry
-from .ledger import DEEPEST_RESULT
-from .paths import NOT_HIDDEN
-from .records import read_record
-from .results import RUN, ResultFolder
+from .ledger import HIDDEN_FOLDER, Ledger
+from .results import RUN, TRANSCRIPT, WRITTEN, ResultFolder
 
 
 def find_results(output: Path, entries: Iterable[Entry]) -> dict[str, Path]:
-    """By the recording's hash. One that was deleted, or moved out of the output folder, is left out."""
-    named = {entry.sha256: output / entry.folder for entry in entries if entry.folder}
-    found = {sha256: folder for sha256, folder in named.items() if _holds_any(folder)}
-    if len(found) < len(named):
-        known = set(found.values())
-        for path in (
-            path
-            for depth in range(1, DEEPEST_RESULT + 1)
-            for path in sorted(output.glob(f"{NOT_HIDDEN}/" * depth + RUN))
-        ):
-            if path.parent not in known:
-                with suppress(NightscribeError, OSError):
-                    found.setdefault(read_record(path, Run).source.sha256, path.parent)
-    return {sha256: found[sha256] for sha256 in named if sha256 in found}
+    """By the meeting's id. One that was deleted, or moved out of the output folder, is left out."""
+    recorded = {entry.sha256: output / entry.folder for entry in entries if entry.folder}
+    found = {meeting_id: folder for meeting_id, folder in recorded.items() if _still_holds(folder, meeting_id)}
+    if len(found) < len(recorded):
+        everywhere = by_meeting(output, {folder: meeting_id_in(folder) for folder in result_folders(output)})
+        found = {meeting_id: folders[0] for meeting_id, folders in everywhere.items()} | found
+    return {meeting_id: found[meeting_id] for meeting_id in recorded if meeting_id in found}
 
 
-def _holds_any(folder: Path) -> bool:
+def result_folders(output: Path) -> Iterator[Path]:
+    """At any depth. A subfolder with a ledger of its own is another output folder, and is left out."""
+    pending = [(str(output), False)]
+    while pending:
+        folder, is_link = pending.pop()
+        with suppress(OSError), os.scandir(folder) as listing:
+            entries = {entry.name: entry for entry in listing}
+            if folder != str(output) and is_result(entries):
+                yield Path(folder)
+            if not is_link and (folder == str(output) or HIDDEN_FOLDER not in entries):
+                below = (entry for name, entry in entries.items() if not name.startswith(".") and entry.is_dir())
+                pending += [(entry.path, entry.is_symlink()) for entry in below]
+
+
+def is_result(names: Iterable[str]) -> bool:
+    """Whether a folder with these files is a result, if only an unfinished or half-deleted one."""
+    return len({TRANSCRIPT, RUN, WRITTEN}.intersection(names)) >= 2
+
+
+def by_meeting(output: Path, ids: Mapping[Path, str | None]) -> dict[str, list[Path]]:
+    """Groups folders by their meetings' ids. The first of each is the meeting's result, and the others are copies."""
+    groups: dict[str, list[Path]] = defaultdict(list)
+    for folder, meeting_id in ids.items():
+        if meeting_id:
+            groups[meeting_id].append(folder)
+    for meeting_id, folders in groups.items():
+        if len(folders) > 1:
+            entry = Ledger(output).get(meeting_id)
+            recorded = output / entry.folder if entry and entry.folder else None
+            # Sync programs make a conflict copy's name longer.
+            folders.sort(key=lambda folder: (folder != recorded, folder.is_symlink(), len(folder.name), folder))
+    return groups
+
+
+def source_of(folder: Path) -> Source | None:
+    """From run.json, without checking the rest of that file."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        return Source.model_validate(orjson.loads((folder / RUN).read_text("utf-8-sig"))["source"])
+    return None
+
+
+def meeting_id_in(folder: Path) -> str | None:
+    """A meeting's id is the hash of its recording. None for an unfinished or damaged result."""
+    source = source_of(folder)
+    return source and source.sha256
+
+
+def _still_holds(folder: Path, meeting_id: str) -> bool:
+    if found := meeting_id_in(folder):
+        return found == meeting_id
     try:
         return any(map(ResultFolder(folder).has, [RUN, *ResultFolder(folder).written().sha256]))
     except PermissionError:  # Another user's private result.

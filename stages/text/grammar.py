@@ -40,3 +40,6 @@ INSTRUCTION = any_of(
     r"\bnote to the (?:AI|assistant|summari[sz]er)\b",
     r"(?:忽略|无视|忘记).{0,12}(?:指令|指示|提示)",
 )
+
+
+PROMISE = re.compile(r"(?i)I(?:'ll| will|'m going to| am going to) (?!need|ask you|let you|leave)|我(?:会|来|去|负责)")

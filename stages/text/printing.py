@@ -1,10 +1,12 @@
 """Names, messages and times as they are shown and stored."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 Say = Callable[[str], None]
 """Tells the user one line."""
+# A terminal's colours and cursor moves, and its commands that carry a text, such as a window's title.
+ESCAPE_CODE = re.compile(r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\)")
 
 
 def printable(text: object) -> str:
@@ -30,3 +32,13 @@ def read_clock(stamp: str) -> int:
 
 def one_line(text: object) -> str:
     return printable(" ".join(str(text).split()))
+
+
+def plain_line(text: str) -> str:
+    """For speech from another program, which may have been copied from a terminal."""
+    return one_line(ESCAPE_CODE.sub("", text))
+
+
+def first_few(names: Sequence[object], most: int) -> str:
+    listed = ", ".join(map(str, names[:most]))
+    return f"{listed}, …" if len(names) > most else listed

@@ -11,6 +11,7 @@ from .chinese import HAN, converter
 
 # Scripts written without spaces, where a character is the unit: Han, kana, Thai, Lao, Tibetan, Burmese, Khmer.
 UNSPACED = f"{HAN}\u3041-\u30fa\u30fc-\u30ff\u0e01-\u0fff\u1000-\u109f\u1780-\u17ff"
+LETTER = rf"[^\W{UNSPACED}]"
 OPENERS = "「『（《〈【“‘([¿¡"
 WIDE_MARKS = "，。、！？；："
 WORD = re.compile(

@@ -33,8 +33,6 @@ class Attempts:
     engine: Engine
     audio: str
     folder: Path
-    trusts_format_1: bool = False
-    """Such checkpoints don't say what made them, so they may hold the nonsense of a GPU that is now turned off."""
     encoder_threads: int = 0
 
     def make(self, chunk: Chunk, decoding: Decoding) -> Attempt:
@@ -44,7 +42,7 @@ class Attempts:
             checkpoint_stem(chunk, decoding, engine.model.sha256, audio, engine.flash_attention, made_by)
             for made_by in (engine.identity, None)
         )
-        for each in [stem, format_1_stem] if self.trusts_format_1 else [stem]:
+        for each in (stem, format_1_stem):
             if data := read_checkpoint(self.folder, each):
                 return Attempt(chunk, decoding, check_attempt(data, chunk.local), 0.0, from_checkpoint=True)
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from ...schemas.base import union
 from ...schemas.chunk import Chunk
-from ...schemas.finding import Kind, Repair
+from ...schemas.finding import Repair
 from ...schemas.run import AttemptReport, ChunkReport
-from ...schemas.transcript import RETRIED, Gap, Word
-from ..validate.repair import DOUBTS, repair
+from ...schemas.transcript import RETRIED, Cause, Gap, Word
+from ..validate.repair import repair
 from .ladder import Climb
 from .placing import left_bare, placed
 
@@ -38,7 +38,7 @@ def conclude(climb: Climb) -> ChunkResult:
         chunk = attempt.chunk
         if not attempt.usable:
             reason = f"chunk {chunk.index}: {attempt.checked.findings[-1].message}"
-            gaps += [Gap(**piece.model_dump(), reason=reason) for piece in chunk.pieces]
+            gaps += [Gap.of(piece, Cause.ENGINE_FAILED, reason) for piece in chunk.pieces]
             continue
         repaired = repair(attempt.checked, chunk.length_ms)
         repairs[id(attempt)] = repaired.repairs
@@ -49,10 +49,10 @@ def conclude(climb: Climb) -> ChunkResult:
         ]
         heard.append(Heard(chunk, words))
         bare = left_bare(repaired.words, words, chunk)
-        doubts += [Gap(**sound.model_dump(), reason=DOUBTS[Kind.SOUND_WITHOUT_TEXT]) for sound in bare]
+        doubts += [Gap.of(sound, Cause.SOUND_WITHOUT_TEXT) for sound in bare]
         for doubt in repaired.doubts:
             parts = union(chunk.to_recording(doubt) or [chunk.place(doubt)], DOUBT_BRIDGE_MS)
-            doubts += [Gap(**part.model_dump(), reason=doubt.reason) for part in parts]
+            doubts += [doubt.at(part) for part in parts]
     report = ChunkReport(
         **climb.chunk.extent.model_dump(),
         index=climb.chunk.index,

@@ -4,19 +4,19 @@ from dataclasses import dataclass, replace
 
 from ...schemas.base import Span, span
 from ...schemas.finding import Finding, Kind, Repair
-from ...schemas.transcript import Gap, Word
+from ...schemas.transcript import Cause, Gap, Word
 from .check import UNDECODABLE, Checked, fix_mojibake
 from .words import RawWord, raw_bytes
 
 # Nobody speaks faster than this, so repeats squeezed into less time were not said.
 SHORTEST_WORD_MS = 120
 DOUBTS = {
-    Kind.SPEECH_WITHOUT_TEXT: "speech was heard, but no words were recognised",
-    Kind.SOUND_WITHOUT_TEXT: "a few words may be missing",
-    Kind.UNINTELLIGIBLE: "a distant voice could not be made out",
-    Kind.TOKEN_LIMIT: "the engine stopped early, so words may be missing",
-    Kind.LOOP: "the engine repeated itself, so words may be missing",
-    Kind.PROMPT_ECHO: "the engine recited the glossary, so words may be missing",
+    Kind.SPEECH_WITHOUT_TEXT: Cause.SPEECH_WITHOUT_TEXT,
+    Kind.SOUND_WITHOUT_TEXT: Cause.SOUND_WITHOUT_TEXT,
+    Kind.UNINTELLIGIBLE: Cause.UNINTELLIGIBLE,
+    Kind.TOKEN_LIMIT: Cause.TOKEN_LIMIT,
+    Kind.LOOP: Cause.LOOP,
+    Kind.PROMPT_ECHO: Cause.PROMPT_ECHO,
 }
 UNFLAGGED = {Kind.SPLIT_CHARACTER}
 
@@ -53,7 +53,7 @@ def repair(checked: Checked, audio_ms: int) -> Repaired:
             )
             indexes = indexes[-1:]
         if finding.kind in DOUBTS and finding.where and (leave_out or not indexes):
-            doubts.append(Gap(**_within(finding.where, 0, audio_ms).model_dump(), reason=DOUBTS[finding.kind]))
+            doubts.append(Gap.of(_within(finding.where, 0, audio_ms), DOUBTS[finding.kind]))
         if finding.kind not in UNFLAGGED:
             for index in indexes:
                 flags[index].add(finding.kind.value)

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from ...schemas.attempt import AttemptFile
 from ...schemas.base import Record
-from ...schemas.correction import Corrections
-from ...schemas.edit import Edits
 from ...schemas.errors import NightscribeError
 from ...schemas.finding import Finding, Kind, Weight
+from ...schemas.log import Log
+from ...schemas.older import OlderEdits
 from ...schemas.run import Run
 from ...schemas.state import Entry
 from ...schemas.summary import SECTIONS, Summary
@@ -21,7 +21,7 @@ from ..audio.probe import probe
 from ..store.checkpoints import CHECKPOINT_NAME, is_undamaged
 from ..store.files import sha256
 from ..store.records import read_if_sound, refuse_newer
-from ..store.results import COMMITTED, CORRECTIONS, EDITS, RUN, SUMMARY, TRANSCRIPT, ResultFolder
+from ..store.results import COMMITTED, LOG, OLDER_EDITS, RUN, SUMMARY, TRANSCRIPT, ResultFolder
 from ..text.words import WORD, word_key
 from .check import check_attempt, fix_mojibake
 from .content import find_loops
@@ -85,10 +85,10 @@ def _format_of(path: Path, data: bytes) -> type[Record]:
         return AttemptFile
     if has("stage_seconds") or path.name == RUN:
         return Run
-    if path.name == CORRECTIONS:
-        return Corrections
-    if path.name == EDITS:
-        return Edits
+    if path.name == LOG:
+        return Log
+    if path.name == OLDER_EDITS:
+        return OlderEdits
     if has("transcript_sha256") or path.name == SUMMARY:
         return Summary
     if has("unfinished_tries"):

@@ -7,11 +7,11 @@ from pathlib import Path
 from ....schemas.language import split_language
 from ....schemas.settings import Settings
 from ....schemas.summary import Unverified
-from ...meeting.minutes import own_memory
 from ...minutes.check.check import Checker, Claim
 from ...minutes.check.lines import Line
 from ...minutes.write import prompts
 from ...models.chat.asking import Asker, numbered
+from ...models.chat.choice import own_memory
 from ...models.chat.servers import open_server
 from ...models.vectors.encoder import Encoder
 from ...text.chinese import to_script

@@ -10,7 +10,7 @@ import orjson
 from ....schemas.errors import NightscribeError, UsageError
 from ....schemas.settings import Settings
 from ...models.chat.chat import ModelError
-from ...models.chat.servers import with_chosen_summarizer
+from ...models.chat.choice import with_chosen_summarizer
 from ...models.vectors.encoder import Encoder, load_encoder
 from ...system.cures import explain
 from ...text.printing import Say, one_line

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from ...text.terms import STOP_WORDS, TOKEN, plain, stem, terms, word_set
-from ...text.words import UNSPACED
+from ...text.words import LETTER
 
 MONTHS = [name.lower() for name in calendar.month_name[1:]]
 CHINESE_MONTHS = ["一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二"]
@@ -77,7 +77,6 @@ def _words(text: str) -> list[str]:
 def _is_named(name: str, typed: str) -> bool:
     """By the whole name, or by its first word with its capital: "Will" is not "will"."""
     whole, first = re.escape(plain(name)), re.escape(plain(name).split()[0])
-    edge = rf"[^\W{UNSPACED}]"
     either = (
         rf"(?i:{whole})|(?<!^){first}"
         if " " in name
@@ -85,7 +84,7 @@ def _is_named(name: str, typed: str) -> bool:
         if name.lower() not in STOP_WORDS
         else rf"(?<!^){whole}"
     )
-    return len(name) > 1 and bool(re.search(rf"(?<!{edge})(?:{either})(?!{edge}| \d)", plain(typed)))
+    return len(name) > 1 and bool(re.search(rf"(?<!{LETTER})(?:{either})(?!{LETTER}| \d)", plain(typed)))
 
 
 def _period(said: str, today: date) -> tuple[tuple[date, date] | None, tuple[int, int], bool]:

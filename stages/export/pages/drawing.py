@@ -60,7 +60,7 @@ def draw(transcript: Transcript, run: Run) -> Drawing:
         said.setdefault(segment.speaker, []).append(segment)
     return Drawing(
         speakers={name: path(segments) for name, segments in said.items()} or {None: ""},
-        pauses=path(subtract([span(0, transcript.duration_ms)], [*heard, *transcript.gaps]) * (not run.is_imported)),
+        pauses="" if run.is_imported else path(subtract([span(0, transcript.duration_ms)], [*heard, *transcript.gaps])),
         marks={kind: bars for kind, bars in marks.items() if bars},
     )
 

@@ -80,9 +80,9 @@ FORM_WORDS = {
     "forget": ("Forget", "彻底删除", "徹底刪除"),
     "forget_title": ("Forget this meeting?", "彻底删除这次会议？", "徹底刪除這次會議？"),
     "forget_help": (
-        "This removes its folder with all files in it, and every trace that nightscribe holds. It can't be undone.",
-        "这会删除它的文件夹、其中的所有文件，以及 nightscribe 保存的一切痕迹，且无法撤销。",
-        "這會刪除它的資料夾、其中的所有檔案，以及 nightscribe 保存的一切痕跡，且無法復原。",
+        "This removes its result, and every trace that nightscribe holds. Your own files stay. It can't be undone.",
+        "这会删除它的结果，以及 nightscribe 保存的一切痕迹，且无法撤销。你自己的文件会保留。",
+        "這會刪除它的結果，以及 nightscribe 保存的一切痕跡，且無法復原。你自己的檔案會保留。",
     ),
 }
 TOLD = {

@@ -4,24 +4,19 @@ import os
 import sqlite3
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ...store.access import access_to_all
-from ...store.results import INDEX, REPORT, TEXT, ResultFolder
+from ...store.results import REPORT, TEXT
 from ...text.chinese import folding_table
 from ...text.printing import printable
 from .page import render, render_plain
 from .page_wording import page_wording
 
 FILTERED = ("name", "title", "speakers", "overview")
-
-
-def publish_index(output: Path, meetings: Sequence[sqlite3.Row]) -> list[str]:
-    access = access_to_all((output / os.fsdecode(row["folder"]) for row in meetings), output)
-    return ResultFolder(output, access).replace({INDEX: to_index(output, meetings)})
 
 
 def to_index(output: Path, meetings: Sequence[sqlite3.Row], editing: dict[str, Any] | None = None) -> bytes:
@@ -41,19 +36,20 @@ def to_index(output: Path, meetings: Sequence[sqlite3.Row], editing: dict[str, A
         language,
         editing,
         months=[(month, list(rows)) for month, rows in groupby(ordered, lambda row: (row["recorded_at"] or "")[:7])],
-        titles={printable(os.fsdecode(row["folder"])): row["title"] for row in ordered},
+        titles={printable(output / os.fsdecode(row["folder"])): row["title"] for row in ordered},
         folder=folder,
         link=link,
-        place=_place,
+        place=partial(_place, output),
         data={"folding": folding_table("".join(f"{row[name]}" for row in ordered for name in FILTERED))},
     )
 
 
-def found_page(language: str, **found: object) -> bytes:
+def found_page(output: Path, language: str, **found: object) -> bytes:
     """The part of the index that shows a search's matches, or a question's answer."""
-    return render_plain("found", words=page_wording(language), place=_place, **found)
+    return render_plain("found", words=page_wording(language), place=partial(_place, output), **found)
 
 
-def _place(found: Any) -> str:
-    """From the index to a match, a source or an action."""
-    return f"./{quote(Path(found.folder).name)}/{REPORT}" + f"#s{found.segment_id}" * (found.segment_id is not None)
+def _place(output: Path, found: Any) -> str:
+    """The link from the index to a match, a source or an action."""
+    report = f"./{quote(os.path.relpath(found.folder, printable(output)))}/{REPORT}"
+    return report if found.segment_id is None else f"{report}#s{found.segment_id}"

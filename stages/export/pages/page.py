@@ -14,20 +14,20 @@ from .editing_wording import TOLD
 from .page_wording import length, page_wording
 
 TEMPLATES, SCRIPT_FOLDER = Path(__file__).with_name("templates"), Path(__file__).with_name("scripts")
-# Those of a page on the disk, and those that editing adds.
 SCRIPTS = {
-    "report": (["page", "words", "player", "finder", "doubts", "copy", "keys"], ["server", "saving", "forms"]),
-    "index": (["page", "words", "filter"], ["server", "archive"]),
+    "report": ["page", "words", "player", "finder", "doubts", "copy", "keys"],
+    "index": ["page", "words", "filter"],
 }
+EDITING_SCRIPTS = {"report": ["server", "saving", "forms"], "index": ["server", "archive"]}
 
 
 def render(kind: str, language: str, editing: dict[str, Any] | None, /, **values: object) -> bytes:
     """With editing, the page has forms, and its scripts get editing["state"]."""
-    names = [*SCRIPTS[kind][0], *SCRIPTS[kind][1] * bool(editing)]
+    names, styles = SCRIPTS[kind], ["style.css"]
+    if editing:
+        names, styles = names + EDITING_SCRIPTS[kind], [*styles, "editing.css"]
     script = "\n".join(SCRIPT_FOLDER.joinpath(f"{name}.js").read_text("utf-8") for name in names)
-    style = "".join(
-        TEMPLATES.joinpath(name).read_text("utf-8") for name in ["style.css", *["editing.css"] * bool(editing)]
-    )
+    style = "".join(TEMPLATES.joinpath(name).read_text("utf-8") for name in styles)
     policy = (
         f"default-src 'none'; style-src '{_policy_hash(style)}'; script-src '{_policy_hash(script)}'; "
         "media-src 'self' file: blob:; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"

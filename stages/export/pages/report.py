@@ -1,7 +1,6 @@
 """report.html: the minutes, the transcript and a player. It needs only the audio beside it."""
 
 import re
-from collections.abc import Callable
 from pathlib import Path
 
 from markupsafe import Markup
@@ -9,15 +8,14 @@ from markupsafe import Markup
 from ....schemas.language import CHINESE
 from ....schemas.run import Run
 from ....schemas.summary import Summary
-from ....schemas.transcript import CROSSTALK_DOUBT, HARMLESS_FLAGS, Segment, Transcript
-from ...system.reuse import reuse, reused
+from ....schemas.transcript import HARMLESS_FLAGS, Segment, Transcript
 from ...text.chinese import folding_table, prevailing_script
 from ...text.words import join_texts
 from ..document import for_clipboard
 from ..doubts import doubts_within
 from ..minutes import Minutes, held_at
 from ..people import people, without_lone_label
-from ..transcript import Notice, Paragraph, blocks
+from ..transcript import Notice, blocks
 from ..wording import why_in_doubt
 from . import drawing
 from .page import render
@@ -61,16 +59,6 @@ def to_report(
     drawn = drawing.draw(transcript, run)
     colours = {name: f"voice-{number % COLOURS}" for number, name in enumerate(filter(None, drawn.speakers))}
 
-    def once(draw: Callable[..., str], block: Paragraph | Notice) -> str:
-        """The key holds all that a block's HTML is made of."""
-        if isinstance(block, Notice):
-            return reuse((block.kind, id(block.stretch), language), lambda: draw(block), block)
-        colour = colours.get(block.speaker or "")
-        own = [each for said in block.segments for each in (said, *duplicates.get(said.id, []))]
-        marks = [doubt for each in block.segments for doubt in within.get(each.id, [])]
-        key = (*map(id, own + marks), *[heard.get(each.id) for each in own], colour, language, script)
-        return reuse(key, lambda: draw(block), own + marks)
-
     return render(
         "report",
         language,
@@ -85,16 +73,15 @@ def to_report(
         run=run,
         audio=audio,
         minutes=minutes,
-        why=lambda stored: why_in_doubt(stored, language),
+        why=lambda stretch: why_in_doubt(stretch, language),
         segments=segments,
         duplicates=duplicates,
         blocks=lambda notice, paragraph: Markup().join(
-            once(notice if isinstance(block, Notice) else paragraph, block) for block in blocks(transcript)
+            notice(block) if isinstance(block, Notice) else paragraph(block) for block in blocks(transcript)
         ),
         doubts=doubts,
         within=within,
-        crosstalk=CROSSTALK_DOUBT,
-        gap_between=lambda first, second: " " * (join_texts([first, second]) != first + second),
+        gap_between=lambda first, second: "" if join_texts([first, second]) == first + second else " ",
         heard=heard,
         drawing=drawn,
         voice=lambda speaker: colours.get(speaker, ""),
@@ -109,7 +96,6 @@ def to_report(
     )
 
 
-@reused
 def _word_times(segment: Segment) -> list[int]:
     """Each word's start within the segment, then its length as JavaScript counts."""
     texts = [word.text for word in segment.words]

@@ -9,8 +9,9 @@ import numpy as np
 from ....schemas.transcript import number_in_label
 from ...models.vectors.encoder import Encoder
 from ...text import grammar
+from ...text.grammar import PROMISE
 from ...text.terms import plain
-from ...text.words import UNSPACED
+from ...text.words import LETTER, UNSPACED
 from ..check.lines import Line
 from . import cues
 from .evidence import said
@@ -33,8 +34,6 @@ BESIDE_DATE = re.compile(
 )
 NEXT_AFTER_NOUN = re.compile(r"(?i) (?:que viene|que vem|prochaine?|pr[óo]xim[ao]|prossim[ao])\b")
 HOUR_BEFORE_DAY = re.compile(r"(?i)\b(?:by|before) \d[\d:.]* ?(?:[ap]\.?m\.?|o'clock)? $")
-PROMISE = re.compile(r"(?i)I(?:'ll| will|'m going to| am going to) (?!need|ask you|let you|leave)|我(?:会|来|去|负责)")
-LETTER = rf"[^\W{UNSPACED}]"
 
 
 class Found(NamedTuple):

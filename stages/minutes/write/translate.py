@@ -24,14 +24,8 @@ FULLY_CHECKED = {"en", "zh"}
 MOST_GROWTH = 3
 
 
-def in_script(summary: Summary, language: str) -> Summary:
-    script = split_language(language)[1]
-    texts = {text: to_script(text, script) for text in _texts(summary, with_owners=True) if script}
-    return _rewritten(summary, texts, language, is_translated=False)
-
-
 def translate(summary: Summary, language: str, asker: Asker) -> Summary:
-    sources = _texts(summary, with_owners=False)
+    sources = _texts(summary)
     script, texts = split_language(language)[1], {}
     problem = "the translation changed a fact or was in another language"
     try:
@@ -43,8 +37,8 @@ def translate(summary: Summary, language: str, asker: Asker) -> Summary:
     except ModelError as error:
         problem = str(error)
     notes = [f"{len(sources) - len(texts)} line(s) are not translated: {problem}."] if len(texts) < len(sources) else []
-    translated = _rewritten(summary, texts, language if texts else summary.language, is_translated=True)
-    return translated.model_copy(update={"notes": summary.notes + notes})
+    facts = {"language": language if texts else summary.language, "notes": summary.notes + notes}
+    return _with_translations(summary, texts).model_copy(update=facts)
 
 
 def _is_faithful(source: str, text: str, source_language: str | None, language: str) -> bool:
@@ -62,17 +56,13 @@ def _is_faithful(source: str, text: str, source_language: str | None, language: 
     return not (is_flipped or dates(source) != dates(text) or numbers(source, old) - possible_numbers(text, new))
 
 
-def _texts(summary: Summary, with_owners: bool) -> list[str]:
-    texts = [text for item in summary.items for text in (item.text, item.due, item.owner if with_owners else None)]
+def _texts(summary: Summary) -> list[str]:
+    texts = [text for item in summary.items for text in (item.text, item.due)]
     return list(dict.fromkeys(filter(None, [summary.title, *texts])))
 
 
-def _rewritten(summary: Summary, texts: dict[str, str], language: str | None, is_translated: bool) -> Summary:
-    def rewrite(item: Item) -> Item:
-        fields = {"text": item.text, "owner": item.owner, "due": item.due}
-        changes = {name: texts.get(value, value) for name, value in fields.items() if value}
-        kept = {"original": item.text, "is_quotation": False} if is_translated and item.text in texts else {}
-        return item.model_copy(update=changes | kept)
+def _with_translations(summary: Summary, texts: dict[str, str]) -> Summary:
+    def keep_original(item: Item) -> Item:
+        return item.model_copy(update={"original": item.text, "is_quotation": False}) if item.text in texts else item
 
-    title = summary.title and texts.get(summary.title, summary.title)
-    return summary.with_items(rewrite).model_copy(update={"language": language, "title": title})
+    return summary.with_items(keep_original).reworded(lambda text: texts.get(text, text))

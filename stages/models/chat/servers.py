@@ -2,23 +2,13 @@
 
 from contextlib import AbstractContextManager
 
-from ....schemas.model import WRITER
 from ....schemas.settings import Settings
 from ...text.printing import Say
-from ..helpers import GGUF, Fetching, helper_path
+from ..helpers import Fetching
 from .chat import ChatServer
 from .llama import find_gguf, llama_server
 from .ollama import Ollama, ollama_url
 from .openai_style import OpenAIStyle
-
-
-def with_chosen_summarizer(settings: Settings) -> Settings:
-    """With auto decided. It never starts a download."""
-    if settings.summarizer != "auto":
-        return settings
-    if helper_path(WRITER, settings.models_dir, GGUF).exists():
-        return settings.model_copy(update={"summarizer": "gguf", "summarizer_model": WRITER})
-    return settings.model_copy(update={"summarizer": "builtin"})
 
 
 def open_server(

@@ -73,7 +73,7 @@ function openCorrection() {
   fields.scope.value = part ? "here" : "throughout";
   showPassage(dialog, part ? [part] : []);
   openForm(dialog, () => {
-    const place = fields.scope.value === "here" && { segment: part.id, offset: [...part.text.slice(0, part.from)].length };
+    const place = fields.scope.value === "here" && { segments: [part.id], offset: [...part.text.slice(0, part.from)].length };
     const change = { kind: "correct", old: fields.old.value, new: fields.new.value, to_glossary: fields.glossary.checked };
     return saveFor(place ? [part] : [], dialog, { ...change, ...place });
   });
@@ -91,7 +91,7 @@ function openAttribution(parts = passage()) {
   showPassage(dialog, parts);
   openForm(dialog, (chosen) => {
     if (!(chosen || speaker.value.trim())) throw new Error(words.needs_name);
-    return saveFor(parts, dialog, { kind: "attribute", segments: parts.map(({ id }) => id), speaker: chosen || speaker.value });
+    return saveFor(parts, dialog, { kind: "correct", segments: parts.map(({ id }) => id), speaker: chosen || speaker.value });
   });
 }
 
@@ -159,22 +159,22 @@ function openFields(dialog, values, saveChanged) {
   openForm(dialog, () => saveChanged(Object.fromEntries(changed().map((name) => [name, fields[name].value]))));
 }
 
-function openItem({ key, ...values }, isPossible = false) {
+function openItem({ id, ...values }, isPossible = false) {
   const dialog = byId("item-dialog");
   const { section } = fieldsOf(dialog);
   section.replaceChildren(...Object.entries(editing.sections).map(([name, title]) => new Option(title, name)));
   fillPeople();
   openFields(dialog, values, (changed) => {
-    if (!key || isPossible) changed.section = section.value;
-    return Object.keys(changed).length && save({ kind: "edit", item: key, ...changed });
+    if (!id || isPossible) changed.section = section.value;
+    return Object.keys(changed).length && save({ kind: "edit", item: id, ...changed });
   });
 }
 
-const itemOf = (button) => editing.items[button.closest("[data-item]").dataset.item];
+const itemOf = (button) => editing.items.find(({ id }) => id === Number(button.closest("[data-item]").dataset.item));
 on("click", ".reword", (button) => openItem(itemOf(button), Boolean(button.parentElement.querySelector(".confirm"))));
 on("click", ".add", (button) => openItem({ section: button.value, text: "", owner: "", due: "" }));
-on("click", ".strike", (button) => saveAtOnce({ kind: "edit", item: itemOf(button).key, strikes: true }));
-on("click", ".confirm", (button) => saveAtOnce({ kind: "edit", item: itemOf(button).key, section: itemOf(button).section }));
+on("click", ".strike", (button) => saveAtOnce({ kind: "edit", item: itemOf(button).id, strikes: true }));
+on("click", ".confirm", (button) => saveAtOnce({ kind: "edit", item: itemOf(button).id, section: itemOf(button).section }));
 on("click", "#set-title", () => {
   const values = { title: editing.title, date: editing.date };
   openFields(byId("title-dialog"), values, (changed) => {

@@ -26,6 +26,7 @@ function replaceReport(page) {
 
   data = dataOf(page);
   document.title = page.title;
+  page.querySelector("nav a").href = document.querySelector("nav a").href; // The meeting may lie in a subfolder.
   const fresh = all(REPLACED, page);
   all(REPLACED).forEach((old, index) => old.replaceWith(fresh[index]));
   replaceBlocks(page);

@@ -1,0 +1,87 @@
+"""Render a digest: each new meeting in brief, what failed and why, and the open actions that are due."""
+
+import os
+from collections import Counter
+from contextlib import suppress
+from datetime import date, timedelta
+from pathlib import Path
+from urllib.parse import quote
+
+from ...schemas.errors import NightscribeError
+from ...schemas.state import DigestContent, Entry
+from ...schemas.summary import Summary
+from ..export.document import Document, to_markdown
+from ..export.markdown import escape
+from ..export.minutes import Minutes
+from ..export.wording import wording
+from ..replay.reading import read_edition
+from ..store.paths import path_from_uri
+from ..store.records import read_record
+from ..store.results import MINUTES, REPORT, SUMMARY, TEXT
+
+SHOWN = ("overview", "decisions", "actions")
+# Nobody has to mark actions as done, so the list must not grow for ever.
+DAYS_BACK, DAYS_AHEAD = 14, 7
+
+
+def digest_text(
+    day: date, content: DigestContent, entries: dict[str, Entry], folders: dict[str, Path], output: Path
+) -> bytes:
+    """entries and folders are by the meetings' ids."""
+    minutes = {each: _minutes(folders[each]) for each in content.meetings if each in folders}
+    languages = Counter(each.summary.language for each in minutes.values() if each)
+    words = wording(max(languages, key=languages.__getitem__, default=None))
+    failed = sum(problem.file is not None for problem in content.problems)
+    blocks = [f"# {words['digest'].format(day)}\n", f"{words['counts'].format(len(content.meetings), failed)}\n"]
+    if problems := [": ".join(filter(None, [each.file, each.message])) for each in content.problems]:
+        blocks += [f"## {words['attention']}\n", "".join(f"- {escape(line)}\n" for line in problems)]
+    if due := [line for each in content.due_from if each in folders for line in due_lines(folders[each], output, day)]:
+        blocks += [f"## {words['due_soon']}\n", "".join(sorted(due))]
+    for each in content.meetings:
+        if each in entries:
+            blocks.append(_meeting(entries[each], folders.get(each), minutes.get(each), output))
+    return "\n".join(blocks).encode()
+
+
+def due_lines(folder: Path, output: Path, today: date) -> list[str]:
+    """A meeting's open actions that are overdue or due soon. Each line starts with its date, so they sort by it."""
+    lines, first, last = [], today - timedelta(DAYS_BACK), today + timedelta(DAYS_AHEAD)
+    with suppress(NightscribeError, OSError):
+        summary = read_record(folder / SUMMARY, Summary)
+        for item in summary.actions:
+            if item.due_date and not item.done and first <= item.due_date <= last:
+                owner = f"**{escape(item.owner)}** " if item.owner else ""
+                link = f"{link_of(folder.relative_to(output))}/{REPORT}#s{next(iter(item.segment_ids), '')}"
+                meeting = escape(summary.title or folder.name)
+                lines.append(f"- {item.due_date} {owner}{escape(item.text)} [{meeting}]({link})\n")
+    return lines
+
+
+def link_of(folder: str | Path) -> str:
+    return quote(os.fsencode(folder))
+
+
+def _meeting(entry: Entry, folder: Path | None, minutes: Minutes | None, output: Path) -> str:
+    name = path_from_uri(entry.source_uri).name
+    if folder is None or not os.access(folder, os.R_OK):
+        return f"## {escape(name)}\n\nIts result was removed, or is another user's.\n"
+    link, words = link_of(folder.relative_to(output)), minutes.words if minutes else wording(None)
+    files = {"report": REPORT, "title": MINUTES, "transcript": TEXT}
+    links = " · ".join([*(f"[{words[word]}]({link}/{file})" for word, file in files.items()), escape(name)])
+    warnings = []
+    if entry.reason:
+        warnings.append(f"Partial. {entry.reason}" if entry.status == "partial" else entry.reason)
+    if minutes is None:
+        document = Document(name, "", [], [*warnings, "Its files were changed or removed, so nothing is quoted here."])
+    else:
+        parts = [minutes.part(shown) for shown in minutes.sections() if shown.name in SHOWN]
+        document = Document(minutes.summary.title or name, "", minutes.facts(), warnings + minutes.warnings(), parts)
+    heading, _, rest = to_markdown(document, level=2).partition("\n")
+    return f"{heading}\n\n{links}\n{rest}"
+
+
+def _minutes(folder: Path) -> Minutes | None:
+    with suppress(NightscribeError, OSError):
+        edition = read_edition(folder)
+        return edition.summary and Minutes(edition.summary, edition.transcript)
+    return None

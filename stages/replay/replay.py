@@ -1,0 +1,102 @@
+"""The replay: from the originals and the log to the transcript and the minutes that the user reads."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ...schemas.language import split_language
+from ...schemas.log import Correction, Edit, Erasure, Step
+from ...schemas.run import Run
+from ...schemas.summary import Item, OriginalSummary, Said, Summary
+from ...schemas.transcript import Transcript
+from ..text.chinese import to_script
+from ..text.deadlines import due_date
+from .carry import carried
+from .corrections import corrected, corrected_text, describe
+from .edits import edited
+
+OUTDATED = "transcript.json was edited after its minutes were written. `nightscribe summarize` writes them again."
+
+
+@dataclass(frozen=True)
+class Edition:
+    """What the user reads."""
+
+    transcript: Transcript
+    summary: Summary | None
+    notes: list[str] = field(default_factory=list)
+    """What the user should check."""
+
+
+@dataclass(frozen=True)
+class History:
+    heard: Transcript
+    """As the engine wrote it, less any words that were removed for good."""
+    written: OriginalSummary | None
+    log: list[Step]
+
+    @property
+    def corrections(self) -> list[Correction]:
+        return [step for step in self.log if not isinstance(step, Edit)]
+
+    @cached_property
+    def edition(self) -> Edition:
+        return replay(self)
+
+
+@dataclass(frozen=True)
+class Result(History):
+    """All that a result folder stores. Its other files are rendered from this."""
+
+    run: Run
+
+
+def replay(history: History) -> Edition:
+    transcript, counts = corrected(history.heard, history.corrections)
+    notes = [
+        f"A correction changes nothing in this transcript: {describe(correction)}."
+        for correction, count in zip(history.corrections, counts, strict=True)
+        if not count and not isinstance(correction, Erasure)
+    ]
+    if history.written is None:
+        return Edition(transcript, None, notes)
+    summary, to_check = unedited_minutes(history, history.written, transcript)
+    summary = finished(edited(summary, history.log))
+    notes += [f"Check item {item.id} against the change: {item.text}" for item in summary.items if item.id in to_check]
+    return Edition(transcript, summary, notes)
+
+
+def unedited_minutes(
+    history: History, written: OriginalSummary, transcript: Transcript
+) -> tuple[Summary, list[int | None]]:
+    """Returns the minutes with the corrections but without the edits, and the ids of the items to check."""
+    said = written.corrected_segments or {}
+    segments = [
+        each.model_copy(update=dict(said[each.id])) if each.id in said else each for each in history.heard.segments
+    ]
+    as_summarized = history.heard.model_copy(update={"segments": segments})
+    summary, to_check = carried(Summary.model_validate(dict(written)), as_summarized, transcript)
+    title = summary.title and corrected_text(summary.title, history.corrections)
+    return summary.model_copy(update={"title": title or None}), to_check
+
+
+def as_original(summary: Summary, heard: Transcript, transcript: Transcript) -> OriginalSummary:
+    """Keeps minutes that fit transcript, with what a replay needs to know of that transcript."""
+    originally = {each.id: (each.text, each.speaker) for each in heard.segments}
+    said = {
+        each.id: Said(text=each.text, speaker=each.speaker)
+        for each in transcript.segments
+        if originally.get(each.id) != (each.text, each.speaker)
+    }
+    return OriginalSummary.model_validate(dict(summary) | {"corrected_segments": said})
+
+
+def finished(summary: Summary) -> Summary:
+    """Leaves out items with no words left, counts due dates, and puts all into the meeting's Chinese script."""
+    language, script = split_language(summary.language)
+
+    def with_day(item: Item) -> Item:
+        return item.model_copy(update={"due_date": due_date(item.due, summary.date, language) if item.due else None})
+
+    lists = {name: [with_day(item) for item in items if item.text] for name, items in summary.lists.items()}
+    summary = summary.with_lists(lists)
+    return summary.reworded(lambda text: to_script(text, script)) if script else summary

@@ -1,0 +1,188 @@
+"""Questions to all meetings, and their actions."""
+
+import csv
+import io
+import json
+import re
+from datetime import date, datetime
+
+import pytest
+from icalendar import Calendar
+from results import result, timed
+from scripts import SIMPLIFIED, TALK, FakeServer, numbered_lines
+from support import nightscribe, read
+
+from nightscribe.schemas.summary import Item, Summary
+from nightscribe.stages.archive.actions import list_actions, to_csv, to_icalendar
+from nightscribe.stages.archive.asking.ask import NOT_SAID, ask
+from nightscribe.stages.archive.asking.question import understand
+from nightscribe.stages.archive.digest import write_digest
+from nightscribe.stages.config.load import load_settings
+from nightscribe.stages.store.ledger import Ledger
+
+TODAY = date(2026, 4, 15)
+
+
+@pytest.fixture
+def archive(output):
+    result(output, timed(*TALK), "harbour.wav", "2026-03-02")
+    result(output, timed(*SIMPLIFIED, language="zh"), "年会.wav", "2026-04-13")
+    for name, day, vendor in (
+        ("feb", "2026-02-10", "Paywise"),
+        ("mar", "2026-03-20", "Cardo"),
+        ("apr", "2026-04-09", "Tillit"),
+    ):
+        talk = [("Ann Lee", "Good morning to you all."), ("Bob", f"We decided to use {vendor} as our payment vendor.")]
+        result(output, timed(*talk), f"{name}.wav", day)
+
+
+def reply_to(question, **settings):
+    return ask(question, load_settings(**settings), TODAY, print)
+
+
+def meetings(question):
+    return [source.meeting.removesuffix(".wav") for source in reply_to(question).sources]
+
+
+@pytest.mark.parametrize(
+    ("question", "period", "is_about_it"),
+    [
+        ("What did we decide last month?", ("2026-03-01", "2026-03-31"), True),
+        ("上週說了什麼？", ("2026-04-06", "2026-04-12"), True),
+        ("What was said in the meeting on 2 May?", ("2025-05-02", "2025-05-02"), True),
+        ("2025年12月的会议决定了什么", ("2025-12-01", "2025-12-31"), True),
+        ("Do we still launch in March?", ("2026-03-01", "2026-03-31"), False),
+        ("How much did we sell last year?", ("2025-01-01", "2025-12-31"), False),
+        ("May we use the hall on 31 February?", (), False),
+    ],
+)
+def test_dates_in_a_question(question, period, is_about_it):
+    found = understand(question, TODAY, [])
+    assert (tuple(map(str, found.period or ())), found.is_about_period) == (period, is_about_it)
+
+
+def test_people_in_a_question():
+    speakers = ["Will Smith", "Ann Lee", "王明", "Speaker 1", "Speaker 2"]
+    assert understand("Will we hear what Ann and 王明 told Speaker 2?", TODAY, speakers).people == [
+        "Ann Lee",
+        "王明",
+        "Speaker 2",
+    ]
+
+
+def test_answers_across_languages_by_date_and_with_the_later_decision_first(archive):
+    assert meetings("Where will the annual party be held?")[0] == "年会"
+    assert meetings("What did we decide about the payment vendor?")[:3] == ["apr", "mar", "feb"]
+    assert set(meetings("What did we decide about the payment vendor last month?")) == {"mar", "harbour"}
+    assert "go to Copyshop" in reply_to("Are we going with Printwell for the leaflets?").sources[0].text
+    assert reply_to("What did Lin say about the leaflets?").sources[0].speaker == "Lin"
+    assert not reply_to("Which vaccine does the parrot need?").is_likely
+
+
+def test_a_matter_is_found_where_it_is_settled_in_other_words(archive, output):
+    talk = [
+        ("Eve", "Next is the colour of the new delivery van."),
+        ("Tom", "The dealer has two on the lot."),
+        ("Eve", "Is either of them any cheaper?"),
+        ("Tom", "No, it's the same to the penny."),
+        ("Eve", "And how soon could we have one?"),
+        ("Tom", "Both could be here in a week."),
+        ("Eve", "Then let's go with the green one."),
+    ]
+    result(output, timed(*talk), "van.wav", "2026-03-09")
+    assert any("the green one" in each.text for each in reply_to("What colour will the van be?").sources[:2])
+
+
+def test_no_segment_is_in_two_sources(archive):
+    sources = reply_to("Who prints the leaflets?").sources
+    segments = [(source.meeting, number) for source in sources for number in source.segment_ids]
+    assert len(sources) == 5 and len(set(segments)) == len(segments)
+
+
+def test_an_item_that_the_user_wrote_is_a_source(archive):
+    winch = "The lifeboat gets a new winch."
+    assert nightscribe("edit", "harbour", "--section", "decisions", "--text", winch).returncode == 0
+    source = reply_to("What did we decide about the lifeboat?").sources[0]
+    assert (source.text, source.kind, source.segment_ids) == (winch, "decisions", [])
+
+
+def test_the_command_gives_short_passages_with_links_and_mends_its_cache(archive, home, output):
+    first = json.loads(nightscribe("ask", "Who paints the jetty?", "--json").stdout)
+    source = first["sources"][0]
+    assert first["answer"] is None and "Marco" in source["text"]
+    assert all(len(each["segment_ids"]) <= 5 for each in first["sources"])
+    assert source["link"] == f"{(output / 'harbour-1a2b3c4d/report.html').as_uri()}#s{source['segment_id']}"
+    for path in home.glob("search/*.vectors/*"):
+        path.write_bytes(b"junk")
+    assert json.loads(nightscribe("ask", "Who paints the jetty?", "--json").stdout) == first
+
+
+def test_with_no_encoder_words_alone_do(archive, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *_, **__: 1 / 0)
+    assert "Marco" in reply_to("Who paints the jetty?", models_dir=tmp_path / "none").sources[0].text
+    assert "own words" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        (
+            ["Marco will paint the jetty tomorrow.", "Marco will paint 4 jetties."],
+            "Marco will paint the jetty tomorrow. [1]",
+        ),
+        (["Rosa hired a contractor from Lisbon."], None),
+        (["Did anyone see the match last night?"], None),
+        ([], NOT_SAID),
+    ],
+)
+def test_a_models_answer_is_cited_and_checked(archive, texts, expected):
+    def answer(body):
+        lines = [int(number) for number, line in numbered_lines(body) if "Marco" in line]
+        return {"items": [{"lines": lines, "text": text} for text in texts]}
+
+    with FakeServer() as server:
+        server.reply = answer
+        reply = reply_to("Who paints the jetty?", summarizer="ollama", summarizer_model="m", summarizer_url=server.url)
+    assert reply.answer == expected
+
+
+def test_actions_come_overdue_first_and_stay_done_through_a_rewrite(archive, output):
+    settings = load_settings()
+    listed = [(each.owner, each.due_date, each.overdue) for each in list_actions(settings, date(2026, 3, 5), print)]
+    assert listed[:2] == [("Marco", "2026-03-03", True), ("Lin", "2026-03-06", False)]
+    digest = write_digest(Ledger(output), [], datetime(2026, 3, 5).astimezone(), print)
+    assert "- 2026-03-03 **Marco**" in digest.read_text() and "- 2026-04" not in digest.read_text()
+
+    [marco] = list_actions(settings, TODAY, print, owner="marco")
+    assert nightscribe("actions", "--done", marco.id).returncode == 0
+    assert nightscribe("edit", "harbour", "--rewrite").returncode == 0
+    assert [item["done"] for item in read(output / "harbour-1a2b3c4d", "summary")["actions"]] == [False, True]
+    assert "- 2026-03-03" not in digest.read_text() and "- 2026-03-06 **Lin**" in digest.read_text()
+    assert "Marco" not in nightscribe("actions").stdout
+    assert nightscribe("actions", "--reopen", marco.id).returncode == 0
+    assert "Overdue: Marco" in nightscribe("actions").stdout
+
+
+def test_users_text_stays_text_in_a_spreadsheet_and_a_calendar(output):
+    result(
+        output,
+        timed(("=cmd|' /C calc'!A0", "I will send the lease; the keys, too, by Friday.")),
+        "@x.wav",
+        "2026-03-02",
+    )
+    [action] = actions = list_actions(load_settings(), TODAY, print)
+    [row] = csv.DictReader(io.StringIO(to_csv(actions).decode("utf-8-sig")))
+    assert (row["owner"], row["meeting"], row["due_date"]) == (f"'{action.owner}", "'@x.wav", "2026-03-06")
+    [todo] = Calendar.from_ical(to_icalendar(actions)).walk("VTODO")
+    assert (todo["summary"], todo["due"].dt) == (f"{action.owner}: {action.text}", date(2026, 3, 6))
+
+
+@pytest.mark.parametrize("kind", ["csv", "ics"])
+def test_a_terminals_escape_codes_reach_no_spreadsheet_and_no_calendar(output, kind):
+    red = "\x1b[31m"
+    action = Item(
+        text=f"Send {red}the\x1b]0;title\x07 lease.\x00", owner=f"{red}Ann", due="\x9b2JFriday", segment_ids=[0]
+    )
+    result(output, timed("I will send the lease."), f"a{red}.wav", summary=Summary(backend="builtin", actions=[action]))
+    printed = nightscribe("actions", "--format", kind).stdout
+    assert "Send the lease." in printed and not re.search(r"[\x00-\x09\x0b\x0c\x0e-\x1f\x7f-\x9f]", printed)
