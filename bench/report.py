@@ -29,7 +29,7 @@ from nightscribe.stages.meeting.apply import apply
 from nightscribe.stages.meeting.changes.words import Correct
 from nightscribe.stages.meeting.find import meeting_at
 from nightscribe.stages.meeting.publish import publish
-from nightscribe.stages.minutes.make import make_minutes
+from nightscribe.stages.minutes.summarize import make_minutes
 from nightscribe.stages.replay.renewing import renewed
 from nightscribe.stages.replay.replay import History, Result
 from nightscribe.stages.store.ledger import Ledger

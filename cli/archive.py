@@ -2,12 +2,21 @@
 
 import sys
 from contextlib import suppress
+from dataclasses import asdict
+from datetime import datetime
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Abort, Argument, Option, confirm
 
 from ..schemas.errors import NightscribeError, UsageError
+from ..schemas.state import Outcome
+from ..stages.config.load import load_settings
+from ..stages.inbox.timetable import zone
+from ..stages.store.dates import read_day
+from ..stages.system.cures import explain_any
+from ..stages.text.printing import clock, printable
 from .console import print_json, say
 from .options import AsJson, Config, Meeting, Output
 
@@ -28,14 +37,9 @@ def import_(
     \b
     Example: nightscribe import old-meetings/*.vtt
     """
-    from ..schemas.state import Outcome
     from ..stages.archive.vectors import index_delivery
-    from ..stages.config.load import load_settings
     from ..stages.importing.meeting import import_transcript
     from ..stages.models.chat.choice import own_memory
-    from ..stages.store.dates import read_day
-    from ..stages.system.cures import explain_any
-    from ..stages.text.printing import printable
     from .progress import ConsoleProgress
 
     settings, day = load_settings(config, output=output, language=language), None if date is None else read_day(date)
@@ -77,12 +81,7 @@ def search(
     \b
     Example: nightscribe search budget hotel --since 2026-03 --speaker Ann
     """
-    from dataclasses import asdict
-    from itertools import groupby
-
     from ..stages.archive.search import Query, search
-    from ..stages.config.load import load_settings
-    from ..stages.text.printing import clock, printable
 
     settings = load_settings(config, output=output)
     hits, total = search(Query(words, speaker, since, until, limit, section), settings.output, settings.home, say)
@@ -113,13 +112,7 @@ def ask(
     \b
     Example: nightscribe ask "What did we decide about the payment vendor last month?"
     """
-    from dataclasses import asdict
-    from datetime import datetime
-
     from ..stages.archive.asking.ask import ask as find_answer
-    from ..stages.config.load import load_settings
-    from ..stages.inbox.timetable import zone
-    from ..stages.text.printing import clock, printable
 
     settings = load_settings(config, output=output)
     reply = find_answer(" ".join(question), settings, datetime.now(zone(settings)).date(), say)
@@ -150,12 +143,7 @@ def actions(
     \b
     Example: nightscribe actions --owner Ann --format csv
     """
-    from dataclasses import asdict
-    from datetime import datetime
-
     from ..stages.archive.actions import list_actions, to_csv, to_icalendar
-    from ..stages.config.load import load_settings
-    from ..stages.inbox.timetable import zone
 
     writers = {"csv": to_csv, "ics": to_icalendar}
     if kind and (as_json or kind.lower() not in writers):
@@ -177,9 +165,6 @@ def actions(
 
 
 def _print_actions(found: "list[Action]") -> None:
-    from itertools import groupby
-
-    from ..stages.text.printing import clock, printable
 
     def heading(action: "Action") -> str:
         state = "Done: " if action.done else "Overdue: " if action.overdue else ""
@@ -206,10 +191,8 @@ def forget(
     \b
     Example: nightscribe forget "job interview"
     """
-    from ..stages.config.load import load_settings
     from ..stages.meeting.find import find
     from ..stages.meeting.forget import forget as remove
-    from ..stages.text.printing import printable
 
     settings = load_settings(config, output=output)
     found = find(settings.output, meeting, exact=yes, needs_result=False)

@@ -7,6 +7,10 @@ import typer
 from typer import Argument, Option
 
 from ..schemas.errors import NightscribeError
+from ..stages.config.load import load_settings
+from ..stages.system.cures import explain
+from ..stages.text.printing import printable
+from .console import print_json
 from .options import AsJson, Config, ModelName, Output
 
 
@@ -24,10 +28,7 @@ def check(
     \b
     Example: nightscribe check results/meeting-1a2b3c4d chunk-07.json
     """
-    from ..stages.config.load import load_settings
     from ..stages.meeting.find import path_or_result
-    from ..stages.system.cures import explain
-    from ..stages.text.printing import printable
     from ..stages.validate.stored import check_path
 
     checked = faults = 0
@@ -56,10 +57,7 @@ def doctor(model: ModelName = None, output: Output = None, as_json: AsJson = Fal
     \b
     Example: nightscribe doctor --model base
     """
-    from ..stages.config.load import load_settings
     from ..stages.doctor import Doctor
-    from ..stages.text.printing import printable
-    from .console import print_json
 
     diagnoses = []
     for diagnosis in Doctor(load_settings(config, model=model, output=output)).examine():

@@ -5,6 +5,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..schemas.errors import UsageError
+from ..stages.config.glossary import glossary_place
+from ..stages.config.load import load_settings
+from ..stages.store.results import REPORT
+from ..stages.text.printing import printable
 from .console import say
 from .options import Config, Meeting, Output
 
@@ -34,16 +38,12 @@ def correct(
     \b
     Example: nightscribe correct standup --at 3:05-4:00 --speaker Ann
     """
-    from ..stages.config.glossary import glossary_place
-    from ..stages.config.load import load_settings
     from ..stages.meeting.apply import apply
     from ..stages.meeting.changes.undo import Undo
     from ..stages.meeting.changes.words import Correct
     from ..stages.meeting.find import find
     from ..stages.replay.corrections import describe
     from ..stages.replay.reading import read_result
-    from ..stages.store.results import REPORT
-    from ..stages.text.printing import printable
 
     settings = load_settings(config, output=output)
     found = find(settings.output, meeting)

@@ -9,6 +9,11 @@ from typer import confirm
 from ..schemas.errors import NightscribeError
 from ..schemas.model import WRITER, WRITER_SIZE
 from ..schemas.settings import Settings
+from ..stages.config.load import build_settings, load_settings, settings_file
+from ..stages.config.starter import settings_text, suggest_model
+from ..stages.store.files import check_writable, write_atomic
+from ..stages.store.home import make_private
+from ..stages.text.printing import printable
 from .console import say
 from .options import Config, InboxFolder, Language, ModelName, Output
 
@@ -27,11 +32,7 @@ def init(
     """
     import psutil
 
-    from ..stages.config.load import build_settings, load_settings, settings_file
-    from ..stages.config.starter import settings_text, suggest_model
     from ..stages.models.speech import find_origin
-    from ..stages.store.files import check_writable, write_atomic
-    from ..stages.store.home import make_private
     from ..stages.system.machine import usable_cores
     from ..stages.transcribe.start import best_build
 
@@ -82,7 +83,6 @@ def _offer_ollama() -> dict[str, str]:
     if not shutil.which("ollama"):
         return {}
     from ..stages.models.chat.ollama import local_ollama_models
-    from ..stages.text.printing import printable
 
     models = local_ollama_models()
     name = printable(models[0]) if models else "qwen3:8b"

@@ -1,9 +1,14 @@
 """Commands that read the ledger."""
 
+from dataclasses import asdict
+from datetime import UTC, datetime
 from typing import Annotated
 
 from typer import Option
 
+from ..stages.config.load import load_settings
+from ..stages.inbox.timetable import next_nightly
+from .console import print_json, say
 from .options import AsJson, Config, InboxFolder, ModelName, Output
 
 LABELS = {
@@ -29,14 +34,8 @@ def status(
     \b
     Example: nightscribe status --json
     """
-    from dataclasses import asdict
-    from datetime import UTC, datetime
-
     from ..flows.server.host import running_service
-    from ..stages.config.load import load_settings
     from ..stages.inbox.status import overview
-    from ..stages.inbox.timetable import next_nightly
-    from .console import print_json
 
     settings = load_settings(config, inbox=inbox, output=output)
     service = running_service(settings.home)
@@ -82,8 +81,6 @@ def retry(output: Output = None, model: ModelName = None, as_json: AsJson = Fals
     from ..flows import retry as flow
     from ..flows.server.connection import Connection
     from ..flows.server.host import with_service_folders
-    from ..stages.config.load import load_settings
-    from .console import say
     from .progress import ConsoleProgress
 
     settings = with_service_folders(load_settings(config, output=output), keeps_output=bool(output))

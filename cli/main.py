@@ -11,15 +11,17 @@ import typer
 from typer.core import TyperGroup
 
 from ..schemas.errors import NightscribeError
+from ..stages.system.cures import explain
 from ..stages.system.stopping import stop_on_signals
-from . import archive, checks, correct, init, ledger, minutes, models, people, recordings, review, service, speak
+from ..stages.text.printing import printable
+from . import archive, checks, correct, init, ledger, minutes, models, people, recordings, service
 
 INTERRUPTED = 130
 
 JOBS: dict[str, list[Callable[..., None]]] = {
     "Make meetings": [recordings.run, archive.import_, service.serve, service.sweep, ledger.status, ledger.retry],
-    "Read and correct one": [review.open_, people.speakers, correct.correct, minutes.edit, recordings.summarize],
-    "Pass it on": [minutes.export, speak.speak],
+    "Read and correct one": [service.open_, people.speakers, correct.correct, minutes.edit, recordings.summarize],
+    "Pass it on": [minutes.export, minutes.speak],
     "Use all of them": [archive.search, archive.ask, archive.actions, people.voices, archive.forget],
     "Set up and check": [init.init, checks.doctor, checks.check, models.tune],
 }
@@ -92,9 +94,6 @@ def run_command(arguments: list[str]) -> int:
     except SystemExit as end:
         code = end.code if isinstance(end.code, int) else int(end.code is not None)
     except (NightscribeError, OSError) as error:
-        from ..stages.system.cures import explain
-        from ..stages.text.printing import printable
-
         failure = explain(error)
         print(f"nightscribe: {printable(failure)}", file=sys.stderr)
         code = failure.exit_code

@@ -1,12 +1,18 @@
-"""Commands for a meeting's minutes: edit them, and export them to send."""
+"""Commands for a meeting's minutes: edit them, export them to send, and read them aloud."""
 
+from dataclasses import asdict
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
-from ..schemas.errors import UsageError
-from .console import say
-from .options import Config, Meeting, Output
+from ..schemas.errors import NightscribeError, UsageError
+from ..stages.config.load import load_settings
+from ..stages.store.results import EXPORTS
+from ..stages.text.printing import printable
+from .console import print_json, say
+from .options import AsJson, Config, Meeting, ModelName, Output
+
+IN_PART = 3
 
 
 def edit(
@@ -34,12 +40,10 @@ def edit(
     \b
     Example: nightscribe edit standup --section actions --text "Book the hall." --owner Bob
     """
-    from ..stages.config.load import load_settings
     from ..stages.meeting.apply import apply, read_minutes
     from ..stages.meeting.changes.items import EditMinutes
     from ..stages.meeting.changes.undo import Undo
     from ..stages.meeting.find import find
-    from ..stages.text.printing import printable
 
     settings = load_settings(config, output=output)
     found = find(settings.output, meeting)
@@ -76,12 +80,9 @@ def export(
     \b
     Example: nightscribe export standup --format html --transcript
     """
-    from ..stages.config.load import load_settings
     from ..stages.export.document import WRITERS
     from ..stages.meeting.apply import holding, read_minutes
     from ..stages.meeting.find import find
-    from ..stages.store.results import EXPORTS
-    from ..stages.text.printing import printable
 
     if (kind := kind.lower()) not in WRITERS:
         raise UsageError(f"There is no format {kind!r}. Choose docx, html or md.")
@@ -97,3 +98,41 @@ def export(
     for note in notes:
         say(note)
     print(printable(folder.path / EXPORTS[kind]))
+
+
+def speak(
+    meeting: Annotated[str | None, Argument(help="A meeting. Default: those of the latest digest.")] = None,
+    output: Output = None,
+    model: ModelName = None,
+    as_json: AsJson = False,
+    config: Config = None,
+) -> None:
+    """Read minutes aloud into an MP3 file, and check it by listening back.
+
+    \b
+    Example: nightscribe speak standup
+    """
+    from ..stages.meeting.find import find
+    from ..stages.run.speaking import INSTALL, has_extra, speak_digest, speak_meeting
+    from ..stages.run.workbench import Workbench
+    from .progress import ConsoleProgress
+
+    if not has_extra():
+        raise UsageError(INSTALL)
+    settings = load_settings(config, output=output, model=model)
+    with Workbench(settings, ConsoleProgress()) as workbench:
+        spoken = speak_meeting(find(settings.output, meeting), workbench) if meeting else speak_digest(workbench)
+    if spoken is None:
+        raise NightscribeError("The latest digest holds no meeting that can be read. Name a meeting.")
+    for line in spoken.left_out:
+        say(f"Left out: {line}")
+    if as_json:
+        print_json(asdict(spoken))
+    else:
+        times = ", ".join(f"{name} {seconds:g} s" for name, seconds in spoken.seconds.items())
+        print(f"{printable(spoken.path)}: {spoken.audio_seconds:g} s of audio ({times}).")
+        print(
+            f"{spoken.words_heard_again} of {spoken.words} words were heard again; "
+            f"{spoken.retried} of {spoken.sentences} sentences were retried."
+        )
+    raise Exit(IN_PART if spoken.left_out else 0)

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from ..schemas.errors import NightscribeError, UsageError
 from ..schemas.model import ENCODER, SIZES, WRITER, WRITER_SIZE
+from ..stages.config.load import load_settings
 from .options import Config, EngineChoice, Language, ModelName, Quantization
 
 app = typer.Typer(
@@ -34,7 +35,6 @@ def list_models(config: Config = None) -> None:
     \b
     Example: nightscribe models list
     """
-    from ..stages.config.load import load_settings
     from ..stages.models.helpers import stored_helpers
     from ..stages.models.speech import stored_models
 
@@ -62,7 +62,6 @@ def fetch(name: Name, quantization: Quantization = None, engine: EngineChoice = 
     \b
     Example: nightscribe models fetch MediaTek-Research/Breeze-ASR-25 --quantization q4_0
     """
-    from ..stages.config.load import load_settings
     from ..stages.models.helpers import GGUF, get_helper
     from ..stages.models.vectors.encoder import load_encoder
     from ..stages.speakers.networks import load_networks
@@ -85,7 +84,7 @@ def fetch(name: Name, quantization: Quantization = None, engine: EngineChoice = 
     else:
         model = best_model(load_settings(config, model=name, quantization=quantization, engine=engine), say)
         print(f"{model.name} is ready: {model.path}")
-        for purpose in [VOICES] * (settings.speakers != "off") + [MINUTES]:
+        for purpose in [MINUTES] if settings.speakers == "off" else [VOICES, MINUTES]:
             try:
                 helpers[purpose]("daily")
             except NightscribeError as error:
@@ -99,7 +98,6 @@ def remove(name: Name, config: Config = None) -> None:
     \b
     Example: nightscribe models remove base
     """
-    from ..stages.config.load import load_settings
     from ..stages.models.helpers import remove_helper, stored_helpers
     from ..stages.models.speech import remove_model
 
@@ -131,7 +129,6 @@ def tune(
     \b
     Example: nightscribe tune --build && nightscribe tune meeting.m4a
     """
-    from ..stages.config.load import load_settings
     from ..stages.engines.choice import main_engine
     from ..stages.run.workbench import Workbench
     from ..stages.transcribe.start import checked_build

@@ -4,6 +4,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from ..schemas.errors import UsageError
+from ..stages.config.load import load_settings
+from ..stages.store.home import voiceprints
+from ..stages.text.printing import clock, one_line, printable
 from .console import print_json, say
 from .options import AsJson, Config, Meeting, Output
 
@@ -34,14 +38,11 @@ def speakers(
     \b
     Example: nightscribe speakers standup --count 4
     """
-    from ..schemas.errors import UsageError
-    from ..stages.config.load import load_settings
     from ..stages.export.people import people
     from ..stages.meeting.apply import apply
     from ..stages.meeting.changes.speakers import Name, Remember
     from ..stages.meeting.find import find
     from ..stages.replay.reading import read_result
-    from ..stages.text.printing import printable
 
     if count is not None and (names or remember):
         raise UsageError("--count changes who is who. Give it alone, and the names after you have seen its result.")
@@ -82,7 +83,6 @@ def _row(person: "Person") -> dict[str, object]:
 
 
 def _lines(person: "Person") -> list[str]:
-    from ..stages.text.printing import clock
 
     labels = [speaker.label for speaker in person.speakers if speaker.label != person.name]
     remarks = ", ".join([*labels, "recognised by voice"] if person.named_by == "voice" else labels)
@@ -103,10 +103,7 @@ def voices(
     \b
     Example: nightscribe voices --forget Ann
     """
-    from ..stages.config.load import load_settings
     from ..stages.speakers import remembered
-    from ..stages.store.home import voiceprints
-    from ..stages.text.printing import one_line, printable
 
     home = load_settings(config).home
     if forget is not None:

@@ -56,7 +56,7 @@ class ConsoleProgress(Progress):
                     print(f"  {label:11} {printable(outcome.folder / name)}", flush=True)
 
     def exit(self, failed: bool = False) -> NoReturn:
-        """With the code of the worst outcome."""
+        """Exits with the code of the worst outcome."""
         if self._as_json:
             print_json([outcome.model_dump() for outcome in self._outcomes])
         codes = [int(failed), *(outcome.exit_code for outcome in self._outcomes)]

@@ -6,6 +6,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..schemas.errors import Reason
+from ..stages.config.load import load_settings
+from ..stages.store.companions import without_companions
+from ..stages.store.dates import read_day
+from ..stages.store.results import MINUTES
+from ..stages.text.printing import printable
 from .console import say
 from .options import AsJson, Config, EngineChoice, Language, ModelName, Output, Quantization
 
@@ -53,11 +58,9 @@ def run(
     """
     from ..flows.server.connection import Connection
     from ..flows.server.launch import process
-    from ..stages.config.load import load_settings
     from ..stages.meeting.find import path_or_result
     from ..stages.run.again import is_result, recording_of
     from ..stages.run.workbench import Workbench
-    from ..stages.store.companions import without_companions
     from .progress import ConsoleProgress
 
     settings = load_settings(
@@ -120,12 +123,8 @@ def summarize(
     \b
     Example: nightscribe summarize teams-call.vtt -o minutes --summarizer ollama --summarizer-model qwen3:8b
     """
-    from ..stages.config.load import load_settings
     from ..stages.importing.summarize_file import summarize_file
     from ..stages.meeting.find import path_or_result
-    from ..stages.store.dates import read_day
-    from ..stages.store.results import MINUTES
-    from ..stages.text.printing import printable
 
     settings = load_settings(
         config,

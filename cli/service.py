@@ -1,9 +1,20 @@
-"""Commands for the inbox: serve it, or sweep it once."""
+"""Commands that serve: the service, one sweep of its inbox, and the pages in the browser."""
 
+import secrets
+import threading
+from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Annotated
 
 from typer import Option
 
+from ..schemas.errors import UsageError
+from ..schemas.settings import is_loopback
+from ..stages.config.load import load_settings
+from ..stages.inbox.timetable import next_nightly
+from ..stages.store.files import check_writable
+from ..stages.store.home import open_home
+from ..stages.text.printing import printable
 from .console import say
 from .options import AsJson, Config, InboxFolder, Language, ModelName, Output
 
@@ -21,13 +32,8 @@ def serve(
     \b
     Example: nightscribe serve --inbox ~/Recordings -o ~/Minutes
     """
-    from datetime import UTC, datetime
-
     from ..flows.server.environment import Address
     from ..flows.service import startup
-    from ..schemas.settings import is_loopback
-    from ..stages.config.load import load_settings
-    from ..stages.inbox.timetable import next_nightly
     from .progress import ConsoleProgress
 
     settings = load_settings(config, inbox=inbox, output=output, port=port, model=model, language=language)
@@ -68,11 +74,8 @@ def sweep(
     Example: nightscribe sweep --inbox ~/Recordings -o ~/Minutes
     """
     from ..flows.server.connection import Connection
-    from ..stages.config.load import load_settings
     from ..stages.inbox.queue import Inbox
     from ..stages.inbox.scan import scan
-    from ..stages.store.files import check_writable
-    from ..stages.store.home import open_home
     from .progress import ConsoleProgress
 
     settings = load_settings(config, inbox=inbox, output=output, model=model, language=language)
@@ -90,3 +93,33 @@ def sweep(
             progress.say(f"nightscribe: {problem}")
         progress.say(f"{'' if outcomes or backlog.problems else 'Nothing new. '}Digest: {digest}")
         progress.exit(failed=bool(backlog.problems))
+
+
+def open_(
+    output: Output = None,
+    port: Annotated[int, Option(metavar="N", help="Default: any that is free.", min=0, max=65535)] = 0,
+    config: Config = None,
+) -> None:
+    """Read and correct your meetings in the browser.
+
+    \b
+    Example: nightscribe open -o results
+    """
+    import webbrowser
+
+    from ..flows.review.guard import Keys
+    from ..flows.review.host import HOST, serving_pages
+    from ..flows.server.host import listen, with_service_folders
+
+    settings = with_service_folders(load_settings(config, output=output), keeps_output=bool(output))
+    if not settings.output.is_dir():
+        if output:
+            raise UsageError(f"There is no output folder {settings.output}. Check the path after -o.")
+        check_writable(settings.output, "output")
+    keys = Keys(secrets.token_urlsafe(24), ticket=secrets.token_urlsafe(24))
+    with listen(HOST, port) as listener, serving_pages(settings, listener, keys) as url, suppress(KeyboardInterrupt):
+        print(f"Results: {printable(settings.output)}\nAddress: {url}/?secret={keys.secret}", flush=True)
+        print("Keep this running while you review. Ctrl-C stops it.", flush=True)
+        # Some browsers' commands return only when the browser ends.
+        threading.Thread(target=webbrowser.open, args=(f"{url}/?secret={keys.ticket}",), daemon=True).start()
+        threading.Event().wait()

@@ -3,8 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from ..schemas.audio import Audio
-from ..schemas.chunk import Chunk
+from ..schemas.chunk import Audio, Chunk
 from ..schemas.errors import CancelledError, Reason
 from ..schemas.run import SummaryReport
 from ..schemas.settings import Settings
@@ -14,8 +13,8 @@ from ..schemas.transcript import Transcript
 from ..stages.audio.compact import compact_copy
 from ..stages.audio.parts import decode_meeting
 from ..stages.meeting.publish import publish_transcript
-from ..stages.merge.assemble import assemble
-from ..stages.minutes.make import make_minutes
+from ..stages.merge.merge import assemble
+from ..stages.minutes.summarize import make_minutes
 from ..stages.models.chat.choice import with_chosen_summarizer
 from ..stages.replay.erasing import original_of
 from ..stages.replay.reading import read_earlier

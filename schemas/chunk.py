@@ -1,13 +1,16 @@
-"""A chunk: the audio for one call of the engine, with its map back to the recording's time."""
+"""A recording after decoding, and the chunks that it is cut into."""
 
 from bisect import bisect_left
+from typing import Literal
 
 from .base import Record, Span, clip, span, total_ms
+from .transcript import Gap
 
 SAMPLE_RATE = 16_000
 SAMPLES_PER_MS = SAMPLE_RATE // 1000
 WINDOW_MS = 30_000
 FULL_CHUNK_MS = WINDOW_MS - 100
+Channels = Literal["auto", "separate", "mix"]
 
 
 class Timeline(Record):
@@ -92,3 +95,20 @@ class Chunk(Timeline, Sounds):
 
 
 FFT_SIZE, HOP = 400, 160
+
+
+class Track(Record):
+    number: int
+    path: str
+    duration_ms: int
+    speaker: str | None = None
+    """Where the track is one person's own file."""
+
+
+class Audio(Record):
+    tracks: list[Track]
+    duration_ms: int
+    gaps: list[Gap]
+    """What the file should hold but did not decode."""
+    notes: list[str]
+    creation_tag: str | None

@@ -24,7 +24,7 @@ from pydantic import (
     model_validator,
 )
 
-from .audio import Channels
+from .chunk import Channels
 from .language import normalize_language
 from .model import EngineName, Quantization
 

@@ -1,4 +1,4 @@
-"""Small records that remember what was done."""
+"""Small records that remember what was done, and who was heard."""
 
 from datetime import datetime
 from pathlib import Path
@@ -143,3 +143,17 @@ class Outcome(Record):
         if self.status == "waiting" and self.skipped:
             return 0  # Left to another run, or to a later one.
         return {"complete": 0, "partial": 3}.get(self.status, 2 if self.reason is Reason.WRONG_USAGE else 1)
+
+
+class Voiceprint(Record):
+    format_version: Literal[1] = 1
+    name: str
+    model_sha256: str
+    """The vector means nothing to another model."""
+    vector: list[float]
+    heard_ms: int
+    is_phone: bool
+    source_sha256: str
+    speaker_id: int | None
+    """The recording that it was taken from, and whose it was there."""
+    kept_at: datetime

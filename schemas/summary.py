@@ -80,6 +80,22 @@ class Fault(StrEnum):
     INSTRUCTION = "instruction"
 
 
+FAULTS = {
+    Fault.CITATION: "it cites no segment that exists",
+    Fault.WORDING: "the cited words do not support it",
+    Fault.NUMBER: "this number was not said there",
+    Fault.DATE: "this date was not said there",
+    Fault.NAME: "this name was not said there",
+    Fault.NEGATION: "the cited words seem to say the opposite",
+    Fault.OWNER: "this owner was not named there",
+    Fault.DUE: "this due date was not said there",
+    Fault.PROPOSAL: "it was only asked or proposed there",
+    Fault.OMISSION: "it leaves out what was settled, or its condition",
+    Fault.LENGTH: "it is too long to check",
+    Fault.INSTRUCTION: "it rests on words that were aimed at the summarizer",
+}
+
+
 class Unverified(Item):
     section: Section
     fault: Fault

@@ -14,7 +14,7 @@ from ..schemas.transcript import Segment, Transcript
 from .audio.decode import HOUR_MS, decode, ffmpeg_program
 from .audio.samples import BYTES_PER_MS
 from .config.glossary import glossary_prompt
-from .config.template import read_template
+from .config.load import read_template
 from .engines.choice import hints, provider
 from .engines.sizing import this_machine
 from .inbox.scan import scan
@@ -66,7 +66,7 @@ class Doctor:
         checks: list[Callable[[], str]] = [
             *(self.ffmpeg, self.versions, self.engine, self.model, self.memory),
             *(self.disk, self.folders, self.voices, self.summarizer),
-            *[self.speech] * (has_extra() or self.settings.speak_digest),
+            *([self.speech] if has_extra() or self.settings.speak_digest else []),
             self.canary,
         ]
         for check in checks:

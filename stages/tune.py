@@ -144,7 +144,9 @@ def tune(settings: Settings, model: Model, recording: Path | None, say: Say) -> 
                 say(f"Not timed: {rival.engine} ({error})")
             else:
                 is_other_text = trial.differs_from(usual)[0] > ENGINES_TOLERANCE
-                say(f"{trial.window_seconds:6.2f} s a window: {rival.engine}{' (other words)' * is_other_text}")
+                say(
+                    f"{trial.window_seconds:6.2f} s a window: {rival.engine}{' (other words)' if is_other_text else ''}"
+                )
                 if not is_other_text and trial.window_seconds < usual.window_seconds * (1 - LEAST_GAIN):
                     model, usual, room = rival, trial, its_room
                 write_atomic(race_path(settings), to_json(Tuning(engine=model.engine)))

@@ -5,7 +5,7 @@ from nightscribe.schemas.transcript import Segment, Transcript, Word
 from nightscribe.stages.archive.catalog import refresh_index
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.meeting.publish import publish
-from nightscribe.stages.minutes.make import make_minutes
+from nightscribe.stages.minutes.summarize import make_minutes
 from nightscribe.stages.replay.erasing import original_of
 from nightscribe.stages.replay.reading import read_earlier
 from nightscribe.stages.replay.renewing import renewed

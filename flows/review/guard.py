@@ -72,7 +72,7 @@ class Guard:
         return PlainTextResponse("This needs the secret. Run `nightscribe open`, and use its address.", 401, asking)
 
     def _has_password(self, request: Request) -> bool:
-        """As a user and a password, or whole as the password, as the Prefect UI takes it."""
+        """Takes the secret as a user and a password, or whole as the password, as the Prefect UI does."""
         with suppress(ValueError):
             given = base64.b64decode(request.headers.get("authorization", "").removeprefix("Basic ")).decode()
             return _is(given, self._keys.secret) or _is(given.partition(":")[2], self._keys.secret)

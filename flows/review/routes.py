@@ -195,4 +195,4 @@ def _told(notes: list[str]) -> Response:
 
 
 def _ignore(_: str) -> None:
-    """For what the next page shows anyway."""
+    """Drops a remark that the next page shows anyway."""

@@ -18,7 +18,7 @@ from ...schemas.chunk import Chunk
 from ...schemas.errors import CancelledError, Reason
 from ...schemas.settings import is_loopback
 from ...schemas.state import Outcome
-from ...stages.export.markdown import table
+from ...stages.export.document import table
 from ...stages.run.workbench import Workbench
 from ...stages.store.results import MINUTES
 from ...stages.text.printing import clock, printable
@@ -51,7 +51,7 @@ class ChunkWatch:
                 raise CancelledError
 
     def advance(self) -> None:
-        """On the recording's scale, though pauses take no time."""
+        """Shows the next chunk as done, on the recording's scale."""
         share, self._done = self._ends_ms[self._done] / self._ends_ms[-1], self._done + 1
         self._workbench.progress.advance(self._name, round(share * self._duration_ms), self._duration_ms)
         if share == 1 or time.monotonic() - self._shown_at >= PROGRESS_EVERY_SECONDS:

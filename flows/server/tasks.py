@@ -56,7 +56,7 @@ class Stage(Generic[Values, Result]):
         return self._run(*values, **named)
 
     def submit(self, *values: Values.args, **named: Values.kwargs) -> Future[Result]:
-        """Beside whatever follows."""
+        """Starts the task in a thread, beside whatever follows."""
         return ThreadPoolExecutor(1).submit(copy_context().run, self._run, *values, **named)
 
     def map(self, items: Sequence[Any], *values: Any, watch: ChunkWatch) -> list[Result]:

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from ...schemas.errors import NightscribeError, UsageError
 from ...schemas.settings import Settings
 from ...stages.config.glossary import glossary_prompt
-from ...stages.config.template import read_template
+from ...stages.config.load import read_template
 from ...stages.inbox.scan import scan
 from ...stages.store.files import check_writable
 from ...stages.store.home import open_home, service_lock_path

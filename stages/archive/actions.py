@@ -48,7 +48,7 @@ def list_actions(settings: Settings, today: date, say: Say, owner: str | None = 
 
 
 def to_csv(actions: list[Action]) -> bytes:
-    """It starts with the byte order mark, by which Excel knows UTF-8."""
+    """Writes CSV with a byte order mark, by which Excel knows UTF-8."""
 
     def as_text(value: object) -> object:
         return f"'{value}" if isinstance(value, str) and re.match(r"\s*[-=+@＝＋－＠]", value) else value

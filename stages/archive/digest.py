@@ -8,7 +8,6 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 
 from ...schemas.state import DigestContent, DigestState, Entry, Problem, Told
-from ..export.wording import WORDS
 from ..store.access import access_to_all
 from ..store.files import write_atomic
 from ..store.ledger import HIDDEN_FOLDER, Ledger
@@ -152,7 +151,7 @@ def _migrated(digest: Path, ledger: Ledger) -> DigestContent:
                 found.append(entry.sha256)
         return found
 
-    attention = re.search(rf"(?m)^## (?:{'|'.join(WORDS['attention'])})\n\n((?:- .*\n)+)", text)
+    attention = re.search(r"(?m)^## (?:Needs attention|需要处理|需要處理)\n\n((?:- .*\n)+)", text)
     lines = [re.sub(r"\\(.)", r"\1", line[2:]) for line in (attention[1].splitlines() if attention else [])]
     names = {printable(path_from_uri(entry.source_uri).name) for entry in entries}
     problems = []

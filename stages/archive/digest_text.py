@@ -10,10 +10,9 @@ from urllib.parse import quote
 from ...schemas.errors import NightscribeError
 from ...schemas.state import DigestContent, Entry
 from ...schemas.summary import Summary
-from ..export.document import Document, to_markdown
-from ..export.markdown import escape
+from ..export.document import Document, escape, to_markdown
 from ..export.minutes import Minutes
-from ..export.wording import wording
+from ..export.wording import page_locale, translator
 from ..replay.reading import read_edition
 from ..store.paths import path_from_uri
 from ..store.records import read_record
@@ -30,13 +29,14 @@ def digest_text(
     """entries and folders are by the meetings' ids."""
     minutes = {each: _minutes(folders[each]) for each in content.meetings if each in folders}
     languages = Counter(each.summary.language for each in minutes.values() if each)
-    words = wording(max(languages, key=languages.__getitem__, default=None))
+    _ = translator(page_locale(max(languages, key=languages.__getitem__, default=None)))
     failed = sum(problem.file is not None for problem in content.problems)
-    blocks = [f"# {words['digest'].format(day)}\n", f"{words['counts'].format(len(content.meetings), failed)}\n"]
+    title, counts = _("Digest of {}").format(day), _("{} delivered, {} failed or postponed.")
+    blocks = [f"# {title}\n", f"{counts.format(len(content.meetings), failed)}\n"]
     if problems := [": ".join(filter(None, [each.file, each.message])) for each in content.problems]:
-        blocks += [f"## {words['attention']}\n", "".join(f"- {escape(line)}\n" for line in problems)]
+        blocks += [f"## {_('Needs attention')}\n", "".join(f"- {escape(line)}\n" for line in problems)]
     if due := [line for each in content.due_from if each in folders for line in due_lines(folders[each], output, day)]:
-        blocks += [f"## {words['due_soon']}\n", "".join(sorted(due))]
+        blocks += [f"## {_('Overdue or due soon')}\n", "".join(sorted(due))]
     for each in content.meetings:
         if each in entries:
             blocks.append(_meeting(entries[each], folders.get(each), minutes.get(each), output))
@@ -65,9 +65,9 @@ def _meeting(entry: Entry, folder: Path | None, minutes: Minutes | None, output:
     name = path_from_uri(entry.source_uri).name
     if folder is None or not os.access(folder, os.R_OK):
         return f"## {escape(name)}\n\nIts result was removed, or is another user's.\n"
-    link, words = link_of(folder.relative_to(output)), minutes.words if minutes else wording(None)
-    files = {"report": REPORT, "title": MINUTES, "transcript": TEXT}
-    links = " · ".join([*(f"[{words[word]}]({link}/{file})" for word, file in files.items()), escape(name)])
+    link, _ = link_of(folder.relative_to(output)), translator(minutes.locale if minutes else "en")
+    files = {_("Report"): REPORT, _("Minutes"): MINUTES, _("Transcript"): TEXT}
+    links = " · ".join([*(f"[{word}]({link}/{file})" for word, file in files.items()), escape(name)])
     warnings = []
     if entry.reason:
         warnings.append(f"Partial. {entry.reason}" if entry.status == "partial" else entry.reason)
@@ -76,7 +76,7 @@ def _meeting(entry: Entry, folder: Path | None, minutes: Minutes | None, output:
     else:
         parts = [minutes.part(shown) for shown in minutes.sections() if shown.name in SHOWN]
         document = Document(minutes.summary.title or name, "", minutes.facts(), warnings + minutes.warnings(), parts)
-    heading, _, rest = to_markdown(document, level=2).partition("\n")
+    heading, rest = to_markdown(document, level=2).split("\n", 1)
     return f"{heading}\n\n{links}\n{rest}"
 
 

@@ -73,7 +73,7 @@ def search(query: Query, output: Path, home: Path, say: Say) -> tuple[list[Hit],
 
 
 def link_to(folder: Path, segment_id: int | None) -> str:
-    """It opens the report at that segment, and plays it."""
+    """A link that opens the report at this segment, and plays it."""
     return (folder / REPORT).as_uri() + ("" if segment_id is None else f"#s{segment_id}")
 
 

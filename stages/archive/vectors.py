@@ -51,7 +51,7 @@ def all_windows(
 def windows_of(
     meeting: sqlite3.Row, database: sqlite3.Connection, encoder: Encoder | None, settings: Settings
 ) -> np.ndarray:
-    """With no encoder, their vectors are zero."""
+    """A meeting's windows, from the cache or newly encoded. With no encoder, their vectors are zero."""
     path = _place(meeting, settings)
     if encoder and (stored := _read(path)) is not None:
         return stored

@@ -26,7 +26,7 @@ def searchable(text: str) -> str:
 
 
 def phrase(word: str) -> str:
-    """In quotes, nothing is an operator."""
+    """Quotes a word for FTS5, so that nothing in it is an operator."""
     return '"' + searchable(word).replace('"', '""') + '"'
 
 
@@ -38,7 +38,7 @@ def condition(word: str) -> str:
 
 
 def _splits(word: str) -> Iterator[list[str]]:
-    """Only into parts that can't be split again. A text that holds a longer part holds its halves too."""
+    """Yields each way to cut a word into the shortest parts. A text that holds a longer part holds its halves too."""
     if len(word) < 2 * SHORTEST_PART:
         yield [word]
     for at in range(SHORTEST_PART, min(2 * SHORTEST_PART, len(word) - SHORTEST_PART + 1)):

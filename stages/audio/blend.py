@@ -5,9 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ...schemas.audio import Track
 from ...schemas.base import span
-from ...schemas.chunk import SAMPLES_PER_MS
+from ...schemas.chunk import SAMPLES_PER_MS, Track
 from .samples import read_samples, to_stored
 
 BLOCK_MS = 30_000

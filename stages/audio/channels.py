@@ -1,11 +1,10 @@
-"""Tell a call with one speaker on each channel from ordinary stereo of one room."""
+"""Mix channels to mono without losing a voice, and tell when each holds a speaker of its own."""
 
 from itertools import combinations
 
 import numpy as np
 
 from ...schemas.chunk import SAMPLES_PER_MS
-from .mix import SPEECH_BAND_LAG
 
 FRAME_MS = 100
 # 10 dB. Two microphones in one room hear a voice within a few dB of each other.
@@ -14,6 +13,27 @@ APART_POWER_RATIO = 10
 APART_SHARE = 0.75
 # A word or two, so that a knock on one microphone makes no speaker.
 SHORTEST_OWN_MS = 500
+# Unrelated channels stay near 0, and an inverted copy near -1.
+INVERTED_BELOW_CORRELATION = -0.3
+# A channel 20 dB down would only dilute the average.
+SILENT_BELOW_POWER_SHARE = 0.01
+# Subtracting the sample half a millisecond earlier removes hum and rumble, and keeps speech.
+SPEECH_BAND_LAG = 8
+
+
+def mix_to_mono(block: np.ndarray) -> np.ndarray:
+    """A plain average would cancel phase-inverted stereo, and thin out speech that is on few channels."""
+    if block.shape[1] == 1 or len(block) <= SPEECH_BAND_LAG:
+        return block[:, 0]
+    band = block[SPEECH_BAND_LAG:] - block[:-SPEECH_BAND_LAG]
+    covariance = (band.T @ band).astype(np.float64)
+    power = np.diag(covariance) + np.finfo(np.float32).tiny
+    correlation = covariance / np.sqrt(np.outer(power, power))
+    signs, loudest_first = np.ones(len(power), np.float32), np.argsort(-power, kind="stable")
+    for rank, channel in enumerate(loudest_first[1:], 1):
+        twin = loudest_first[np.abs(correlation[channel, loudest_first[:rank]]).argmax()]
+        signs[channel] = -signs[twin] if correlation[channel, twin] < INVERTED_BELOW_CORRELATION else signs[twin]
+    return block @ signs / int(np.count_nonzero(power >= SILENT_BELOW_POWER_SHARE * power.max()))
 
 
 class ChannelMeter:

@@ -16,13 +16,11 @@ import ffmpeg
 import imageio_ffmpeg
 import numpy as np
 
-from ...schemas.audio import Audio, Channels, Track
-from ...schemas.chunk import SAMPLE_RATE
+from ...schemas.chunk import SAMPLE_RATE, Audio, Channels, Track
 from ...schemas.errors import BadRecordingError, UnavailableError
 from ..store.home import SPARE_DISK_BYTES
-from .channels import ChannelMeter
+from .channels import ChannelMeter, mix_to_mono
 from .damage import ERROR, find_damage
-from .mix import mix_to_mono
 from .probe import LARGEST_FRAME_BYTES, Probe, Stream, count_packets, probe
 from .samples import BYTES_PER_MS, insert_silence, stored_ms, to_stored
 

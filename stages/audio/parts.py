@@ -4,8 +4,8 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...schemas.audio import Audio, Channels, Track
 from ...schemas.base import span
+from ...schemas.chunk import Audio, Channels, Track
 from ...schemas.errors import BadRecordingError
 from ..store.companions import companions_of
 from ..text.printing import clock, printable

@@ -1,4 +1,4 @@
-"""Load settings: flags, then NIGHTSCRIBE_* variables, then a TOML file, then defaults."""
+"""Load settings (flags, then NIGHTSCRIBE_* variables, then a TOML file, then defaults) and the minutes' template."""
 
 import difflib
 import os
@@ -13,11 +13,13 @@ from pydantic import ValidationError
 from ...schemas.errors import NewerFormatError, UsageError
 from ...schemas.model import on_the_hub, size_named
 from ...schemas.settings import Settings, full_path
+from ...schemas.template import Part, Template
 from ..text.decoding import read_unicode
 from .glossary import with_own_glossary
 
 PREFIX = "NIGHTSCRIBE_"
 CONFIG_VARIABLE = PREFIX + "CONFIG"
+EXAMPLE = 'Each section is a line [[section]], then lines such as show = "actions" and title = "Next steps".'
 
 
 def settings_file(config: Path | None = None) -> Path:
@@ -118,3 +120,17 @@ def _check_names(names: Iterable[str], origin: str) -> None:
             close = difflib.get_close_matches(name.lower(), Settings.model_fields, n=1, cutoff=0.5)
             hint = f"Did you mean {close[0]!r}?" if close else "`nightscribe init` writes a file with all settings."
             raise UsageError(f"There is no setting {name!r} ({origin}). {hint}")
+
+
+def read_template(path: Path | None) -> list[Part]:
+    if path is None:
+        return []
+    try:
+        return Template.model_validate(tomllib.loads(read_unicode(path, "template"))).section
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"The template {path} is not valid TOML: {error}. {EXAMPLE}") from error
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = " ".join(str(part + 1) if isinstance(part, int) else part for part in problem["loc"][:3])
+        message = problem["msg"].removeprefix("Value error, ")
+        raise UsageError(f"The template {path} is wrong at {place or 'its top'}: {message}. {EXAMPLE}") from None

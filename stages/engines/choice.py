@@ -30,7 +30,7 @@ def provider(settings: Settings) -> Provider:
 
 
 def candidates(settings: Settings) -> list[Provider]:
-    """Best first."""
+    """The engines that the settings allow, fastest first."""
     main, second = WhisperCpp(settings), CTranslate2(settings)
     if only_for_main_engine(settings):
         return [main]

@@ -52,7 +52,7 @@ class Provider(WeightsFormat, Protocol):
     """An engine as it is installed."""
 
     def builds(self) -> Sequence[Build]:
-        """Those that the settings allow, best first. The last is the plain installation on the CPU."""
+        """The builds that the settings allow, best first. The last is the plain installation on the CPU."""
         ...
 
     def versions(self) -> dict[str, str]: ...

@@ -23,7 +23,7 @@ class Recognizer(Protocol):
     """False once it might give other text than a fresh worker would."""
 
     def transcribe(self, batch: Sequence[Clip]) -> list[tuple[int, list[EngineSegment]]]:
-        """For each clip the return code and the segments, exactly as the engine gave them."""
+        """Returns each clip's return code and segments, exactly as the engine gave them."""
         ...
 
     def detect_language(self, samples: np.ndarray) -> dict[str, float]: ...

@@ -2,9 +2,10 @@
 
 import io
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from .markdown import escape
+from ..text.printing import one_line
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def _markdown_line(entry: Entry) -> str:
 
 
 def _paragraph(text: str) -> str:
-    """At the start of a line, "- " and "15. " would begin a list."""
+    """Escapes a paragraph. At the start of a line, "- " and "15. " would begin a list."""
     return re.sub(r"^(\d*)([-+=.)])(?=[-= ]|$)", r"\1\\\2", escape(text))
 
 
@@ -66,7 +67,7 @@ def to_html(document: Document) -> bytes:
 
 
 def for_clipboard(document: Document) -> dict[str, str]:
-    """With no style of its own, so that it takes on that of the mail."""
+    """The minutes as HTML and as text. They have no style, so that they take on that of the mail."""
     from .pages.page import render_plain
 
     lines = [document.title, *document.facts, *document.warnings]
@@ -111,3 +112,13 @@ WRITERS = {"docx": to_docx, "html": to_html, "md": lambda document: to_markdown(
 def _writable(text: str) -> str:
     """XML has no room for these."""
     return re.sub("[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)
+
+
+def escape(text: object) -> str:
+    """Keeps users' text as text in Markdown: no markup, no HTML, and no address that a viewer would make a link."""
+    return re.sub(r"[\\`*_{}\[\]<>|~#&$@]|:(?=//)|(?<=www)\.", r"\\\g<0>", one_line(text), flags=re.IGNORECASE)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *([escape(cell) for cell in row] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines) + "\n"

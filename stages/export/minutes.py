@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from ...schemas.run import Run
-from ...schemas.summary import POSSIBLE, Item, Possible, Summary, Unverified
+from ...schemas.summary import FAULTS, POSSIBLE, Item, Possible, Summary, Unverified
 from ...schemas.transcript import Transcript
 from ..text.printing import short_clock
 from ..text.words import join_texts
@@ -11,7 +11,7 @@ from .document import Document, Entry, Part
 from .doubts import LONG_DOUBT_MS, with_marks
 from .people import Person, people, without_lone_label
 from .transcript import Notice, blocks, doubted
-from .wording import minutes_wording, reason, why_in_doubt
+from .wording import minutes_locale, section_titles, translator, why_in_doubt
 
 MOST_SHORT_DOUBTS = 3
 
@@ -31,59 +31,61 @@ def held_at(run: Run, summary: Summary | None) -> str:
 
 class Minutes:
     def __init__(self, summary: Summary, transcript: Transcript) -> None:
-        self.summary, self.transcript, self.words = summary, transcript, minutes_wording(summary.language)
+        self.summary, self.transcript, self.locale = summary, transcript, minutes_locale(summary.language)
+        self._ = translator(self.locale)
         self._starts = {segment.id: segment.start_ms for segment in transcript.segments}
         self._end_ms = max((segment.end_ms for segment in transcript.segments), default=0)
 
     @property
     def title(self) -> str:
-        return self.summary.title or self.words["title"]
+        return self.summary.title or self._("Minutes")
 
     def document(self, with_notes: bool = False, with_transcript: bool = False) -> Document:
         """The notes are for the user, and say how the minutes were made."""
         parts = [self.part(shown) for shown in self.sections()]
         if gaps := self._missing(with_notes):
-            parts.append(Part(self.words["gaps"], gaps))
+            parts.append(Part(self._("Not covered by these minutes"), gaps))
         if with_transcript:
-            parts.append(Part(self.words["transcript"], self._paragraphs(), is_list=False))
+            parts.append(Part(self._("Transcript"), self._paragraphs(), is_list=False))
         warnings = self.warnings() + (self.notes() if with_notes else [])
-        return Document(self.title, self.words["locale"].replace("_", "-"), self.facts(), warnings, parts)
+        return Document(self.title, self.locale.replace("_", "-"), self.facts(), warnings, parts)
 
     def facts(self) -> list[str]:
         from babel.dates import format_date
         from babel.units import format_unit
 
-        summary, words, locale = self.summary, self.words, self.words["locale"]
+        summary, _, locale = self.summary, self._, self.locale
         day = summary.date and format_date(summary.date, "full", locale)
-        day = words["file_date"].format(day) if day and summary.date_from == "modification time" else day
+        day = _("{} (the file's date)").format(day) if day and summary.date_from == "modification time" else day
         minutes = max(1, round((self.transcript.duration_ms or self._end_ms) / 60_000))
         length = format_unit(minutes, "duration-minute", "long", locale=locale) if self._end_ms else None
-        names = words["and"].join(map(self.name_of, people(without_lone_label(self.transcript))))
-        return list(filter(None, [" · ".join(filter(None, [day, length])), names and words["who"].format(names)]))
+        names = _(", ").join(map(self.name_of, people(without_lone_label(self.transcript))))
+        return list(filter(None, [" · ".join(filter(None, [day, length])), names and _("Who spoke: {}").format(names)]))
 
     def sections(self) -> list[Shown]:
-        """In reading order, without hidden and empty ones."""
+        """The sections in reading order, without hidden and empty ones."""
         lists = self.summary.lists
         return [
-            Shown(heading.name, heading.title or self.words[heading.name], lists[heading.name])
+            Shown(heading.name, heading.title or section_titles(self._)[heading.name], lists[heading.name])
             for heading in self.summary.headings
             if lists[heading.name] and not heading.hidden
         ]
 
     def part(self, shown: Shown) -> Part:
-        introduction = self.words["possible_help"] if shown.name == POSSIBLE else ""
+        introduction = self._("These may have been meant. Please confirm.") if shown.name == POSSIBLE else ""
         return Part(shown.title, list(map(self.entry, shown.items)), introduction)
 
     def entry(self, item: Item) -> Entry:
-        words = self.words
-        leads = [words[f"kind_{item.section}"] if isinstance(item, Possible) else None, item.owner]
+        _ = self._
+        kinds = {"decisions": _("Decision"), "actions": _("Action"), "questions": _("Question")}
+        leads = [kinds[item.section] if isinstance(item, Possible) else None, item.owner]
         lead = " · ".join(filter(None, leads))
-        aside = words["comma"].join(filter(None, [self.place(item), *self.remarks(item)]))
+        aside = _("; ").join(filter(None, [self.place(item), *self.remarks(item)]))
         return Entry(
-            words["quote"].format(item.text) if item.is_quotation else item.text,
-            lead and lead + words["colon"].strip(),
+            _("“{}”").format(item.text) if item.is_quotation else item.text,
+            lead and lead + _(": ").strip(),
             self.due(item),
-            aside and words["aside"].format(aside).strip(),
+            aside and _(" ({})").format(aside).strip(),
         )
 
     def due(self, item: Item) -> str:
@@ -91,12 +93,12 @@ class Minutes:
 
         if not item.due:
             return ""
-        day = item.due_date and format_skeleton("yMMMEd", item.due_date, locale=self.words["locale"])
+        day = item.due_date and format_skeleton("yMMMEd", item.due_date, locale=self.locale)
         is_plain = not day or item.due == str(item.due_date)
-        return self.words["due"].format((day or item.due) if is_plain else item.due + self.words["aside"].format(day))
+        return self._("Due: {}").format((day or item.due) if is_plain else item.due + self._(" ({})").format(day))
 
     def name_of(self, person: Person) -> str:
-        return self.words["by_voice"].format(person.name) if person.named_by == "voice" else person.name
+        return self._("{} (recognised by voice)").format(person.name) if person.named_by == "voice" else person.name
 
     def not_covered(self) -> tuple[list[Notice], int]:
         """Returns the gaps and doubts to name, and how many short doubts are only counted, since they are many."""
@@ -109,16 +111,23 @@ class Minutes:
     def warnings(self) -> list[str]:
         summary, transcript, found = self.summary, self.transcript, []
         if not transcript.segments:
-            return [] if transcript.gaps else [self.words["no_speech"]]
+            return [] if transcript.gaps else [self._("No speech was found in this recording.")]
         if summary.picked_by == "phrases":
-            found.append(self.words["by_phrases"])
+            found.append(self._("These minutes were picked by cue phrases alone, and miss most decisions and actions."))
         if not (summary.decisions or summary.actions or summary.possible):
-            found.append(self.words["none"])
+            found.append(self._("No decisions or actions were found."))
         return found
 
     def notes(self) -> list[str]:
         why = self.summary.fallback_reason
-        return [self.words["fallback"].format(why), *self.summary.notes] if why else self.summary.notes
+        return (
+            [
+                self._("The built-in summarizer wrote these minutes, because the model failed: {}").format(why),
+                *self.summary.notes,
+            ]
+            if why
+            else self.summary.notes
+        )
 
     def start_of(self, item: Item) -> int:
         """Where its player starts: at a topic's beginning, or at the first words that it cites."""
@@ -132,30 +141,43 @@ class Minutes:
 
     def remarks(self, item: Item) -> list[str]:
         """What a decision replaced is named only by its time, so that no reader takes it for a decision."""
-        changed_at = item.changed_at if isinstance(item, Possible) else None
+        _, changed_at = self._, item.changed_at if isinstance(item, Possible) else None
         values = {
-            "replaces": ", ".join(self._place_of(old.segment_ids[0]) for old in item.replaces),
-            "changed_at": changed_at is not None and self._place_of(changed_at),
-            "doubtful": item.doubtful,
-            "by_user": item.by_user,
-            "done": item.done,
+            _("replaces what was settled at {}"): ", ".join(
+                self._place_of(old.segment_ids[0]) for old in item.replaces
+            ),
+            _("perhaps changed at {}"): changed_at is not None and self._place_of(changed_at),
+            _("check the recording"): item.doubtful,
+            _("edited by hand"): item.by_user,
+            _("done"): item.done,
         }
-        remarks = [self.words[name].format(value) for name, value in values.items() if value]
-        return [*remarks, reason(item, self.summary.language)] if isinstance(item, Unverified) else remarks
+        remarks = [text.format(value) for text, value in values.items() if value]
+        if isinstance(item, Unverified):
+            remarks.append(_(": ").join(filter(None, [_(FAULTS[item.fault]), item.detail])))
+        return remarks
 
     def _missing(self, with_reasons: bool) -> list[Entry]:
         named, more = self.not_covered()
         found = [
-            replace(self._notice(each), text=why_in_doubt(each.stretch, self.summary.language))
-            if with_reasons
-            else self._notice(each)
+            replace(self._notice(each), text=why_in_doubt(each.stretch, self._)) if with_reasons else self._notice(each)
             for each in named
         ]
-        return [*found, Entry(self.words["short_doubts"].format(more))] if more else found
+        return (
+            [
+                *found,
+                Entry(
+                    self._("A few words may be missing in {} short places, which the transcript marks.").format(more)
+                ),
+            ]
+            if more
+            else found
+        )
 
     def _notice(self, notice: Notice) -> Entry:
-        times = f"{short_clock(notice.start_ms)}–{short_clock(notice.stretch.end_ms)}{self.words['colon'].strip()}"
-        return Entry(self.words["gap" if notice.kind == "Gap" else "doubt"], times)
+        times = f"{short_clock(notice.start_ms)}–{short_clock(notice.stretch.end_ms)}{self._(': ').strip()}"
+        return Entry(
+            self._("could not be transcribed") if notice.kind == "Gap" else self._("words may be missing"), times
+        )
 
     def _paragraphs(self) -> list[Entry]:
         return [

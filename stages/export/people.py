@@ -36,7 +36,7 @@ class Person:
 
     @property
     def telling_line(self) -> Segment:
-        """One that is surely theirs, and long enough to be recognised."""
+        """A line that is surely theirs, and long enough to recognise them by."""
         return max(self.segments, key=_worth)
 
 

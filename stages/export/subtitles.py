@@ -158,7 +158,7 @@ def _japanese_phrases() -> Callable[[str], list[str]]:
 
 
 def _words(segment: Segment) -> list[Word]:
-    """Each fits a line beside a name. Where there are no word times, the words share their segment's."""
+    """Cuts a segment into words that fit a line beside a name. Words without times share the segment's."""
     words = []
     for whole in segment.words if segment.has_word_times else [segment]:
         if isinstance(whole, Word) and PLAIN_WORD.fullmatch(whole.text):

@@ -11,7 +11,7 @@ FURTHEST_HALF = 400
 
 
 def mended(data: bytes) -> tuple[bytes, list[int], list[int]]:
-    """Also the lines on which a character was put together again, and those where one is lost."""
+    """Returns the mended bytes, the lines where a character was put together again, and those where one is lost."""
     text = data.decode(errors="surrogateescape")
     runs = list(BROKEN.finditer(text))
     if not runs or b"\0" in data or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

@@ -25,12 +25,12 @@ def date_in(header: list[str]) -> datetime | None:
             hour = minute = 0
             if time := TIME.search(line, found.end()):
                 half, hour, minute = "p" if time[1] else (time[4] or "").lower(), int(time[2]), int(time[3])
-                hour = hour % 12 + 12 * (half == "p") if half else hour
+                hour = hour % 12 + (12 if half == "p" else 0) if half else hour
             with suppress(ValueError):
                 return datetime(int(found["year"]), month, int(found["day"]), hour, minute)
     return next(filter(None, map(date_in_name, header)), None)
 
 
 def title_in(header: list[str]) -> str | None:
-    """Only where Teams or Meet marks it. Other lines there hold keywords and people."""
+    """The title, if Teams or Meet marks one. Other lines there hold keywords and people."""
     return next((title_in_name(PROGRAM_ADDS.sub("", line)) for line in header if PROGRAM_ADDS.search(line)), None)

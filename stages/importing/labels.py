@@ -18,7 +18,7 @@ ALWAYS_LABELLED_SHARE = 0.8
 
 
 def is_name(label: str) -> bool:
-    """Otherwise it may be the start of a sentence. Small words such as "van der" are no English ones."""
+    """Whether a label is a name, and not the start of a sentence. Small words such as "van der" may be in it."""
     has_grammar = any(word in STOP_WORDS for word in label.split()[1:]) or re.search(
         r"[!?<>。，！？的是了]|\w{4}\.$", label
     )

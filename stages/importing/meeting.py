@@ -17,7 +17,7 @@ from ..meeting.apply import apply
 from ..meeting.changes.items import EditMinutes
 from ..meeting.find import meeting_at
 from ..meeting.publish import publish
-from ..minutes.make import make_minutes
+from ..minutes.summarize import make_minutes
 from ..replay.erasing import original_of, run_without_erased
 from ..replay.reading import check_replaceable, read_earlier, read_edition
 from ..replay.renewing import renewed
@@ -41,7 +41,7 @@ WORD_MS = 400
 
 
 def import_transcript(path: Path, settings: Settings, say: Say, day: date | None = None) -> Outcome:
-    """It leaves the index to the caller, who may have a thousand more. A failure leaves nothing in the ledger."""
+    """Makes a meeting of a transcript, or updates the one that it made before. The caller refreshes the index."""
     path, ledger, notes = path.absolute(), Ledger(settings.output), []
     check_writable(settings.output, "output")
     signature(path)  # Reading a pipe would never end.

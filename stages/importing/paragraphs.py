@@ -30,7 +30,7 @@ WORD_XML = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 
 
 def word_text(path: Path, most_bytes: int) -> str:
-    """From the body alone. Word's own files open with less, and python-docx refuses those that lack a part."""
+    """The text of a Word file's body. python-docx refuses files that lack a part, though Word opens them."""
     try:
         with zipfile.ZipFile(path) as archive, archive.open("word/document.xml") as body:
             xml = body.read(most_bytes + 1)
@@ -67,7 +67,7 @@ def read_paragraphs(lines: list[str]) -> tuple[list[str], list[Segment]]:
 
 
 def _headings(lines: list[str]) -> dict[int, tuple[str, int, str]]:
-    """By line: the speaker, the time, and any words that follow."""
+    """Finds the lines that start a turn, each with its speaker, its time, and any words that follow."""
     sure, likely = {}, {}
     for index, line in enumerate(lines):
         if LEADING_STAMP.match(line):

@@ -63,7 +63,7 @@ def read_file(path: Path, language: str | None, say: Say) -> Found:
 
 
 def guess_language(segments: list[Segment]) -> str | None:
-    """Only the two that the built-in summarizer has rules for."""
+    """Recognises English and Chinese, the two that the built-in summarizer has rules for."""
     text = " ".join(segment.text for segment in segments[:500])
     words, chinese = re.findall(r"[^\W\d_]+", text.lower()), len(re.findall(f"[{HAN}]", text))
     if chinese > len(re.findall("[a-z]+", text)) / 2 and len(re.findall("[\u3041-\u30ff]", text)) < chinese / 10:

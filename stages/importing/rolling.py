@@ -35,7 +35,8 @@ def in_sentences(segments: list[Segment]) -> list[Segment]:
         if last and not is_punctuated and length >= SHORTEST_WORDS:
             is_over |= word.start_ms - last.end_ms >= PAUSE_MS
             is_over |= bool(OPENER.fullmatch(word.text)) and not LEADS_ON.fullmatch(last.text)
-        sentences += [[]] * is_over
+        if is_over:
+            sentences.append([])
         sentences[-1].append(word)
     return [
         Segment(id=number, start_ms=own[0].start_ms, end_ms=own[-1].end_ms, text="".join(w.text for w in own).strip())

@@ -12,7 +12,7 @@ from ..export.files import minutes_files
 from ..meeting.apply import apply
 from ..meeting.changes.remaking import Rewrite
 from ..meeting.find import meeting_at
-from ..minutes.make import make_minutes
+from ..minutes.summarize import make_minutes
 from ..models.chat.choice import own_memory
 from ..replay.renewing import numbered
 from ..replay.replay import finished

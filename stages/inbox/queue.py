@@ -6,8 +6,7 @@ from pathlib import Path
 
 from ...schemas.settings import Settings
 from ..store.ledger import Ledger
-from ..store.mounts import check_mounted
-from .scan import scan
+from .scan import check_mounted, scan
 from .settle import Settler
 
 LOOK_SECONDS = 0.5

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from ...schemas.errors import UnavailableError
 from ...schemas.settings import Settings
+from ...schemas.state import Mount
 from ..store.companions import MIX, companions_of, is_beside_recording, may_be_transcript
-from ..store.mounts import check_mounted
-from ..store.paths import is_same, lies_in
+from ..store.files import short_key, write_atomic
+from ..store.paths import is_same, lies_in, path_from_uri
+from ..store.records import read_if_sound, to_json
 from ..store.results import TRANSCRIPT, WRITTEN
 from ..system.cures import cure_for
 from ..text.printing import printable
@@ -102,3 +104,18 @@ def _sort(entry: os.DirEntry[str], is_wanted: bool, inbox: Path, listing: Listin
         pass  # Renamed or removed just now.
     except OSError as error:
         listing.problems.append(f"{printable(entry.path)} can't be read ({error.strerror}). {cure_for(error)}")
+
+
+def check_mounted(folder: Path, home: Path, looks_empty: bool, otherwise: str) -> None:
+    """An unmounted share leaves an empty folder, which looks like nothing to do, or nothing done."""
+    real = folder.resolve()
+    mount = Mount(uri=next(place for place in (real, *real.parents) if os.path.ismount(place)).as_uri())
+    memory = home / "mounts" / f"{short_key(str(folder))}.json"
+    known = read_if_sound(memory, Mount)
+    if looks_empty and known and len(known.uri) > len(mount.uri):
+        raise UnavailableError(
+            f"{printable(folder)} is empty, and {printable(path_from_uri(known.uri))} is no longer mounted. Mount it; "
+            f"or, if this is now a local folder, {otherwise}."
+        )
+    if known != mount:
+        write_atomic(memory, to_json(mount))

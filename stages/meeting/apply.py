@@ -83,7 +83,7 @@ def holding(meeting: Meeting, say: Say) -> Iterator[ResultFolder]:
 
 
 def version_of(folder: Path) -> str:
-    """It changes with all that a user can edit."""
+    """A key that changes with all that a user can edit."""
     paths = [folder / name for name in (TRANSCRIPT, SUMMARY, LOG)]
     return short_key(*(sha256(path.read_bytes()) for path in paths if path.exists()))
 

@@ -43,7 +43,7 @@ class Meeting:
     """Where the user has named such a copy by its path."""
 
     def entry(self) -> Entry | None:
-        """None for a copy, or for a folder that was sent on. Those are on their own."""
+        """Its entry in the ledger. A copy, or a folder that was sent on, has none."""
         return None if self.copy_of or not self.id else self.ledger.get(self.id)
 
     @cached_property
@@ -55,7 +55,7 @@ class Meeting:
 
     @cached_property
     def names(self) -> set[str]:
-        """Its folder's and its recording's, each with and without its ending."""
+        """The names of its folder and of its recording, each with and without its ending."""
         stem = re.sub(rf"-[0-9a-f]{{{SHORT_ID}}}$", "", self.folder.name)
         return set(map(_comparable, [self.folder.name, stem, self.source.name, self.source.stem]))
 
@@ -124,7 +124,7 @@ def meetings_in(output: Path) -> list[Meeting]:
 
 
 def path_or_result(typed: Path, *outputs: Path) -> Path:
-    """For commands that take files. What has a folder or an ending was meant as a file, and is missed as one."""
+    """Lets a command that takes files also take a meeting's name. What has a folder or an ending stays a file."""
     if len(typed.parts) == 1 and not os.path.lexists(typed) and not re.fullmatch(r"\.\d?[A-Za-z]\w{0,3}", typed.suffix):
         for output in outputs:
             with suppress(NoMeetingError, OSError):

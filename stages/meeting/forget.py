@@ -83,7 +83,7 @@ def _clear_results(traces: Traces) -> tuple[list[str], list[str]]:
 
 
 def _clear_ledger(traces: Traces) -> None:
-    """It keeps the hash, by which the watcher leaves the recording alone."""
+    """Empties the meeting's entries. They keep the hash, by which the watcher leaves the recording alone."""
     ledger = traces.meeting.ledger
     for entry in reversed(traces.entries):
         facts = {"sha256": entry.sha256, "size": entry.size, "updated_at": datetime.now(UTC)}

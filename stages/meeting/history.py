@@ -80,7 +80,7 @@ def _erase(database: Connection, file_names: set[str], names_it: Callable[[str],
 
 
 def _rows(database: Connection, name: str, is_wanted: Callable[[dict[str, str]], bool]) -> list[dict[str, str]]:
-    """With every value as text, whatever Prefect's version keeps there."""
+    """Reads a table's wanted rows with every value as text, whatever Prefect's version keeps there."""
     names = [each["name"] for each in inspect(database).get_columns(name)]
     query = select(*(cast(column(each), Text) for each in names)).select_from(table(name))
     return [row for values in database.execute(query) if is_wanted(row := dict(zip(names, values, strict=True)))]

@@ -34,7 +34,7 @@ from ..store.results import (
     ResultFolder,
 )
 from ..system.cures import explain, explain_bug
-from ..text.printing import clock
+from ..text.printing import clock, printable
 
 MOST_GAPS_NAMED = 3
 CUT_SHORT = "A change to its result may have been cut short. `nightscribe retry` brings it up to date."
@@ -48,7 +48,7 @@ def publish(
     if entry is None:
         return notes + folder.replace(files)
     ledger = ledger_of(folder.path)
-    entry = entry.model_copy(update={"folder": str(folder.path.relative_to(ledger.output))})
+    entry = entry.model_copy(update={"folder": printable(folder.path.relative_to(ledger.output))})
     with _announced(ledger, entry, folder):
         notes += folder.replace(files)
     ledger.put(entry.model_copy(update=_standing(result.edition.transcript, result.run)))
@@ -59,7 +59,7 @@ def publish(
 
 
 def publish_transcript(history: History, folder: ResultFolder) -> list[str]:
-    """For a first run, since a language model may take long. Without run.json a folder counts as unfinished."""
+    """Writes a first run's transcript ahead of its minutes. Without run.json a folder counts as unfinished."""
     return folder.replace(_transcript_files(history, to_json(history.edition.transcript)))
 
 

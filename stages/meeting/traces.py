@@ -38,14 +38,14 @@ TEXT_SUFFIXES = (".json", ".txt", ".md", ".html", ".srt", ".vtt")
 
 
 class Traces:
-    """By what a meeting is known in the ledger, the logs and Prefect's history."""
+    """The hashes and names by which the ledger, the logs and Prefect's history know a meeting."""
 
     def __init__(self, meeting: Meeting) -> None:
         self.meeting, self._all_entries = meeting, meeting.ledger.entries(skip_newer=True)
 
     @cached_property
     def entries(self) -> list[Entry]:
-        """Its own first, and then those of the files that it replaced."""
+        """Its own entry in the ledger, and then those of the files that it replaced."""
         if not (own := self.meeting.entry()):
             return []
         # Releases before 0.3.0 named the whole file's result only in the reason.

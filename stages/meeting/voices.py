@@ -60,7 +60,7 @@ def remember_voices(wanted: Sequence[Person], result: Result, context: Context) 
 
 
 def _sample(person: Person, speech: Speech, networks: Networks) -> Sample:
-    """From the track where they say most, and from segments that are surely theirs."""
+    """Samples a voice from the track where they say most, and from segments that are surely theirs."""
     clear = [segment for segment in person.segments if segment.is_clear and segment.track in speech.paths]
     longest = sorted(clear, key=lambda segment: segment.length_ms)[-MOST_SAMPLED_SEGMENTS:]
     track = max(speech.paths, key=lambda number: sum(each.length_ms for each in longest if each.track == number))
@@ -77,7 +77,7 @@ def _sample(person: Person, speech: Speech, networks: Networks) -> Sample:
 
 @contextmanager
 def _speech_of(run: Run, context: Context) -> Iterator[Speech]:
-    """From the recording; where that is gone, from the result's own copy, which holds one track."""
+    """Finds the speech in the recording, or where that is gone in the result's own copy, which holds one track."""
     settings, source, own_copy = context.settings, context.meeting.source, context.meeting.folder / AUDIO
     open_home(settings.home)
     is_there = (

@@ -1,16 +1,37 @@
-"""Join all chunks' words into one transcript. It marks duplicates and never deletes."""
+"""The merge stage: one transcript in one Chinese script. It marks duplicates and never deletes."""
 
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from ...schemas.base import span, subtract, union
+from ...schemas.chunk import Audio
+from ...schemas.language import CHINESE, split_language
 from ...schemas.transcript import OVERLAP, Gap, Segment, Transcript, Word
+from ..text.chinese import prevailing_script
 from ..transcribe.result import ChunkResult, Heard
 from .duplicates import match_overlap
+from .echoes import with_echoes_marked
+from .punctuation import polish
 from .sentences import cut_sentences
+
+
+def assemble(results: Sequence[ChunkResult], audio: Audio, language: str | None) -> Transcript:
+    """language is the setting."""
+    asked_for, script = split_language(language)
+    chinese = [heard for result in results for heard in result.heard if heard.chunk.language in CHINESE]
+    script = script or prevailing_script(word.text for heard in chinese for word in heard.words)
+    running_on = {
+        id(first) for first, second in pairwise(chinese) if first.chunk.extent.overlap_ms(second.chunk.extent)
+    }
+    polished = [
+        replace(result, heard=[polish(heard, script, id(heard) not in running_on) for heard in result.heard])
+        for result in results
+    ]
+    transcript = merge(polished, audio.duration_ms, audio.gaps)
+    return with_echoes_marked(transcript).model_copy(update={"language": transcript.language or asked_for})
 
 
 @dataclass(eq=False)

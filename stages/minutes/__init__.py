@@ -1,1 +1,1 @@
-"""A transcript in, a Summary out. `make.make_minutes` is the only way in."""
+"""A transcript in, a Summary out. `summarize.py` is the only way in."""

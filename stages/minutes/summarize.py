@@ -5,16 +5,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...schemas.language import CHINESE, normalize_language, split_language
+from ...schemas.model import WRITER_SIZE
 from ...schemas.settings import Settings
 from ...schemas.summary import Heading, Summary, Unverified
 from ...schemas.transcript import Transcript
-from ..config.template import read_template
+from ..config.load import read_template
 from ..models.chat.asking import Asker
 from ..models.chat.chat import ModelError
 from ..models.chat.choice import with_chosen_summarizer
 from ..models.chat.servers import open_server
 from ..models.helpers import Fetching
 from ..models.vectors.encoder import load_encoder
+from ..store.home import make_private
 from ..system.cures import explain_any
 from ..text.chinese import prevailing_script, to_script
 from ..text.printing import Say, printable
@@ -26,6 +28,27 @@ from .write.draft import make_draft
 from .write.proposals import proposals
 from .write.translate import translate
 from .write.written import Writer
+
+ADVISED = "advised-of-writer"
+
+
+def make_minutes(transcript: Transcript, settings: Settings, say: Say) -> Summary:
+    make_private(settings.home)  # A model's replies are kept there.
+    summary = summarize(transcript, settings, say)
+    if summary.picked_by == "phrases":
+        say(f"The minutes miss most items, since there is no sentence encoder: {summary.notes[0]}")
+    elif settings.summarizer == "auto" and summary.items and summary.backend == "builtin":
+        _advise_once(settings.home, say)
+    return summary
+
+
+def _advise_once(home: Path, say: Say) -> None:
+    with suppress(OSError):
+        (home / ADVISED).touch(exist_ok=False)
+        say(
+            "These minutes quote the meeting. For minutes in full sentences, `nightscribe models fetch writer` gets a "
+            f"language model ({WRITER_SIZE})."
+        )
 
 
 def summarize(

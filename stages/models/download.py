@@ -36,7 +36,7 @@ def download_whisper(repository: str, folder: Path, say: Say) -> Path:
 
 
 def download_file(repository: str, name: str | None, folder: Path, say: Say, suffix: str) -> Path:
-    """With no name, it takes the repository's only file of that kind, or the one in the usual quantization."""
+    """Downloads one file. With no name, it takes the only one of that kind, or that in the usual quantization."""
     with _reporting(repository, folder, say):
         return _fetch(repository, name or _choose_file(repository, suffix), folder)
 
@@ -47,7 +47,7 @@ def download_files(repository: str, names: list[str], folder: Path, say: Say) ->
 
 
 def _fetch_weights(repository: str, folder: Path) -> None:
-    """They are one file, or several that an index names."""
+    """Fetches the weights, which are one file, or several that an index names."""
     try:
         _fetch(repository, WEIGHTS, folder)
     except NotServedError as error:

@@ -64,18 +64,18 @@ def get_helper(
 
 
 def helper_path(name: str, models_dir: Path, suffix: str) -> Path:
-    """Where one from the hub is kept."""
+    """Where a helper from the hub is kept."""
     return models_dir / "helpers" / f"{'--'.join(name.split('/')[:2])}-{short_key(name)[:8]}{suffix}"
 
 
 def stored_helpers(models_dir: Path) -> dict[str, Path]:
-    """By name."""
+    """The helpers on this machine, by name."""
     paths = sorted(path for suffix in (ONNX, GGUF) for path in models_dir.glob(f"helpers/*{suffix}"))
     return {record.source: path for path in paths if (record := _record(path))}
 
 
 def reread(path: Path) -> str:
-    """Its hash. Runs go by the file's stamps, but a failing disk changes content without changing those."""
+    """Hashes a helper anew. Runs go by its stamps, but a failing disk changes content without changing those."""
     _known_hash.cache_clear()
     fingerprint = hash_file(path)
     with suppress(OSError):  # The models folder may be read-only.

@@ -46,7 +46,7 @@ class WeightsFormat(Protocol):
 
 @dataclass(frozen=True)
 class Origin:
-    """One of: a file that the engine loads as it is, a folder of safetensors, or a hub repository."""
+    """Where weights come from: a file that the engine loads as it is, a folder of safetensors, or a repository."""
 
     name: str
     local: Path | None = None
@@ -104,7 +104,7 @@ def get_model(
 
 
 def verified_model(settings: Settings, stored_as: WeightsFormat) -> Model:
-    """Never fetches, and reads every byte: a failing disk changes content without changing stamps."""
+    """The stored model, with every byte read: a failing disk changes content without changing stamps."""
     origin = find_origin(settings.model)
     path = origin.stored_at(settings, stored_as)
     if not origin.is_file and not _record(path):

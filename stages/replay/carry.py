@@ -94,7 +94,7 @@ def _names_a_promiser(old: Segment, new: Segment, owner: str) -> bool:
 
 
 def _tokens(text: str) -> list[str]:
-    """Each word keeps the space before it, and so the first gets one."""
+    """Cuts a text into words and marks. Each word keeps the space before it, and so the first gets one."""
     return TOKEN.findall(text if is_unspaced(text[:1]) else f" {text}")
 
 

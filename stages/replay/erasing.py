@@ -47,13 +47,13 @@ def original_of(heard: Transcript, log: list[Step]) -> Transcript:
 
 
 def minutes_without_erased(summary: Summary, log: list[Step]) -> Summary:
-    """For minutes that were just written. Their title may come from the file's name."""
+    """Removes erased words from minutes that were just written. Their title may come from the file's name."""
     texts = [summary.title or "", *(item.text for item in summary.items)]
     return _minutes_without(summary, _recovered(_erasures(log), texts))
 
 
 def run_without_erased(run: Run, log: list[Step]) -> Run:
-    """Findings, repairs and notes quote what was heard."""
+    """Removes erased words from a run's findings, repairs and notes, which quote what was heard."""
     if not (erasures := _erasures(log)):
         return run
 
@@ -144,7 +144,7 @@ def _step_for_good(step: Step, later: list[Step], replacements: list[Replacement
 
 
 def _minutes_without(summary: Summary, replacements: list[Replacement]) -> Summary:
-    """Also where a model put the words into a line that cites another passage."""
+    """Replaces the words everywhere, also where a model put them into a line that cites another passage."""
 
     def clean(text: str) -> str:
         return corrected_text(text, replacements)

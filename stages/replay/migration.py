@@ -14,7 +14,7 @@ from .replay import History, as_original
 
 
 def migrated(history: History, edits: list[OlderEdit], published: Transcript, source: Source | None) -> History:
-    """Those releases kept minutes without ids that fit the published transcript, and edits in a log of their own."""
+    """Numbers the items, and merges edits.json into the log. The stored minutes fit the published transcript."""
     summary = history.written or Summary(backend="")
     if source and not summary.date:  # Release 0.1.0 had no title and no dates.
         summary = dated(summary, source)

@@ -20,7 +20,7 @@ NOTHING_HEARD = Transcript(language=None, segments=[])
 
 
 def read_result(folder: Path) -> Result:
-    """For a change. All that a replay starts from must be there."""
+    """Reads a delivered result, to change it. All that a replay starts from must be there."""
     if not (folder / RUN).exists():
         raise NightscribeError(f"{folder} has no {RUN}, so its run has not finished. Wait for it, or run it again.")
     check_replaceable(folder)
@@ -38,13 +38,13 @@ def read_result(folder: Path) -> Result:
 
 
 def read_earlier(folder: Path) -> History:
-    """For a new run, which takes over whatever is left of an earlier result."""
+    """Reads whatever is left of an earlier result, for a new run to take over."""
     heard = read_if_sound(folder / ORIGINAL, Transcript) or read_if_sound(folder / TRANSCRIPT, Transcript)
     return _history(folder, heard or NOTHING_HEARD)
 
 
 def read_edition(folder: Path) -> Edition:
-    """For a reader: the published transcript, and the published minutes if they fit it."""
+    """Reads the published transcript, and the published minutes if they fit it."""
     transcript, summary = read_record(folder / TRANSCRIPT, Transcript), read_if_sound(folder / SUMMARY, Summary)
     if summary is None or not _fits(summary, folder):
         return Edition(transcript, None)

@@ -27,7 +27,7 @@ PageChange = Annotated[Correct | Name | Remember | EditMinutes | Undo, Field(dis
 
 
 def live_report(folder: Path, settings: Settings) -> bytes:
-    """It is rendered from the JSON files, since the page on the disk may be an older release's, or not ours at all."""
+    """Renders the report from the JSON files. The page on the disk may be an older release's, or not ours at all."""
     with uncollected():
         version = version_of(folder)  # First: after a change in between, the page is then refused and not trusted.
         result = read_result(folder)

@@ -22,8 +22,7 @@ from ..store.prune import mark_partial
 from ..store.results import AUDIO
 from ..text.printing import Say, clock
 from .job import Job
-from .notes import notes_on
-from .record import Work, describe_run
+from .record import Work, describe_run, notes_on
 
 
 def deliver(

@@ -74,7 +74,7 @@ class Recording:
         return first.model_copy(update={"sha256": whole}) if rest else first
 
     def _entry(self) -> Entry:
-        """As it is now, for a recording that was begun."""
+        """The ledger's present entry, for a recording that was begun."""
         assert self._claimed is not None
         return self.ledger.get(self._claimed.sha256) or self._claimed
 
@@ -180,7 +180,7 @@ class Recording:
         return outcome
 
     def _claim(self) -> bool:
-        """Only a manual run waits for one that another machine has begun."""
+        """Takes the recording's claim. Only a manual run waits for one that another machine has begun."""
         claim = self.ledger.claim(self.fingerprint.sha256)
         while not try_acquire(claim, CLAIM_SECONDS):
             if not self.workbench.manual:

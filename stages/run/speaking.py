@@ -49,7 +49,7 @@ def speak_meeting(meeting: Meeting, workbench: Workbench) -> Spoken:
 
 
 def speak_digest(workbench: Workbench) -> Spoken | None:
-    """None where the latest digest holds no meeting."""
+    """Reads the latest digest's meetings aloud. Returns None where it holds none."""
     settings, ledger, script = workbench.settings, Ledger(workbench.settings.output), []
     if not (digest := max(digests_in(settings.output), default=None)):
         raise UsageError(f"There is no digest in {settings.output}. Name a meeting, or run `nightscribe sweep` first.")

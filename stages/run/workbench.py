@@ -10,7 +10,7 @@ from ...schemas.errors import UsageError
 from ...schemas.language import split_language
 from ...schemas.settings import Settings
 from ..config.glossary import glossary_prompt
-from ..config.template import read_template
+from ..config.load import read_template
 from ..engines.choice import hints
 from ..models.speech import Model, find_origin
 from ..store.locks import take_machine

@@ -9,13 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ...schemas.audio import Track
-from ...schemas.chunk import SAMPLES_PER_MS
+from ...schemas.chunk import SAMPLES_PER_MS, Track
 from ...schemas.errors import NightscribeError, UnavailableError
 from ...schemas.settings import Settings
 from ..audio.compact import compact_copy
 from ..audio.samples import stored_ms, to_stored
-from ..export.wording import minutes_wording
 from ..models.helpers import Fetching
 from ..text.printing import Say
 from ..transcribe.engine import Engine
@@ -76,8 +74,9 @@ def read_aloud(
         spoken = [own for own in spoken if not any(take.verdict.fault for take in own)]
         if len(spoken) < len(script):
             last = passages[-1]
-            closing = read(phrases_in(last.language, minutes_wording(last.language))["left_out"], last)
-            spoken += [[closing]] * (not closing.verdict.fault)
+            closing = read(phrases_in(last.language)["left_out"], last)
+            if not closing.verdict.fault:
+                spoken.append([closing])
     mp3, seconds["audio"] = _encoded(spoken, folder)
     seconds["synthesis"] = reader.synthesis_seconds
     seconds["listening"] -= seconds["synthesis"]
@@ -99,7 +98,7 @@ def _refuse_if_most_differ(takes: list[Take], settings: Settings) -> None:
 
 
 def _encoded(spoken: list[list[Take]], folder: Path) -> tuple[bytes, float]:
-    """Also its length in seconds."""
+    """Returns the MP3, and its length in seconds."""
     with (path := folder / "spoken.f16").open("wb") as file:
         for own in spoken:
             for take in own:

@@ -31,10 +31,10 @@ def compare(text: str, heard: str, language: str, names: Sequence[str]) -> Verdi
     others, same, wrong, tail = list(map(word_key, got)), 0, 0, 0
     for kind, start, stop, other_start, other_stop in SequenceMatcher(None, keys, others, autojunk=False).get_opcodes():
         ours, theirs, name_count = keys[start:stop], others[other_start:other_stop], sum(is_name[start:stop])
-        same += len(ours) * (kind == "equal")
+        same += len(ours) if kind == "equal" else 0
         extra = max(0, len(theirs) - len(ours) - (WORDS_FOR_A_NAME - 1) * name_count)
         if SequenceMatcher(None, "".join(ours), "".join(theirs)).ratio() < ALIKE_SPELLING:
-            wrong += len(ours) - name_count * bool(theirs) + extra
+            wrong += len(ours) - (name_count if theirs else 0) + extra
             tail = extra if stop == len(keys) else tail
     code = language.partition("-")[0]
     if wrong > max(len(keys) > 2, len(keys) * (WRONG_SHARE_UNSPACED if is_unspaced(text) else WRONG_SHARE)):

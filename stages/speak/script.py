@@ -9,26 +9,11 @@ from babel.dates import format_date, format_skeleton
 
 from ...schemas.summary import Item
 from ..export.minutes import Minutes
-from ..export.wording import OTHER_LANGUAGES, wording
+from ..export.wording import OTHER_LANGUAGES, minutes_locale, section_titles, translator
 from ..text.terms import length_in_words
 
 # A model's window bounds the one, and a listener's patience the other: about ten minutes.
 LONGEST_SENTENCE_WORDS, MOST_WORDS = 40, 1500
-# English, Simplified, Traditional. Other languages get the headings of their minutes.
-PHRASES = {
-    "decisions": ("These are the decisions.", "以下是会议的决定。", "以下是會議的決定。"),
-    "actions": ("These are the actions.", "以下是待办事项。", "以下是待辦事項。"),
-    "owner": ("The next one is for {}.", "下一项由{}负责。", "下一項由{}負責。"),
-    "due": ("It is due on {}.", "期限是{}。", "期限是{}。"),
-    "due_as_said": ("The deadline was given as {}.", "期限是{}。", "期限是{}。"),
-    "held": ("The meeting was on {}.", "会议日期是{}。", "會議日期是{}。"),
-    "doubtful": ("Please check that one in the recording.", "这一项请核对录音。", "這一項請核對錄音。"),
-    "left_out": (
-        "Some lines were left out, so please read the minutes.",
-        "有些内容没有念出，请阅读纪要。",
-        "有些內容沒有唸出，請閱讀紀要。",
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -41,8 +26,8 @@ class Passage:
 
 
 def script_of(minutes: Minutes) -> list[Passage]:
-    summary, words, language = minutes.summary, minutes.words, minutes.summary.language or "en"
-    phrases, locale = phrases_in(language, words), words["locale"]
+    summary, language = minutes.summary, minutes.summary.language or "en"
+    phrases, locale = phrases_in(language), minutes.locale
     names = [*(each.speaker for each in minutes.transcript.segments), *(each.owner for each in summary.actions)]
 
     def day(when: date, with_year: bool = False) -> str:
@@ -75,14 +60,23 @@ def script_of(minutes: Minutes) -> list[Passage]:
     return [Passage(sentences, language, sorted(set(filter(None, names)))) for sentences in passages if sentences]
 
 
-def phrases_in(language: str, words: dict[str, str]) -> dict[str, str]:
-    own = wording(language, PHRASES)
-    if language not in OTHER_LANGUAGES:
-        return own
-    plain = {"owner": "{}.", "held": "{}.", "due": words["due"], "due_as_said": words["due"]}
-    return (
-        own | plain | {name: words[name] for name in ("decisions", "actions", "doubtful")} | {"left_out": words["gaps"]}
-    )
+def phrases_in(language: str) -> dict[str, str]:
+    locale = minutes_locale(language)
+    _ = translator(locale)
+    if locale not in OTHER_LANGUAGES:
+        return {
+            "decisions": _("These are the decisions."),
+            "actions": _("These are the actions."),
+            "owner": _("The next one is for {}."),
+            "due": _("It is due on {}."),
+            "due_as_said": _("The deadline was given as {}."),
+            "held": _("The meeting was on {}."),
+            "doubtful": _("Please check that one in the recording."),
+            "left_out": _("Some lines were left out, so please read the minutes."),
+        }
+    # These languages have only the words of their written minutes.
+    phrases = section_titles(_) | {"owner": "{}.", "held": "{}.", "due": _("Due: {}"), "due_as_said": _("Due: {}")}
+    return phrases | {"doubtful": _("check the recording"), "left_out": _("Not covered by these minutes")}
 
 
 def within_length(passages: list[Passage]) -> list[Passage]:

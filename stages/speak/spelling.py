@@ -26,7 +26,7 @@ def spelled_out(text: str, language: str) -> str:
         return number
 
     def digit_by_digit(digits: str) -> str:
-        return (" " * (code not in ("zh", "ja"))).join(map(words, digits))
+        return ("" if code in ("zh", "ja") else " ").join(map(words, digits))
 
     def number(found: re.Match[str]) -> str:
         whole, _, fraction = found[0].replace(group, "").partition(point)

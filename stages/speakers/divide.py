@@ -22,7 +22,7 @@ class Part:
 
 
 def divide(transcript: Transcript, voices: Voices) -> list[Part]:
-    """In order, and numbered anew. With no turns, each track is one voice."""
+    """Cuts the segments where the voice changes, and numbers them anew. With no turns, each track is one voice."""
     if len({segment.id for segment in transcript.segments}) < len(transcript.segments):
         raise NightscribeError("The transcript uses a segment id twice. Give each segment its own.")
     parts: dict[int, list[Part]] = {}

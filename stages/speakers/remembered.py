@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ...schemas.errors import UsageError
-from ...schemas.voiceprint import Voiceprint
+from ...schemas.state import Voiceprint
 from ..store.access import OWNER
 from ..store.files import short_key, write_atomic
 from ..store.home import make_private, voiceprints
@@ -60,7 +60,7 @@ def forget(name: str, home: Path) -> None:
 
 
 def recognise(samples: dict[Voice, Sample], model_sha256: str, home: Path) -> dict[Voice, Match]:
-    """Of two voices that resemble one person, at most the closer is named."""
+    """Matches voices to remembered ones. Of two voices that resemble one person, at most the closer is named."""
     kept = [each for each in voiceprints(home).values() if each.model_sha256 == model_sha256]
     ranked = {voice: _ranked(sample, kept) for voice, sample in samples.items() if kept}
     matches: dict[Voice, Match] = {}

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ...schemas.audio import Track
 from ...schemas.base import Span, clip, span, union
-from ...schemas.chunk import Sounds
+from ...schemas.chunk import Sounds, Track
 from ..audio.samples import MAX_GAIN_DB, read_samples, read_stored, to_stored
 from .frames import BLOCK_MS, FRAME_MS, NO_POWER, around, room_noise, runs, smoothed, to_span, with_gain
 

@@ -2,10 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from itertools import groupby, pairwise
+from pathlib import Path
 
 from ...schemas.base import Span, span
 from ...schemas.chunk import WINDOW_MS, Timeline
+from ...schemas.errors import NightscribeError
+from ...schemas.transcript import Transcript
+from ..store.ledger import Ledger
+from ..store.records import read_record
+from ..store.results import TRANSCRIPT
 from .activity import Activity
 
 Scores = dict[str, float]
@@ -31,6 +38,9 @@ ODDS = {
     **dict.fromkeys(("ar", "de", "es", "fr", "hi", "it", "ja", "ko", "pt", "ru"), 1),
     **{"en": 3, "zh": 2},
 }
+LATEST = 10
+# The language of a shorter one may itself have been a guess.
+FEWEST_WORDS = 50
 
 
 def find_languages(
@@ -103,3 +113,14 @@ def _nearest_pause(speech: Timeline, local_ms: int) -> int:
     pauses = [span(earlier.end_ms, later.start_ms) for earlier, later in pairwise(near)]
     pause = max(pauses, key=lambda item: item.length_ms, default=speech.place(span(local_ms, local_ms)))
     return (pause.start_ms + pause.end_ms) // 2
+
+
+def usual_languages(output: Path) -> set[str]:
+    """The languages of this user's latest meetings."""
+    found = set()
+    for folder in [entry.folder for entry in Ledger(output).entries(skip_newer=True) if entry.folder][-LATEST:]:
+        with suppress(NightscribeError, OSError):
+            transcript = read_record(output / folder / TRANSCRIPT, Transcript)
+            if transcript.language and sum(len(segment.words) for segment in transcript.segments) >= FEWEST_WORDS:
+                found.add(transcript.language)
+    return found

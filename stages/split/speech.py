@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ...schemas.audio import Track
 from ...schemas.base import span
+from ...schemas.chunk import Track
 from ..audio.samples import MAX_GAIN_DB, levelled, read_samples
 from ..system.machine import usable_cores
 from ..system.onnx import open_model
@@ -47,7 +47,7 @@ def _hear_section(track: Track, start_ms: int) -> list[tuple[np.ndarray, np.ndar
     context, found = np.zeros(CONTEXT_SAMPLES, np.float32), []
     edges = [*range(start_ms, min(start_ms + SECTION_MS, track.duration_ms), BLOCK_MS)]
     blocks = [span(edge, min(edge + BLOCK_MS, track.duration_ms)) for edge in edges]
-    for block in [span(start_ms - WARM_UP_MS, start_ms)] * bool(start_ms) + blocks:
+    for block in [span(start_ms - WARM_UP_MS, start_ms), *blocks] if start_ms else blocks:
         samples = read_samples(track.path, [block])
         samples = np.pad(samples, (0, -len(samples) % FRAME_SAMPLES))
         power = samples.reshape(-1, FRAME_SAMPLES).var(axis=1)

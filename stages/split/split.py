@@ -4,15 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from ...schemas.audio import Audio, Channels
 from ...schemas.base import Span, span
-from ...schemas.chunk import Chunk
+from ...schemas.chunk import Audio, Channels, Chunk
 from ...schemas.settings import Settings
 from ..audio.blend import Levelled, blend
-from ..store.languages import usual_languages
 from .activity import Activity
 from .bleed import without_bleed
-from .language import Scores, find_languages
+from .language import Scores, find_languages, usual_languages
 from .level import with_level_voices
 from .plan import plan_chunks
 from .speech import find_speech

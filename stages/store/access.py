@@ -13,7 +13,7 @@ OWNER, GROUP, EVERYONE = 0o700, 0o770, 0o777
 
 
 def access_like(source: Path, place: Path) -> int:
-    """For what is made from source and put into the existing folder place: nobody new may read it."""
+    """The access for what is made from source and put into the folder place, so that nobody new may read it."""
     source, place = source.resolve(), place.resolve()
     there = place.stat()
     group = there.st_gid if there.st_mode & stat.S_ISGID or sys.platform == "darwin" else os.getegid()

@@ -26,7 +26,7 @@ class Companions:
 
 
 def companions_of(path: Path) -> Companions:
-    """Only a meeting's mix has any, or its video where the mix is gone."""
+    """The other files of a Zoom meeting, given its mix, or its video where the mix is gone."""
     if not (found := MIX.fullmatch(path.name)):
         return Companions()
     number = found[1]

@@ -25,7 +25,7 @@ SHORT_DATE_IN_NAME = re.compile(r"(?<!\d)(\d\d)(\d\d)(\d\d)[-_ ](?:(?!00)(\d\d)(
 
 
 def describe_source(path: Path, fingerprint: Fingerprint, creation_tag: str | None, zone_name: str | None) -> Source:
-    """With no zone, it is this machine's."""
+    """Describes and dates a recording. With no zone, it is this machine's."""
     zone = ZoneInfo(zone_name) if zone_name else None
     if moment := date_in_name(zoom_folder_name(path) or ""):  # The tag says when Zoom converted it.
         origin = "file name"

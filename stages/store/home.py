@@ -5,7 +5,7 @@ import stat
 from pathlib import Path
 
 from ...schemas.errors import UnavailableError
-from ...schemas.voiceprint import Voiceprint
+from ...schemas.state import Voiceprint
 from .access import EVERYONE, OWNER, restrict
 from .files import check_writable
 from .paths import NOT_HIDDEN
@@ -30,14 +30,14 @@ SPARE_DISK_BYTES = 50_000_000
 
 
 def open_home(home: Path) -> None:
-    """For the commands that transcribe."""
+    """Makes sure that the home folder is writable, private and has room."""
     check_writable(home, "home")
     make_private(home)
     check_room(home)
 
 
 def make_private(home: Path) -> None:
-    """Where it also holds other things, such as a shared inbox, or is another user's, only our folders are closed."""
+    """Closes the home folder. If it holds other things too, or is another user's, only our folders are closed."""
     home.mkdir(OWNER, parents=True, exist_ok=True)
     if (
         _is_open(home)
@@ -56,7 +56,7 @@ def _is_open(folder: Path) -> bool:
 
 
 def check_room(home: Path) -> None:
-    """Before Prefect meets a full disk, of which it says only "500 Internal Server Error"."""
+    """Refuses a full disk before Prefect meets it, since that says only "500 Internal Server Error"."""
     if (free := shutil.disk_usage(home).free) < SPARE_DISK_BYTES:
         raise UnavailableError(
             f"The disk of the home folder {home} is full ({free // 10**6} MB are left). "

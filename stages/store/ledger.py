@@ -52,7 +52,7 @@ class Ledger:
         self._place(sha256).unlink(missing_ok=True)
 
     def remove_copies(self, sha256: str) -> None:
-        """Those that a sync program has made of an entry."""
+        """Removes the copies that a sync program has made of an entry."""
         for path in self.folder.glob(f"{sha256}?*.json"):
             path.unlink(missing_ok=True)
 

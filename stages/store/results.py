@@ -158,7 +158,7 @@ class ResultFolder:
         write_atomic(staged / WRITTEN, to_json(Written(sha256=hashes)))
 
     def _move_in(self) -> list[str]:
-        """It can be repeated after a stop at any point, since the old hashes are replaced last."""
+        """Moves a committed change in. It can be repeated after any stop, since the old hashes are replaced last."""
         committed, notes = self.path / COMMITTED, []
         old, new = self.written().sha256, ResultFolder(committed).written().sha256
         # Programs take run.json to say that the rest is there.

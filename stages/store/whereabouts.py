@@ -15,7 +15,7 @@ from .results import RUN, TRANSCRIPT, WRITTEN, ResultFolder
 
 
 def find_results(output: Path, entries: Iterable[Entry]) -> dict[str, Path]:
-    """By the meeting's id. One that was deleted, or moved out of the output folder, is left out."""
+    """Each entry's result folder, by id. One that was deleted, or moved out of the output folder, is left out."""
     recorded = {entry.sha256: output / entry.folder for entry in entries if entry.folder}
     found = {meeting_id: folder for meeting_id, folder in recorded.items() if _still_holds(folder, meeting_id)}
     if len(found) < len(recorded):
@@ -25,7 +25,7 @@ def find_results(output: Path, entries: Iterable[Entry]) -> dict[str, Path]:
 
 
 def result_folders(output: Path) -> Iterator[Path]:
-    """At any depth. A subfolder with a ledger of its own is another output folder, and is left out."""
+    """Yields the results at any depth. A subfolder with a ledger is another output folder, and is left out."""
     pending = [(str(output), False)]
     while pending:
         folder, is_link = pending.pop()
@@ -59,7 +59,7 @@ def by_meeting(output: Path, ids: Mapping[Path, str | None]) -> dict[str, list[P
 
 
 def source_of(folder: Path) -> Source | None:
-    """From run.json, without checking the rest of that file."""
+    """Reads the source from run.json, without checking the rest of that file."""
     with suppress(OSError, ValueError, LookupError, TypeError):
         return Source.model_validate(orjson.loads((folder / RUN).read_text("utf-8-sig"))["source"])
     return None

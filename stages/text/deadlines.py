@@ -77,7 +77,7 @@ def _counted(said: str, day: date, language: str) -> date | None:
 
 
 def _in_month(day: date, month: int | None, number: int | None, is_next: bool) -> date | None:
-    """With no number, the month's last day."""
+    """The day with this number in the month that is meant. With no number, it is the month's last day."""
     has_passed = number is not None and number < day.day
     ahead = (month - day.month) % 12 if month else int(is_next or has_passed)
     year, index = divmod(day.year * 12 + day.month - 1 + ahead, 12)
@@ -102,7 +102,7 @@ def _named(said: str, names: dict[str, int]) -> set[int]:
 
 @cache
 def _names(language: str) -> tuple[dict[str, int], dict[str, int]]:
-    """Of weekdays and of months. Those that are numbers are read as such."""
+    """The names of weekdays and of months, with their numbers. Names that are numbers are left out."""
     locale = Locale.parse("en" if language == "zh" else language)
     weekdays = {re.sub("(?<=曜)日|-feira", "", name.lower()): n for n, name in locale.days["format"]["wide"].items()}
     months = {name.lower(): n for n, name in locale.months["format"]["wide"].items() if not name[0].isdigit()}

@@ -10,7 +10,7 @@ OLDER = ["cp1252", "cp1251", "gb18030", "big5hkscs", "cp932", "cp949"]
 
 
 def encoding_of(data: bytes) -> str | None:
-    """None for what is not text."""
+    """Guesses the encoding. Returns None for what is not text."""
     import chardet  # It imports slowly, and many commands read no such file.
 
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=UNICODE + OLDER, compat_names=False)

@@ -118,7 +118,7 @@ def dates(text: str) -> frozenset[str]:
 
 @lru_cache(maxsize=2**14)
 def numbers(text: str, language: str | None) -> frozenset[float]:
-    """Those that a text states. A lone "one" or "一" is mostly an article, and does not count."""
+    """The numbers that a text states. A lone "one" or "一" is mostly an article, and does not count."""
     said = re.sub(
         rf"(?i)\bfirst(?= (?:of )?{MONTH})|(?:(?<=\w the )|(?<=[yhlert] ))first\b(?<!\bat first)(?=[.,]|$)",
         "1",
@@ -191,7 +191,7 @@ def _values(said: str, language: str | None, lone_one_counts: bool) -> list[floa
 
 
 def _chinese_value(written: str) -> float:
-    """Also as it is spoken: 三千五 is 3500, 二零二六 is 2026, and 1.5万 is 15000."""
+    """Reads a Chinese number, also as it is spoken: 三千五 is 3500, 二零二六 is 2026, and 1.5万 is 15000."""
     whole, _, decimals = written.replace(" ", "").partition("点")
     if decimals:
         digits = "".join(str(CHINESE_DIGITS[digit]) for digit in decimals if digit in CHINESE_DIGITS)

@@ -53,6 +53,6 @@ def without_fillers(text: str, language: str | None) -> str:
 
 
 def without_opening(text: str, language: str | None) -> str:
-    """As a sentence of its own, with no "Okay, so" before it."""
+    """Makes a text a sentence of its own, with no "Okay, so" before it."""
     text = OPENING.sub("", text) if language in (None, "en", *CHINESE) else text
     return text if text[1:2].isupper() else text[:1].upper() + text[1:]

@@ -69,7 +69,7 @@ def _tokens(marked: str) -> list[str]:
 
 
 def _flipped_in_quotation(ours: list[str], theirs: list[str]) -> bool | None:
-    """None unless the claim nearly quotes. Then a "not" must stand between the same words in both."""
+    """Whether a near quotation has gained or lost a "not" between the same words. None if it is no such quotation."""
 
     def split(tokens: list[str]) -> tuple[list[str], set[int]]:
         words: list[str] = []

@@ -35,7 +35,7 @@ def one_line(text: object) -> str:
 
 
 def plain_line(text: str) -> str:
-    """For speech from another program, which may have been copied from a terminal."""
+    """Makes one line without escape codes, of speech that may have been copied from a terminal."""
     return one_line(ESCAPE_CODE.sub("", text))
 
 

@@ -55,7 +55,7 @@ def _american(word: str) -> str:
 
 
 def plain(text: str) -> str:
-    """For matching: Simplified, with one kind of apostrophe, and as long as the text."""
+    """A text for matching: Simplified, with one kind of apostrophe, and of the same length."""
     return simplified(text.replace("’", "'"))
 
 
@@ -76,7 +76,7 @@ def terms(text: str) -> tuple[str, ...]:
 
 
 def stems(words: str) -> frozenset[str]:
-    """For lists of ours, which need no dictionary to be cut."""
+    """Stems one of our own lists of words, which needs no dictionary to be cut."""
     return frozenset(map(stem, words.split()))
 
 

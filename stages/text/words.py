@@ -41,7 +41,7 @@ def word_key(word: str) -> str:
 
 
 def join_texts(texts: Iterable[str]) -> str:
-    """With a space between them, except in scripts that have none."""
+    """Joins texts with a space between them, except in scripts that have none."""
     joined = ""
     for text in filter(None, texts):
         is_tight = not joined or TIGHT.fullmatch(joined[-1] + text[0])
@@ -50,7 +50,7 @@ def join_texts(texts: Iterable[str]) -> str:
 
 
 def timed_evenly(texts: Sequence[str], time: Span, flags: Sequence[str] = ()) -> list[Word]:
-    """For words that have no times of their own."""
+    """Shares a stretch of time among words that have no times of their own."""
     bounds = pairwise(time.start_ms + time.length_ms * step // max(1, len(texts)) for step in range(len(texts) + 1))
     return [
         Word(start_ms=start, end_ms=end, text=text, flags=[*flags])

@@ -167,7 +167,7 @@ def _badness(attempt: Attempt) -> int:
     if not attempt.usable:
         return 100 * length_ms
     # What was cut off may be anywhere in the last third, since alignment spreads the rest over it.
-    total = length_ms // 3 * _is_too_full(attempt)
+    total = length_ms // 3 if _is_too_full(attempt) else 0
     for finding in attempt.checked.findings:
         if finding.weight >= Weight.RETRY_ONCE or finding.kind is Kind.SOUND_WITHOUT_TEXT:
             word_count = len(range(*finding.words)) if finding.words else 1

@@ -23,7 +23,7 @@ UNFLAGGED = {Kind.SPLIT_CHARACTER}
 
 @dataclass(frozen=True)
 class Repaired:
-    """In the chunk's time, and all within it."""
+    """An attempt after its repairs. All times are the chunk's, and lie within it."""
 
     words: list[Word]
     repairs: list[Repair]

@@ -10,13 +10,13 @@ from ...schemas.attempt import AttemptFile
 from ...schemas.base import Record
 from ...schemas.errors import NightscribeError
 from ...schemas.finding import Finding, Kind, Weight
+from ...schemas.foreign import WhisperCliFile
 from ...schemas.log import Log
 from ...schemas.older import OlderEdits
 from ...schemas.run import Run
 from ...schemas.state import Entry
 from ...schemas.summary import SECTIONS, Summary
 from ...schemas.transcript import Transcript
-from ...schemas.whisper_cli import WhisperCliFile
 from ..audio.probe import probe
 from ..store.checkpoints import CHECKPOINT_NAME, is_undamaged
 from ..store.files import sha256
@@ -76,7 +76,7 @@ def _check_file(path: Path, audio_ms: int | None) -> Verdict:
 
 
 def _format_of(path: Path, data: bytes) -> type[Record]:
-    """By its name and keys, not by parsing, so that a damaged file is still judged as what it was."""
+    """Tells a file's format by its name and keys, so that a damaged file is still judged as what it was."""
 
     def has(key: str) -> bool:
         return re.search(rb'(?<!\\)"%s"\s*:' % key.encode(), data) is not None

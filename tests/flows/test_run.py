@@ -132,7 +132,7 @@ def test_a_deleted_result_comes_back_from_checkpoints_and_an_edited_file_is_copi
 
 
 def test_a_failing_summarizer_does_not_cost_the_transcript(tiny, clip, monkeypatch):
-    monkeypatch.setattr("nightscribe.stages.minutes.make.summarize", lambda *_: 1 / 0)
+    monkeypatch.setattr("nightscribe.stages.minutes.summarize.summarize", lambda *_: 1 / 0)
     outcome = deliver(clip, language="en")
     assert (outcome.exit_code, "morning" in said(outcome.folder)) == (3, True)
     assert "ZeroDivisionError" in read(outcome.folder, "run")["summary"]["error"]

@@ -1,7 +1,6 @@
 """A language model's short answer from some passages. Each sentence must pass the check of the minutes."""
 
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 
 from ....schemas.language import split_language
@@ -44,20 +43,14 @@ def write_answer(
         reply = asker.ask(prompts.answering(language), content, len(lines))
     if reply is None:
         return [], 1
-
-    def checked() -> Iterator[str | None]:
-        code, script = split_language(language)
-        for finding in filter(lambda finding: finding.text, reply.items):
-            text, cited = to_script(finding.text, script) if script else finding.text, [n - 1 for n in finding.lines]
-            item = Checker(lines, code).check(Claim("overview", text, tuple(cited)))[0]
-            yield (
-                None
-                if isinstance(item, Unverified) or not _is_about(question, text, encoder)
-                else f"{text} " + "".join(f"[{n}]" for n in sorted(item.segment_ids))
-            )
-
-    found = list(checked())
-    return list(dict.fromkeys(filter(None, found)))[:MOST_SENTENCES], found.count(None)
+    (code, script), passed = split_language(language), []
+    findings = [finding for finding in reply.items if finding.text]
+    for finding in findings:
+        text = to_script(finding.text, script) if script else finding.text
+        item = Checker(lines, code).check(Claim("overview", text, tuple(n - 1 for n in finding.lines)))[0]
+        if not isinstance(item, Unverified) and _is_about(question, text, encoder):
+            passed.append(f"{text} " + "".join(f"[{n}]" for n in sorted(item.segment_ids)))
+    return list(dict.fromkeys(passed))[:MOST_SENTENCES], len(findings) - len(passed)
 
 
 def _is_about(question: str, text: str, encoder: Encoder | None) -> bool:

@@ -62,34 +62,33 @@ def understand(typed: str, today: date, speakers: Iterable[str]) -> Question:
     )
     text = f"{typed[:start]} {typed[end:]}" if is_about_period and len(said) == len(typed) else typed
     people = [name for name in speakers if _is_named(name, typed)]
-    sections = ["decisions"] * bool(DECIDING.search(said)) + ["actions"] * bool(TASK.search(said))
+    sections = [name for name, words in (("decisions", DECIDING), ("actions", TASK)) if words.search(said)]
     return Question(" ".join(text.split()), _words(text), people, period, is_about_period, sections)
 
 
 def _words(text: str) -> list[str]:
-    """As they were typed, since the catalog stems them in its own way."""
+    """The question's content words as they were typed, since the catalog stems them in its own way."""
     found = re.findall(r"\d+(?:\.\d+)+", text)
     for chinese, unspaced, word in TOKEN.findall(plain(text).casefold()):
-        found += terms(chinese or unspaced) if not word else [word] * (len(word) > 1 and word not in STOP_WORDS)
+        if not word:
+            found += terms(chinese or unspaced)
+        elif len(word) > 1 and word not in STOP_WORDS:
+            found.append(word)
     return list({stem(word): word for word in found if word not in ASKING}.values())
 
 
 def _is_named(name: str, typed: str) -> bool:
-    """By the whole name, or by its first word with its capital: "Will" is not "will"."""
+    """Whether the question has the whole name, or its first word with its capital: "Will" is not "will"."""
     whole, first = re.escape(plain(name)), re.escape(plain(name).split()[0])
-    either = (
-        rf"(?i:{whole})|(?<!^){first}"
-        if " " in name
-        else rf"(?i:{whole})"
-        if name.lower() not in STOP_WORDS
-        else rf"(?<!^){whole}"
-    )
+    either = rf"(?<!^){whole}" if name.lower() in STOP_WORDS else rf"(?i:{whole})"
+    if " " in name:
+        either += rf"|(?<!^){first}"
     return len(name) > 1 and bool(re.search(rf"(?<!{LETTER})(?:{either})(?!{LETTER}| \d)", plain(typed)))
 
 
 def _period(said: str, today: date) -> tuple[tuple[date, date] | None, tuple[int, int], bool]:
-    """Also where the question says it, and whether it counts from today."""
-    if (found := NAMED.search(said)) and (period := _named(found, today - timedelta(365 * ("去年" in said)))):
+    """Returns the period that the question names, where it names it, and whether it counts from today."""
+    if (found := NAMED.search(said)) and (period := _named(found, today - timedelta(365 if "去年" in said else 0))):
         return period, found.span(), False
     for pattern, (unit, back) in RELATIVE.items():
         if found := re.search(pattern, said):
@@ -113,7 +112,7 @@ def _counted(unit: str, back: int, today: date) -> tuple[date, date]:
 
 
 def _named(found: re.Match[str], today: date) -> tuple[date, date] | None:
-    """With no year, the last such time that has begun."""
+    """The period that a date names. With no year, it is the last such time that has begun."""
     if found["alone"]:
         return _whole(int(found["alone"]))
     year, day = found["year"] or found["nian"], found["before"] or found["after"] or found["ri"]

@@ -56,7 +56,7 @@ class Matches:
         self._sections = rows(f"kind:({' OR '.join(question.sections)})") if question.sections else None
 
     def share(self, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
-        """Of the question's words, with the rare ones counting most."""
+        """The share of the question's words that each stretch holds, with the rare ones counting most."""
         held = (weight * _holds(rows, starts, stops) for rows, weight in zip(self._words, self.weights, strict=True))
         return sum(held, np.zeros(len(starts)))
 
@@ -66,7 +66,7 @@ class Matches:
         return np.array([_holds(rows, starts, starts + 1) for rows in self._words], float).T
 
     def in_meeting(self, meeting: sqlite3.Row) -> float:
-        """As BM25 counts them: each word less with each use, and less in a long meeting."""
+        """Scores the question's words in a meeting as BM25 does: less with each use, and less in a long meeting."""
         first, last = rows_of(meeting["id"])
         counts = np.array([rows.searchsorted(last) - rows.searchsorted(first) for rows in self._words])
         return float(self._meeting_weights @ (counts / (counts + 0.5 + meeting["rows"] / USUAL_ROWS)))

@@ -49,7 +49,7 @@ class Passage:
 
 
 def passages_for(meetings: list[Weighed], question: Question) -> list[Passage]:
-    """Each is the run of segments that holds most of the odds that are left."""
+    """Picks passages in turn: each is the run of segments that holds most of the odds that are left."""
     odds, taken = [each.odds for each in meetings], [set[int]() for _ in meetings]
 
     def run_from(number: int, start: int) -> list[int]:
@@ -80,7 +80,7 @@ def passages_for(meetings: list[Weighed], question: Question) -> list[Passage]:
 
 
 def _passage(meeting: Weighed, run: list[int], question: Question) -> Passage:
-    """It starts where somebody speaks whom the question names, unless that would cut off its likeliest segment."""
+    """Makes a passage of a run. It starts with a speaker whom the question names, if its best segment follows."""
     likeliest = int(meeting.odds[run].argmax())
     theirs = (step for step in range(likeliest + 1) if meeting.rows[run[step]]["speaker"] in question.people)
     run = run[next(theirs, 0) :]

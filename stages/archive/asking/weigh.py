@@ -50,7 +50,7 @@ class Weighed:
 
     @property
     def odds(self) -> np.ndarray:
-        """For all its rows, against there being no answer."""
+        """The odds that each row answers, against there being no answer."""
         odds = np.zeros(len(self.rows))
         odds[self.places] = np.exp(self.evidence @ np.array([*WEIGHTS.values()]))
         return odds

@@ -68,7 +68,7 @@ class CTranslate2Recognizer:
 
     def _read_a_window(self, readings: list[Reading], language: str, decoding: Decoding) -> None:
         """Changes no reading until the engine's part is over, so that it can be done again in a smaller batch."""
-        opening = ["startoftranscript", *[language, "transcribe"] * self._shape.multilingual]
+        opening = ["startoftranscript", language, "transcribe"] if self._shape.multilingual else ["startoftranscript"]
         start = list(map(self._special, opening))
         # On a CPU only decoding gains from a batch. The other steps would outgrow the caches, and round otherwise.
         parts = [slice(at, at + 1) for at in range(len(readings))] if self.backend == "CPU" else [slice(None)]
@@ -77,7 +77,7 @@ class CTranslate2Recognizer:
         cuts = [
             cut_at_timestamps(ids, self._first_stamp, reading.may_go_on)
             if decoding.timestamp_tokens
-            else ([Stretch(0, WINDOW_MS, ids)] * bool(ids), WINDOW_MS)
+            else ([Stretch(0, WINDOW_MS, ids)] if ids else [], WINDOW_MS)
             for reading, ids in zip(readings, self._generate(heard, len(readings), start, decoding), strict=True)
         ]
         texts = [[token for stretch in stretches for token in stretch.ids] for stretches, _ in cuts]
@@ -99,7 +99,9 @@ class CTranslate2Recognizer:
         return self._model.encode(_stored(np.stack(windows)))
 
     def _generate(self, heard: Any, count: int, start: list[int], decoding: Decoding) -> list[list[int]]:
-        prompt = [*self._prompt(decoding.prompt), *start, *[self._first_stamp - 1] * (not decoding.timestamp_tokens)]
+        prompt = [*self._prompt(decoding.prompt), *start]
+        if not decoding.timestamp_tokens:
+            prompt.append(self._special("notimestamps"))
         options: dict[str, Any] = {"beam_size": decoding.beam_size}
         if decoding.temperature > 0:
             options = {"beam_size": 1, "sampling_topk": 0, "sampling_temperature": decoding.temperature}

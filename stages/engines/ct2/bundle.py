@@ -31,20 +31,20 @@ def read_filters(path: Path) -> np.ndarray:
 
 
 def read_spellings(path: Path) -> list[str]:
-    """Of all tokens, by id."""
+    """The spelling of every token, by id."""
     return orjson.loads(read_member(path, VOCABULARY))
 
 
 @cache
 def read_token_ids(path: Path) -> dict[bytes, int]:
-    """Of the text tokens."""
+    """The id of each text token, by its bytes."""
     spellings = read_spellings(path)
     return {token_bytes(spelling): index for index, spelling in enumerate(spellings[: spellings.index(END_OF_TEXT)])}
 
 
 @contextmanager
 def as_folder(path: Path) -> Iterator[str]:
-    """For the engine, which stops reading where the weights end. Given bytes instead, it would keep a copy of them."""
+    """Shows the file as a model folder. The engine stops where the weights end, and would copy them if given bytes."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, WEIGHTS).symlink_to(path.absolute())
         for name in (CONFIG, VOCABULARY):

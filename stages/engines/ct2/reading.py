@@ -8,8 +8,7 @@ import numpy as np
 
 from ....schemas.attempt import EngineSegment, Token
 from ....schemas.chunk import HOP, SAMPLES_PER_MS, WINDOW_MS
-from ..whisper.mel import log_mel
-from ..whisper.windows import MIN_AUDIO_MS, MIN_TAIL_MS, STEP_MS, most_windows
+from ..whisper.windows import MIN_AUDIO_MS, MIN_TAIL_MS, STEP_MS, log_mel, most_windows
 
 FRAME_MS = HOP // SAMPLES_PER_MS
 
@@ -37,7 +36,9 @@ def cut_at_timestamps(ids: Sequence[int], first_stamp: int, may_go_on: bool) -> 
         start_ms, text, is_open = times[-1], [], len(times) > 1
     if is_open and stretches and stretches[-1].end_ms and may_go_on:
         return stretches, stretches[-1].end_ms
-    return stretches + [Stretch(start_ms, WINDOW_MS, text)] * bool(text), WINDOW_MS
+    if text:
+        stretches.append(Stretch(start_ms, WINDOW_MS, text))
+    return stretches, WINDOW_MS
 
 
 class Reading:
@@ -61,7 +62,7 @@ class Reading:
 
     @property
     def frames(self) -> int:
-        """Those of the window that hold audio."""
+        """How many of the window's frames hold audio."""
         return min(self._audio_ms - self._start_ms, WINDOW_MS) // FRAME_MS
 
     def add(self, stretches: Sequence[Stretch], tokens: Sequence[tuple[bytes, float, int]], step_ms: int) -> None:

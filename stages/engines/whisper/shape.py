@@ -29,7 +29,7 @@ class Shape:
 
     @property
     def language_tokens(self) -> tuple[str, ...]:
-        """Before large-v3, the place of Cantonese holds the token that asks for a translation."""
+        """The languages in the order of their tokens. Before large-v3, Cantonese has none."""
         return LANGUAGES_BY_TOKEN if self.vocabulary >= LARGE_V3_VOCABULARY else LANGUAGES_BY_TOKEN[:-1]
 
     @property

@@ -54,7 +54,7 @@ def mel_filters(folder: Path) -> np.ndarray:
 
 
 def read_spellings(folder: Path) -> list[str]:
-    """Of the text tokens, by id."""
+    """The spelling of each text token, by id."""
     if (folder / "vocab.json").exists():
         ids = read_json(folder / "vocab.json")
     else:
@@ -76,7 +76,7 @@ def read_tensors(folder: Path) -> Iterator[tuple[str, np.ndarray]]:
 
 
 def _read_shard(path: Path) -> Iterator[tuple[str, np.ndarray]]:
-    """One tensor at a time, as float32, so that a 6 GB checkpoint needs little memory."""
+    """Yields one tensor at a time, as float32, so that a 6 GB checkpoint needs little memory."""
     with safetensors.safe_open(path, framework="numpy") as shard:
         for name in shard.keys():  # noqa: SIM118 (not a dict)
             if shard.get_slice(name).get_dtype() == "BF16":

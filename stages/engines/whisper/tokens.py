@@ -15,7 +15,7 @@ def token_bytes(spelling: str) -> bytes:
 
 
 def tokenize(text: str, vocabulary: Container[bytes]) -> list[bytes]:
-    """As whisper.cpp does: by the longest match within each word. Its binding's own call overruns a buffer."""
+    """Cuts by the longest match within each word, as whisper.cpp does. Its binding's own call overruns a buffer."""
     tokens = []
     for word in re.findall(rb"'(?:[stmd]|re|ve|ll)| ?[A-Za-z]+| ?\d+| ?[^\sA-Za-z\d]+|\s+", text.encode()):
         while word:

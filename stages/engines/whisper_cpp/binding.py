@@ -18,8 +18,7 @@ from ....schemas.attempt import Decoding, EngineSegment, Token
 from ....schemas.chunk import SAMPLES_PER_MS, WINDOW_MS
 from ....schemas.model import Backend
 from ..recognizer import Clip
-from ..whisper.mel import log_mel
-from ..whisper.windows import MIN_AUDIO_MS, MIN_TAIL_MS, STEP_MS, most_windows
+from ..whisper.windows import MIN_AUDIO_MS, MIN_TAIL_MS, STEP_MS, log_mel, most_windows
 from .ggml import Header, read_header, read_mel_filters
 
 TICK_MS = 10

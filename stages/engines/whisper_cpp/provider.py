@@ -46,8 +46,8 @@ class WhisperCppBuild:
 
     @property
     def cure(self) -> str:
-        rebuild = ["Run `nightscribe tune --build --force`."] * bool(self.folder)
-        return " ".join(rebuild + ["To use the CPU, set gpu = false."] * (self.backend != "CPU"))
+        rebuild = "Run `nightscribe tune --build --force`." if self.folder else ""
+        return rebuild if self.backend == "CPU" else f"{rebuild} To use the CPU, set gpu = false.".lstrip()
 
     def abilities(self, model: Model, flash_attention: bool) -> Abilities:
         languages = read_header(model.path).languages
@@ -64,7 +64,8 @@ class WhisperCppBuild:
     def needs(self, model: Model, beam_size: int) -> Needs:
         """Attention scores grow with heads, and the decoder's caches with layers and width."""
         header = read_header(model.path)
-        caches = 9000 + TOKEN_CACHE_BYTES * (beam_size + 1) * (beam_size > 1)  # Beams take two more than their number.
+        # Beams take two more caches than their number.
+        caches = 9000 + (TOKEN_CACHE_BYTES * (beam_size + 1) if beam_size > 1 else 0)
         working = 80 * MB + 14 * MB * header.audio_heads + caches * header.text_layers * header.text_width
         return Needs(working, model.size, can_fork(self.backend), MOST_WORKERS.get(self.backend))
 

@@ -66,7 +66,7 @@ def draw(transcript: Transcript, run: Run) -> Drawing:
 
 
 def repairs(run: Run) -> list[tuple[int, Repair]]:
-    """Each with its time in the recording."""
+    """All repairs, each with its time in the recording."""
     found = [
         (Timeline(pieces=attempt.pieces).place(repair.where or span(0, 0)).start_ms, repair)
         for chunk in run.chunks

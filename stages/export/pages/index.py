@@ -13,8 +13,8 @@ from urllib.parse import quote
 from ...store.results import REPORT, TEXT
 from ...text.chinese import folding_table
 from ...text.printing import printable
+from ..wording import page_locale, translator
 from .page import render, render_plain
-from .page_wording import page_wording
 
 FILTERED = ("name", "title", "speakers", "overview")
 
@@ -46,7 +46,7 @@ def to_index(output: Path, meetings: Sequence[sqlite3.Row], editing: dict[str, A
 
 def found_page(output: Path, language: str, **found: object) -> bytes:
     """The part of the index that shows a search's matches, or a question's answer."""
-    return render_plain("found", words=page_wording(language), place=partial(_place, output), **found)
+    return render_plain("found", _=translator(page_locale(language)), place=partial(_place, output), **found)
 
 
 def _place(output: Path, found: Any) -> str:

@@ -9,9 +9,7 @@ from typing import Any
 import jinja2
 
 from ...text.printing import short_clock
-from ..wording import wording
-from .editing_wording import TOLD
-from .page_wording import length, page_wording
+from ..wording import Translate, page_locale, section_titles, translator
 
 TEMPLATES, SCRIPT_FOLDER = Path(__file__).with_name("templates"), Path(__file__).with_name("scripts")
 SCRIPTS = {
@@ -22,7 +20,7 @@ EDITING_SCRIPTS = {"report": ["server", "saving", "forms"], "index": ["server", 
 
 
 def render(kind: str, language: str, editing: dict[str, Any] | None, /, **values: object) -> bytes:
-    """With editing, the page has forms, and its scripts get editing["state"]."""
+    """Renders a page with its scripts. With editing it has forms, and its scripts get editing["state"]."""
     names, styles = SCRIPTS[kind], ["style.css"]
     if editing:
         names, styles = names + EDITING_SCRIPTS[kind], [*styles, "editing.css"]
@@ -32,7 +30,8 @@ def render(kind: str, language: str, editing: dict[str, Any] | None, /, **values
         f"default-src 'none'; style-src '{_policy_hash(style)}'; script-src '{_policy_hash(script)}'; "
         "media-src 'self' file: blob:; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"
     )
-    texts = {"words": page_wording(language), "told": wording(language, TOLD)}
+    locale = page_locale(language)
+    texts = {"_": translator(locale), "page_language": locale.replace("_", "-")}
     return render_plain(kind, kind=kind, editing=editing, style=style, script=script, policy=policy, **texts, **values)
 
 
@@ -53,10 +52,18 @@ def _environment() -> jinja2.Environment:
     environment.filters["clock"] = short_clock
     # Midnight means that only the day is known.
     environment.filters["moment"] = lambda stamp: stamp[:16].replace("T", " ").removesuffix(" 00:00")
-    environment.globals["length"] = length
+    environment.globals |= {"length": _length, "section_titles": section_titles}
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return environment
 
 
 def _policy_hash(text: str) -> str:
     return f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"
+
+
+def _length(milliseconds: int, _: Translate) -> str:
+    """Writes a length in words, since 14:05 beside a date reads as a time of day."""
+    if milliseconds < 60_000:
+        return _("{} s").format(milliseconds // 1000)
+    counts = zip([_("{} h"), _("{} min")], divmod(round(milliseconds / 60_000), 60), strict=True)
+    return " ".join(unit.format(count) for unit, count in counts if count)

@@ -16,13 +16,11 @@ from ..doubts import doubts_within
 from ..minutes import Minutes, held_at
 from ..people import people, without_lone_label
 from ..transcript import Notice, blocks
-from ..wording import why_in_doubt
+from ..wording import page_locale, translator, why_in_doubt
 from . import drawing
 from .page import render
-from .page_wording import page_wording
 
 COLOURS = 6
-SCRIPT_WORDS = ("play", "pause", "no_match", "no_audio", "no_seeking", "copy", "copied", "not_copied")
 
 
 def to_report(
@@ -40,11 +38,7 @@ def to_report(
         return f"{language}-{script}" if language in CHINESE else language or ""
 
     language = (summary and summary.language) or tag(transcript.language)
-    words, segments = page_wording(language), {segment.id: segment for segment in transcript.segments}
-
-    def doubts(segment: Segment) -> str:
-        return words["comma"].join(words.get(flag, flag) for flag in segment.flags if flag not in HARMLESS_FLAGS)
-
+    segments = {segment.id: segment for segment in transcript.segments}
     duplicates: dict[int, list[Segment]] = {}
     for segment in transcript.segments:
         if segment.duplicate_of is not None:
@@ -73,13 +67,13 @@ def to_report(
         run=run,
         audio=audio,
         minutes=minutes,
-        why=lambda stretch: why_in_doubt(stretch, language),
+        why=lambda stretch: why_in_doubt(stretch, translator(page_locale(language))),
         segments=segments,
         duplicates=duplicates,
         blocks=lambda notice, paragraph: Markup().join(
             notice(block) if isinstance(block, Notice) else paragraph(block) for block in blocks(transcript)
         ),
-        doubts=doubts,
+        harmless=HARMLESS_FLAGS,
         within=within,
         gap_between=lambda first, second: "" if join_texts([first, second]) == first + second else " ",
         heard=heard,
@@ -91,7 +85,6 @@ def to_report(
             "segments": [[each.id, each.start_ms, each.end_ms, *_word_times(each)] for each in transcript.segments],
             "folding": folding_table("".join(searched)),
             "minutes": minutes and for_clipboard(minutes.document()),
-            "words": {name: words[name] for name in SCRIPT_WORDS},
         },
     )
 

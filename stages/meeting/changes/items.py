@@ -6,7 +6,7 @@ from typing import Literal
 from ....schemas.errors import NightscribeError, UsageError
 from ....schemas.log import Edit
 from ....schemas.summary import POSSIBLE, Summary
-from ...export.wording import minutes_wording
+from ...export.wording import minutes_locale, section_titles, translator
 from ...replay.replay import OUTDATED, Result
 from ...store.dates import read_day
 from ...text.printing import one_line
@@ -75,9 +75,9 @@ class Tick(Change):
 
 def sections_of(summary: Summary) -> dict[str, str]:
     """The sections that an item can be put in, with their titles."""
-    words = minutes_wording(summary.language)
+    titles = section_titles(translator(minutes_locale(summary.language)))
     shown = [each for each in summary.headings if each.name != POSSIBLE and not each.hidden]
-    return {each.name: each.title or words[each.name] for each in shown}
+    return {each.name: each.title or titles[each.name] for each in shown}
 
 
 def _minutes_of(result: Result) -> Summary:

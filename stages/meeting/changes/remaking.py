@@ -5,7 +5,7 @@ from dataclasses import replace
 from ....schemas.errors import UsageError
 from ....schemas.run import SummaryReport
 from ....schemas.settings import MOST_SPEAKERS, read_speakers
-from ...minutes.make import make_minutes
+from ...minutes.summarize import make_minutes
 from ...replay.renewing import renewed
 from ...replay.replay import Result
 from .change import Change, Context

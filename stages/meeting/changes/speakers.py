@@ -26,7 +26,7 @@ class Name(Change):
 
     @classmethod
     def from_pairs(cls, pairs: list[str], remembers: bool = False) -> Self:
-        """From OLD=NEW. A number in place of the new name makes the two one person."""
+        """Reads OLD=NEW pairs. A number in place of the new name makes the two one person."""
         names, merges = {}, {}
         for pair in pairs:
             old, sign, new = map(one_line, pair.replace("＝", "=").partition("="))
@@ -110,7 +110,7 @@ def _needed(typed: str, known: list[Person]) -> Person:
 
 
 def _renaming(changes: Sequence[tuple[Person, Person | str]]) -> Renaming:
-    """Each person gets a name, or is merged into another."""
+    """Makes one renaming, in which each person gets a name or is merged into another."""
 
     def outcome(person: Person, steps: int = 0) -> tuple[Person, str]:
         """Whom they end as, and by which name. In "1=Ann 3=1", the third speaker is Ann too."""

@@ -7,17 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from ....schemas.summary import Fault, Item, Kind, Section, Unverified
+from ....schemas.summary import FAULTS, Fault, Item, Kind, Section, Unverified
 from ...text import grammar
 from ...text.facts import dates, numbers, possible_numbers, without_facts
 from ...text.negation import is_flipped
 from ...text.terms import length_in_words, plain, stems, terms
 from ...text.words import is_unspaced
-from .copying import copies_context, is_garbled, misplaced_speaker
+from .copying import copies_context, is_garbled, misplaced_speaker, omits
 from .lines import Line, segment_ids
-from .names import ANYONE, mentions, names
-from .omissions import omits
-from .owners import may_own
+from .names import ANYONE, may_own, mentions, names
 
 # Shares of a claim's words, weighted by how rare they are. Support that we went looking for must be better.
 ENOUGH_SUPPORT, ENOUGH_FOUND_SUPPORT = 0.3, 0.7
@@ -45,20 +43,6 @@ REPORTING = stems(
 )
 # What a decision turned down was often said earlier, so it only has to be somewhere in the meeting.
 TURNED_DOWN = re.compile(r"(?i)\b(?:instead of|rather than|in place of)\b[^,;.]*")
-REASONS = {
-    Fault.CITATION: "it cites no segment that exists",
-    Fault.WORDING: "the cited words do not support it",
-    Fault.NUMBER: "this number was not said there",
-    Fault.DATE: "this date was not said there",
-    Fault.NAME: "this name was not said there",
-    Fault.NEGATION: "the cited words seem to say the opposite",
-    Fault.OWNER: "this owner was not named there",
-    Fault.DUE: "this due date was not said there",
-    Fault.PROPOSAL: "it was only asked or proposed there",
-    Fault.OMISSION: "it leaves out what was settled, or its condition",
-    Fault.LENGTH: "it is too long to check",
-    Fault.INSTRUCTION: "it rests on words that were aimed at the summarizer",
-}
 
 Objection = tuple[Fault, str]
 
@@ -110,7 +94,7 @@ class Checker:
         )
         if objection:
             fault, detail = objection
-            reason = REASONS[fault] + (f": {detail}" if detail else "")
+            reason = FAULTS[fault] + (f": {detail}" if detail else "")
             item = Unverified(**dict(item), section=claim.section, fault=fault, detail=detail, reason=reason)
         return item, cited
 
@@ -177,7 +161,7 @@ class Checker:
         return sum(not self._share({term}, cited) for term in wanted) > len(wanted) // TERMS_FOR_A_NEW_ONE
 
     def _is_plain_word(self, name: str, text: str) -> bool:
-        """It has its capital only for coming first."""
+        """Whether a word has its capital only because it comes first."""
         is_speaker = any(mentions(speaker, name) for speaker in self._speakers)
         return text.startswith(name) and not is_speaker and any(f" {name.lower()} " in line.text for line in self.lines)
 
@@ -279,7 +263,7 @@ class Checker:
         return all(map(is_unsettled, cited))
 
     def _present(self, cited: Sequence[int]) -> set[str]:
-        """Those who speak, and those who may be meant by "you"."""
+        """The people who speak in these lines, and those who may be meant by "you"."""
         addressing = [index for index in cited if grammar.SECOND_PERSON.search(self._said[index])]
         if any(grammar.SEVERAL_ADDRESSED.search(self._said[index]) for index in cited):
             return self._speakers

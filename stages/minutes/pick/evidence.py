@@ -52,7 +52,7 @@ def evidence(lines: Sequence[Line], meaning: np.ndarray) -> np.ndarray:
 
 
 def places(count: int, first: int, total: int) -> np.ndarray:
-    """For lines that start at first in a meeting of total lines."""
+    """Where in the meeting each line lies, for count lines from first in a meeting of total lines."""
     at = first + np.arange(count)
     size = np.full(count, math.log(total / 100))
     return SCALE * np.column_stack(

@@ -33,7 +33,7 @@ class Network(NamedTuple):
     from_window: np.ndarray
 
     def layers(self, manner: np.ndarray, evidence: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each line with its neighbours, the hidden layer, and the log odds of each role."""
+        """Returns each line with its neighbours, the hidden layer, and the log odds of each role."""
         rows = np.pad(np.hstack([manner @ self.narrow, evidence]), ((REACH, REACH), (0, 0)))
         window = sliding_window_view(rows, 2 * REACH + 1, axis=0).transpose(0, 2, 1).reshape(len(manner), -1)
         hidden = np.maximum(window @ self.hidden, 0)
@@ -41,7 +41,7 @@ class Network(NamedTuple):
 
 
 def expit(log_odds: np.ndarray) -> np.ndarray:
-    """As scipy's, whose import would add up to half a second to every correction."""
+    """The logistic function. Importing scipy's would take up to half a second."""
     return np.exp(-np.logaddexp(0, -log_odds))
 
 

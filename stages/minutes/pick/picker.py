@@ -123,11 +123,11 @@ class Picker:
         return float(max(ours @ together, *(self.meaning[list(indexes)] @ ours)))
 
     def chance(self, kind: Kind, indexes: Sequence[int]) -> float:
-        """That one of these lines settles an item of that kind."""
+        """The chance that one of these lines settles an item of that kind."""
         return float(self.chances[list(indexes), ROLES[kind][0]].max())
 
     def _place(self, pick: Pick, kept: list[Pick]) -> None:
-        """As a new item, as a repeat of an earlier one, or in the stead of some."""
+        """Keeps a pick as a new item, as a repeat of an earlier one, or in the place of earlier ones."""
         if others := self.compared(pick, kept):
             rows = np.array([self.links.pair(other, pick, others) for other in others])
             same, reverses = expit(rows @ self._learned.sameness), expit(rows @ self._learned.reversal)

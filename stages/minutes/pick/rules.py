@@ -10,7 +10,7 @@ from ...text import grammar
 from ...text.facts import CHINESE_DATE
 from ...text.terms import length_in_words, overlap, plain
 from ..check.lines import Line
-from ..check.owners import CHINESE_OBJECT, SELF, agreeing_reply
+from ..check.names import CHINESE_OBJECT, SELF, agreeing_reply
 from . import cues
 from .picks import Pick
 
@@ -83,7 +83,7 @@ def kind_by_rules(lines: Sequence[Line], index: int) -> Kind | None:
 
 
 def is_only_in_words(kind: Kind, line: Line) -> bool:
-    """It has the words of a decision or a promise, but supposes or denies it."""
+    """Whether a line has the words of a decision or a promise, but supposes or denies it."""
     said = plain(line.tidy)
     if kind == "decisions":
         return bool(SUPPOSING.match(said) if cues.DECLARED.search(said) else DETERMINED_BY.search(said))
@@ -92,7 +92,7 @@ def is_only_in_words(kind: Kind, line: Line) -> bool:
 
 
 def named_owner(line: Line) -> str | None:
-    """One who is the subject of the task's sentence."""
+    """The person who is the subject of the task's sentence."""
     subject = _subject(plain(line.tidy))
     return line.tidy[slice(*subject.span())] if subject and not subject["self"] else None
 

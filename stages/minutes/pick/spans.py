@@ -51,7 +51,7 @@ def owner_and_due(
 ) -> tuple[str | None, str | None]:
     names, dues = [(0.0, "")], [(0.0, "")]
     for index in pick.quoted:
-        text, bonus = said(lines[index]), ANCHOR_BONUS * (index >= pick.anchor)
+        text, bonus = said(lines[index]), ANCHOR_BONUS if index >= pick.anchor else 0
         tokens = encoder.tokens(text)
         rows = token_rows(tokens.manner, learned)
         name, due = (_likeliest(text, tokens.spans, expit(rows @ each)) for each in (learned.owner, learned.due))
@@ -62,7 +62,8 @@ def owner_and_due(
             dues.append((due.chance + bonus, words))
         elif index == pick.anchor and (date := find_due(plain(text))):
             words = _whole_date(text, Found(0, *date.span()))
-            dues += [(ENOUGH_FOR_DUE, words)] * bool(cues.DEADLINE.search(plain(words)))
+            if cues.DEADLINE.search(plain(words)):
+                dues.append((ENOUGH_FOR_DUE, words))
     speakers = {line.speaker for line in lines if line.speaker}
     speaking = max(pick.quoted, key=lambda index: chances[index, Role.SPEAKER_OWNS] + 0.1 * (index == pick.anchor))
     speaker, sureness = lines[speaking].speaker, chances[speaking, Role.SPEAKER_OWNS]

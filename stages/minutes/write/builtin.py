@@ -54,8 +54,9 @@ def quotation(lines: Sequence[Line], indexes: Sequence[int]) -> Item:
     """An ellipsis stands where more than a short reply was left out."""
     parts = [_sentence(lines[index]) for index in indexes[:1]]
     for before, index in pairwise(indexes):
-        is_apart = sum(bool(line.terms) for line in lines[before + 1 : index]) > 1
-        parts += ["…"] * is_apart + [_sentence(lines[index])]
+        if sum(bool(line.terms) for line in lines[before + 1 : index]) > 1:
+            parts.append("…")
+        parts.append(_sentence(lines[index]))
     return Item(text=join_texts(parts), segment_ids=segment_ids(lines[index] for index in indexes), is_quotation=True)
 
 

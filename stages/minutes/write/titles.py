@@ -61,7 +61,7 @@ def title_by_phrases(draft: Draft) -> str | None:
 
 
 def _is_telling(phrase: str, count: int) -> bool:
-    """One short word must come up often."""
+    """Whether a phrase can stand in a title. One short word must come up often."""
     return count >= 3 or " " in phrase or len(phrase) >= (7 if phrase.isascii() else 3)
 
 

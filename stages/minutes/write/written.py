@@ -45,7 +45,7 @@ class Writer:
         )
 
     def section(self, wanted: str) -> list[Item]:
-        """One of a template's own."""
+        """Writes the items of a section that the user's template asks for."""
         void = {index for pick in self.draft.picks for index in pick.void}
         usable = [index for index in range(len(self.lines)) if index not in void]
         texts, found = [self.lines[index].with_speaker for index in usable], {}

@@ -47,7 +47,7 @@ class Asker:
         self._reply_tokens = min(LONGEST_REPLY_TOKENS, round(self.server.window * REPLY_SHARE))
 
     def ask(self, request: Request[Shape], content: str, count: int = 1) -> Shape | None:
-        """None where the request or its reply does not fit the window."""
+        """Returns the model's reply, or None where the request or its reply does not fit the window."""
         # Servers read <|...|> in a message as their own control tokens.
         content, schema, server = content.replace("<|", "< |"), request.schema(count), self.server
         asked = (request.instructions, request.examples, content, schema)
@@ -84,7 +84,7 @@ class Asker:
             yield from self._ask_group(request, texts, group, MOST_SPLITS)
 
     def forget(self) -> None:
-        """For replies that proved useless, so that a retry asks anew."""
+        """Removes saved replies that proved useless, so that a retry asks anew."""
         for path in self._used:
             path.unlink(missing_ok=True)
 

@@ -119,7 +119,7 @@ class ChatServer(ABC):
             self.window = min(offered, self.settings.summarizer_window or USUAL_WINDOW)
 
     def _probe(self, url: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
-        """For routes that only some servers have."""
+        """Asks a route that only some servers have."""
         with suppress(ModelError):
             return self._call(url, body, PROBE_SECONDS)
         return {}
@@ -173,7 +173,7 @@ class ChatServer(ABC):
 
 
 def _retry_after(response: httpx.Response) -> float | None:
-    """In seconds. The header holds those, or a date."""
+    """How many seconds the server asks us to wait. Its header holds those, or a date."""
     given = response.headers.get("retry-after", "").strip()
     with suppress(ValueError):
         is_seconds = re.fullmatch(r"\d+(?:\.\d+)?", given)

@@ -49,7 +49,7 @@ class Ollama(ChatServer):
 
 
 def local_ollama_models() -> list[str]:
-    """Those that can chat and do not run in a cloud, largest first."""
+    """Ollama's models that can chat and do not run in a cloud, largest first."""
     with suppress(httpx.HTTPError, ValueError, LookupError, TypeError):
         models = httpx.get(f"{ollama_url()}/api/tags", timeout=2, trust_env=False).json()["models"]
         local = [

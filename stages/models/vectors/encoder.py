@@ -41,7 +41,7 @@ class Tokens:
 
     @property
     def senses(self) -> np.ndarray:
-        """Of length 1. In this layer a piece is near its synonyms and translations, and still knows its own word."""
+        """Each piece's unit vector, from a layer where it is near its synonyms but still knows its own word."""
         own = np.hsplit(self.manner, len(MANNER_LAYERS))[MANNER_LAYERS.index(SENSE_LAYER)]
         return own / np.linalg.norm(own, axis=1, keepdims=True)
 
@@ -68,7 +68,7 @@ class Encoder:
         return meaning / np.linalg.norm(meaning), manner.mean(axis=0)
 
     def _run(self, text: str) -> tuple[list[tuple[int, int]], np.ndarray, np.ndarray]:
-        """One text a call: rounding goes by the whole input, so in a batch a text's vector would depend on the rest."""
+        """Encodes one text. Rounding goes by the whole input, so in a batch its vector would depend on the rest."""
         ids, spans = self._pieces.cut(simplified(text.replace("’", "'")))
         given = {"ids": np.array([ids]), "places": np.arange(len(ids))[None]}
         meaning, *manner = (states[0] for states in self._model.run([MEANING_LAYER, *MANNER_LAYERS], given))

@@ -11,8 +11,8 @@ from support import SAMPLE, deliver, ffmpeg, read, said
 
 from nightscribe.schemas.base import span
 from nightscribe.schemas.errors import BadRecordingError, UnavailableError
+from nightscribe.stages.audio.channels import mix_to_mono
 from nightscribe.stages.audio.decode import decode
-from nightscribe.stages.audio.mix import mix_to_mono
 from nightscribe.stages.audio.samples import levelled, read_samples
 from nightscribe.stages.split.speech import find_speech
 from nightscribe.stages.split.tracks import distinct_tracks

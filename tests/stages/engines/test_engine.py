@@ -141,13 +141,12 @@ def test_building_the_tuned_engine_redoes_nothing(tuned_folder, tiny, clip, bare
     assert [deliver(clip, manual=manual, **settings).reason for manual in (False, True)] == [Reason.DONE_BEFORE] * 2
 
 
-@pytest.mark.parametrize("gpu", [True, False])
-def test_a_checkpoint_that_names_no_engine_is_used_unless_the_gpu_is_turned_off(tiny, clip, output, monkeypatch, gpu):
+def test_a_checkpoint_of_release_0_1_0_which_names_no_engine_is_used(tiny, clip, output, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(attempts_module, "checkpoint_stem", lambda *given: checkpoint_stem(*given[:-1]))
         deliver(clip, language="en")
     shutil.rmtree(output)
-    assert from_checkpoints(deliver(clip, language="en", gpu=gpu)) == [gpu]
+    assert from_checkpoints(deliver(clip, language="en")) == [True]
 
 
 def test_borrowed_threads_change_nothing_in_the_text(tuned_folder, tiny, tmp_path):

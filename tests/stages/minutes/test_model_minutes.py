@@ -29,8 +29,7 @@ from nightscribe.stages.export.document import to_markdown
 from nightscribe.stages.export.minutes import Minutes
 from nightscribe.stages.minutes.check.check import Checker, Claim
 from nightscribe.stages.minutes.check.lines import to_lines
-from nightscribe.stages.minutes.make import make_minutes
-from nightscribe.stages.minutes.summarize import summarize
+from nightscribe.stages.minutes.summarize import make_minutes, summarize
 from nightscribe.stages.models.chat.asking import TRIES, pack
 from nightscribe.stages.models.chat.chat import most_tokens
 from nightscribe.stages.models.chat.choice import with_chosen_summarizer

@@ -152,7 +152,7 @@ def test_the_user_overrules_a_match_and_merges_by_number(pairs, expected):
     transcript = heard(0, 1, 2, matches={(0, 0): Match("Ann", True), (0, 1): Match("Bea", False)})
     shown = corrected(transcript, [])[0]
     assert (shown.speakers[0].named_by, shown.speakers[1].suggested) == ("voice", "Bea")
-    assert names(shown, new_renaming(shown, pairs)) == expected
+    assert names(shown, *([new_renaming(shown, pairs)] if pairs else [])) == expected
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nightscribe.schemas.audio import Track
 from nightscribe.schemas.base import span, subtract, total_ms, union
-from nightscribe.schemas.chunk import WINDOW_MS, Timeline
+from nightscribe.schemas.chunk import WINDOW_MS, Timeline, Track
 from nightscribe.stages.split.activity import Activity
 from nightscribe.stages.split.frames import FRAME_MS
 from nightscribe.stages.split.language import find_languages
