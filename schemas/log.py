@@ -26,6 +26,9 @@ class Replacement(Record):
     places: list[Place] | None = None
     """None is everywhere."""
 
+    def __hash__(self) -> int:
+        return hash((self.old, self.new))
+
 
 class Erasure(Record):
     """A replacement for good. It knows the old words only by a hash, so that a new run can replace them again."""

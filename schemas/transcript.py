@@ -15,6 +15,8 @@ Status = Literal["complete", "partial"]
 OVERLAP, RETRIED, CORRECTED = "overlap", "retried", "corrected"
 CROSSTALK, UNCERTAIN_SPEAKER = "crosstalk", "uncertain_speaker"
 HARMLESS_FLAGS = {OVERLAP, RETRIED, CORRECTED, CROSSTALK, UNCERTAIN_SPEAKER, Kind.OVERRUN, Kind.MOJIBAKE}
+# A change leaves most segments as they are, so work on them is cached. This holds some twenty hours.
+CACHED_SEGMENTS = 20_000
 # By Chinese script.
 SPEAKER_LABELS = {None: "Speaker {}", "Hans": "发言人{}", "Hant": "發言人{}"}
 LABEL = re.compile(rf"(?:{'|'.join(label.format('') for label in SPEAKER_LABELS.values())})([1-9][0-9]{{0,3}})")
@@ -43,6 +45,10 @@ class Segment(Span):
     speaker_id: int | None = None
     flags: list[str] = []
     duplicate_of: int | None = None
+
+    def __hash__(self) -> int:
+        """Lets a function of a segment be cached by its value. Equality still compares every field."""
+        return hash((self.id, self.start_ms, self.text, self.speaker))
 
     @property
     def has_word_times(self) -> bool:

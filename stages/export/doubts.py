@@ -2,8 +2,9 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from functools import lru_cache
 
-from ...schemas.transcript import Cause, Gap, Segment, Transcript
+from ...schemas.transcript import CACHED_SEGMENTS, Cause, Gap, Segment, Transcript
 
 LONG_DOUBT_MS = 4000
 CROSSTALK_MARK, MISSING_MARK = " [crosstalk]", " [words missing?]"
@@ -39,6 +40,7 @@ def with_marks(transcript: Transcript) -> Transcript:
     return transcript.model_copy(update={"segments": segments, "doubts": doubts_apart(transcript)})
 
 
+@lru_cache(CACHED_SEGMENTS)
 def _marked(segment: Segment, mark: str) -> Segment:
     last = [word.model_copy(update={"text": word.text + mark}) for word in segment.words[-1:]]
     return segment.model_copy(update={"text": segment.text + mark, "words": segment.words[:-1] + last})

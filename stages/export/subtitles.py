@@ -6,10 +6,10 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 
-from ...schemas.transcript import Segment, Transcript, Word
+from ...schemas.transcript import CACHED_SEGMENTS, Segment, Transcript, Word
 from ..text.chinese import HAN, dictionary_breaks
 from ..text.printing import clock
 from ..text.words import WORD, ends_sentence, timed_evenly
@@ -71,6 +71,7 @@ def cues_of(transcript: Transcript) -> list[Cue]:
     return _in_turn(sorted(found, key=lambda cue: cue.start_ms), transcript.duration_ms)
 
 
+@lru_cache(CACHED_SEGMENTS)
 def _segment_cues(segment: Segment, language: str | None) -> list[Cue]:
     return list(_Cutter(segment, language).cues())
 

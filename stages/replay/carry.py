@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from ...schemas.summary import Cited, Item, Summary
-from ...schemas.transcript import Segment, Transcript, number_in_label
+from ...schemas.transcript import CACHED_SEGMENTS, Segment, Transcript, number_in_label
 from ..text.chinese import folded
 from ..text.fillers import without_fillers
 from ..text.grammar import PROMISE
@@ -98,13 +99,14 @@ def _tokens(text: str) -> list[str]:
     return TOKEN.findall(text if is_unspaced(text[:1]) else f" {text}")
 
 
-def _differences(old: Segment, new: Segment) -> Iterator[tuple[list[str], int, int, list[str]]]:
-    """Yields the old tokens, the start and stop of a stretch that changed, and the tokens that take its place."""
-    if old.text != new.text:
-        before, after = _tokens(old.text), _tokens(new.text)
-        for kind, start, stop, *place in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
-            if kind != "equal":
-                yield before, start, stop, after[slice(*place)]
+@lru_cache(CACHED_SEGMENTS)
+def _differences(old: str, new: str) -> list[tuple[list[str], int, int, list[str]]]:
+    """For each stretch that changed: the old tokens, its start and stop, and the tokens that take its place."""
+    if old == new:
+        return []
+    before, after = _tokens(old), _tokens(new)
+    steps = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+    return [(before, start, stop, after[first:last]) for kind, start, stop, first, last in steps if kind != "equal"]
 
 
 def _merged(quotation: str, cited: Sequence[Pair], may_grow: bool = True) -> str:
@@ -120,7 +122,7 @@ def _merged(quotation: str, cited: Sequence[Pair], may_grow: bool = True) -> str
     places = {said[block.a + step][:2]: block.b + step for block in alike for step in range(block.size)}
     tokens = _tokens(quotation)
     for old, new in cited:
-        for before, start, stop, added in _differences(old, new):
+        for before, start, stop, added in _differences(old.text, new.text):
             if own := [places[old.id, at] for at in range(start, stop) if (old.id, at) in places]:
                 tokens[own[0] : own[-1] + 1] = ["".join(added), *[""] * (own[-1] - own[0])]
             elif not _is_filler(words := "".join(added), old.language):
@@ -154,7 +156,7 @@ def _gone(pairs: Sequence[Pair], text: str) -> dict[str, str]:
     """Words of the text that these segments no longer hold, each with what stands in its place."""
     swaps, comparable = {}, folded(text).lower()
     for old, new in pairs:
-        for before, start, stop, added in _differences(old, new):
+        for before, start, stop, added in _differences(old.text, new.text):
             # One Chinese character, or a word such as "to", is known only by its neighbours.
             for left, right in ((1, 1), (1, 0), (0, 1), (0, 0)):
                 ahead, behind = before[max(0, start - left) : start], before[stop : stop + right]

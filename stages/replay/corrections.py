@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from ...schemas.base import span
 from ...schemas.log import Attribution, Correction, Erasure, Place, Renaming, Replacement
-from ...schemas.transcript import CORRECTED, Segment, Transcript, Word
+from ...schemas.transcript import CACHED_SEGMENTS, CORRECTED, Segment, Transcript, Word
 from ..text.chinese import folded
 from ..text.printing import clock
 from ..text.words import LETTER, WORD, timed_evenly
@@ -90,8 +90,11 @@ def word_pattern(words: str) -> re.Pattern[str]:
 
 
 def _replaced(change: Replacement, segment: Segment) -> Segment:
-    if not word_pattern(change.old).search(folded(segment.text)):
-        return segment
+    return _rewritten(change, segment) if word_pattern(change.old).search(folded(segment.text)) else segment
+
+
+@lru_cache(CACHED_SEGMENTS)
+def _rewritten(change: Replacement, segment: Segment) -> Segment:
     words = list(segment.words)
     if not segment.has_word_times:
         words = [Word(start_ms=segment.start_ms, end_ms=segment.end_ms, text=segment.text, flags=segment.flags)]

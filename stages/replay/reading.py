@@ -1,6 +1,7 @@
 """Read a result folder, whichever release wrote it."""
 
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from ...schemas.errors import NightscribeError
@@ -10,7 +11,7 @@ from ...schemas.run import Run
 from ...schemas.summary import OriginalSummary, Summary
 from ...schemas.transcript import Transcript
 from ..store.files import sha256
-from ..store.records import DamagedError, Stored, read_if_sound, read_record, refuse_newer
+from ..store.records import DamagedError, Stored, parse_record, read_if_sound, read_record, refuse_newer
 from ..store.results import LOG, OLDER_EDITS, ORIGINAL, RUN, SUMMARY, TRANSCRIPT, UNEDITED, ResultFolder
 from .migration import migrated
 from .naming import with_matched_names
@@ -25,7 +26,7 @@ def read_result(folder: Path) -> Result:
         raise NightscribeError(f"{folder} has no {RUN}, so its run has not finished. Wait for it, or run it again.")
     check_replaceable(folder)
     if (folder / ORIGINAL).exists():
-        heard = read_record(folder / ORIGINAL, Transcript)
+        heard = _transcript((folder / ORIGINAL).read_bytes(), folder / ORIGINAL)
     elif _had_original(folder):
         raise NightscribeError(
             f"{folder / ORIGINAL} is missing, and corrections start from it. Put it back, or make it "
@@ -60,6 +61,12 @@ def check_replaceable(folder: Path) -> None:
     ResultFolder(folder).written()
     _read_log(folder / LOG, Log)
     _read_log(folder / OLDER_EDITS, OlderEdits)
+
+
+@lru_cache(1)
+def _transcript(content: bytes, path: Path) -> Transcript:
+    """Cached by its content, since each change to a meeting under review starts from the same original."""
+    return parse_record(content, path, Transcript)
 
 
 def _history(folder: Path, heard: Transcript) -> History:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 
 import opencc
@@ -25,6 +25,7 @@ def simplified(text: str) -> str:
     return re.sub(f"[{HAN}]+", lambda run: _same_length(run[0], converter("t2s").convert(run[0])), text)
 
 
+@lru_cache(2**15)
 def folded(text: str) -> str:
     """Equal for both Chinese scripts, however little context a character has. It keeps the length."""
     return text if text.isascii() else "".join(map(_folded_character, text))

@@ -1,6 +1,7 @@
 """report.html: the minutes, the transcript and a player. It needs only the audio beside it."""
 
 import re
+from functools import lru_cache
 from pathlib import Path
 
 from markupsafe import Markup
@@ -8,7 +9,7 @@ from markupsafe import Markup
 from ....schemas.language import CHINESE
 from ....schemas.run import Run
 from ....schemas.summary import Summary
-from ....schemas.transcript import HARMLESS_FLAGS, Segment, Transcript
+from ....schemas.transcript import CACHED_SEGMENTS, HARMLESS_FLAGS, Segment, Transcript
 from ...text.chinese import folding_table, prevailing_script
 from ...text.words import join_texts
 from ..document import for_clipboard
@@ -73,6 +74,7 @@ def to_report(
         blocks=lambda notice, paragraph: Markup().join(
             notice(block) if isinstance(block, Notice) else paragraph(block) for block in blocks(transcript)
         ),
+        lowest_confidence=lambda segment: min(word.probability for word in segment.words),
         harmless=HARMLESS_FLAGS,
         within=within,
         gap_between=lambda first, second: "" if join_texts([first, second]) == first + second else " ",
@@ -89,6 +91,7 @@ def to_report(
     )
 
 
+@lru_cache(CACHED_SEGMENTS)
 def _word_times(segment: Segment) -> list[int]:
     """Each word's start within the segment, then its length as JavaScript counts."""
     texts = [word.text for word in segment.words]
