@@ -196,7 +196,9 @@ def forget(
 
     settings = load_settings(config, output=output)
     found = find(settings.output, meeting, exact=yes, needs_result=False)
-    what = printable(" and ".join(map(str, [found.folder, *found.copies] if found.has_result else [found.source])))
+    what = printable(
+        " and ".join(map(str, [found.folder, *found.conflict_copies] if found.has_result else [found.source]))
+    )
     with suppress(Abort):  # There is nobody to answer.
         yes = yes or confirm(f"Remove {what}, and every trace of the meeting? Your own files stay.", err=True)
     if not yes:

@@ -59,8 +59,9 @@ def run(
     from ..flows.server.connection import Connection
     from ..flows.server.launch import process
     from ..stages.meeting.find import path_or_result
-    from ..stages.run.again import is_result, recording_of
+    from ..stages.run.again import recording_of
     from ..stages.run.workbench import Workbench
+    from ..stages.store.whereabouts import is_result
     from .progress import ConsoleProgress
 
     settings = load_settings(

@@ -62,14 +62,15 @@ def follow(job: Job, workbench: Workbench) -> tuple[Entry, str]:
         chunks, len(chunks), speech, engine, job.checkpoints, workbench.prompt, settings, watch=watch
     )
     voices = turns.result() if turns else Voices()
-    history = merge(heard, voices, speech, audio, read_earlier(job.folder), settings)
-    if not (job.folder / RUN).exists():  # An earlier result stays whole until the new one is.
+    earlier = read_earlier(job.folder)
+    history = merge(heard, voices, speech, audio, earlier, settings)
+    if not (earlier.written or (job.folder / RUN).exists()):  # An earlier result stays whole until the new one is.
         publish(history, job, progress.say)
     if with_chosen_summarizer(settings).summarizer != "builtin":  # A language model needs the workers' memory.
         workbench.release_engine()
     summary = summarize(history.edition.transcript, settings, progress.say)
     work = Work(audio, speech, engine, chunks, heard, voices, workbench.prompt, workbench.take_start_seconds())
-    delivered = deliver(job, work, history, summary, mp3 and mp3.result(), progress.say)
+    delivered = deliver(job, work, history, earlier, summary, mp3 and mp3.result(), progress.say)
     display.show_result(job.folder, heard)
     return delivered
 

@@ -37,6 +37,7 @@ with tempfile.TemporaryDirectory(prefix="meetings-") as temporary:
     shutil.copytree(next(home.glob("checkpoints/*")), target / "checkpoints")
     nightscribe("correct", folder, "coming", "joining", "--for-good").check_returncode()
     nightscribe("edit", folder, "1", "--text", "The site is late.", "--title", "Spring plans").check_returncode()
+    nightscribe("edit", folder, "2", "--strike").check_returncode()
     nightscribe("correct", folder, "--at", "0:00-5:00", "--speaker", "Chair").check_returncode()
     nightscribe("correct", folder, "everyone", "all").check_returncode()
     nightscribe("speakers", folder, "Chair=Host", "--remember").check_returncode()

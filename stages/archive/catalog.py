@@ -29,7 +29,7 @@ from ..text.words import join_texts
 from .words import searchable
 
 FORMAT_VERSION = 5
-# A passage's rowid is its meeting's id, then its own number in this many bits, so a meeting is a range of rows.
+# A passage's rowid is its meeting's rowid, then its own number in this many bits, so a meeting is a range of rows.
 # The items of its minutes come first, and then its speech.
 PASSAGE_BITS = 24
 TABLES = f"""
@@ -46,26 +46,27 @@ TABLES = f"""
         words, who, kind, text UNINDEXED, speaker UNINDEXED, segment_id UNINDEXED, start_ms UNINDEXED,
         tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'", columnsize = 0
     );
-    CREATE TABLE unlisted (changes INTEGER);
+    CREATE TABLE index_page (is_outdated INTEGER);
+    INSERT INTO index_page VALUES (TRUE);
     PRAGMA user_version = {FORMAT_VERSION};
 """
 MANY_MEETINGS = 20
 VECTORS = "search/vectors"
 
-Result = TypeVar("Result")
+Found = TypeVar("Found")
 
 
-def use_catalog(output: Path, home: Path, say: Say, job: Callable[[sqlite3.Connection], Result]) -> Result:
+def use_catalog(output: Path, home: Path, say: Say, job: Callable[[sqlite3.Connection], Found]) -> Found:
     """Runs job on the catalog, after bringing it and index.html up to date. A damaged catalog is made anew."""
     if not output.is_dir():
         raise UsageError(f"There is no output folder {output}. Name yours with -o.")
     make_private(home)
     path = _cache_of(output, home)
 
-    def attempt() -> Result:
+    def attempt() -> Found:
         with _opened(path) as database:
             _sync(database, output, home, say)
-            if database.execute("SELECT * FROM unlisted").fetchone() or not (output / INDEX).exists():
+            if database.execute("SELECT is_outdated FROM index_page").fetchone()[0] or not (output / INDEX).exists():
                 _write_index(database, output, say)
             return job(database)
 
@@ -155,7 +156,7 @@ def _sync(database: sqlite3.Connection, output: Path, home: Path, say: Say) -> N
             added = database.execute("INSERT INTO meetings (meeting_id, folder, stamp) VALUES (?, ?, ?)", values)
             _add(database, added.lastrowid or 0, folder)
         if stale or new:
-            database.execute("INSERT INTO unlisted VALUES (?)", [len(stale) + len(new)])
+            database.execute("UPDATE index_page SET is_outdated = TRUE")
         if gone:  # Until its parts are merged, FTS5 still holds a deleted meeting's words.
             database.execute("INSERT INTO passages (passages) VALUES ('optimize')")
     for meeting_id in gone:
@@ -174,11 +175,11 @@ def _write_index(database: sqlite3.Connection, output: Path, say: Say) -> None:
         say(f"{INDEX} was not updated: {explain(error)}")
         return
     with database:
-        database.execute("DELETE FROM unlisted")
+        database.execute("UPDATE index_page SET is_outdated = FALSE")
 
 
-def rows_of(meeting_id: int) -> tuple[int, int]:
-    return meeting_id << PASSAGE_BITS, (meeting_id + 1 << PASSAGE_BITS) - 1
+def rows_of(number: int) -> tuple[int, int]:
+    return number << PASSAGE_BITS, (number + 1 << PASSAGE_BITS) - 1
 
 
 def rows_in(meeting: sqlite3.Row, database: sqlite3.Connection) -> list[sqlite3.Row]:

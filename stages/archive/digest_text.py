@@ -30,7 +30,7 @@ def digest_text(
     minutes = {each: _minutes(folders[each]) for each in content.meetings if each in folders}
     languages = Counter(each.summary.language for each in minutes.values() if each)
     _ = translator(page_locale(max(languages, key=languages.__getitem__, default=None)))
-    failed = sum(problem.file is not None for problem in content.problems)
+    failed = len({problem.file for problem in content.problems if problem.file})
     title, counts = _("Digest of {}").format(day), _("{} delivered, {} failed or postponed.")
     blocks = [f"# {title}\n", f"{counts.format(len(content.meetings), failed)}\n"]
     if problems := [": ".join(filter(None, [each.file, each.message])) for each in content.problems]:

@@ -11,6 +11,7 @@ from ...schemas.errors import BadRecordingError, Reason
 from ...schemas.run import IMPORTED, EngineReport, Run, Seconds, Source, SummaryReport, Usage
 from ...schemas.settings import Settings
 from ...schemas.state import Entry, Outcome
+from ...schemas.summary import Summary
 from ...schemas.transcript import Transcript
 from ..export.people import people
 from ..meeting.apply import apply
@@ -50,29 +51,32 @@ def import_transcript(path: Path, settings: Settings, say: Say, day: date | None
         raise BadRecordingError(f"{path} holds no words. Check that it was saved whole.")
     fingerprint, spellings = hash_file(path), _spellings(found.text)
     meeting_id = _known_id([fingerprint.sha256, *spellings], ledger) or fingerprint.sha256
+    entry = ledger.get(meeting_id)
+    place = find_results(ledger.output, [entry] if entry else []).get(meeting_id)
+    is_whole = bool(place and ResultFolder(place).is_whole() and source_of(place))
+    place, told = place or ledger.output / folder_name(path, meeting_id), []
+    if day and is_whole and (summary := read_edition(place).summary) and not _is_dated(summary, day):
+        apply(meeting_at(place), EditMinutes(date=str(day)), settings, say)
+        told = [f"Its date is now {day}."]
     with ledger.claim(meeting_id):
-        entry = ledger.get(meeting_id)
-        place = find_results(ledger.output, [entry] if entry else []).get(meeting_id)
-        is_whole = bool(place and ResultFolder(place).is_whole())
-        is_done = bool(entry and is_whole and settings.language in (None, entry.settings.get("language")))
-        place = place or ledger.output / folder_name(path, meeting_id)
-        if not is_done:
+        if not (entry and is_whole and settings.language in (None, entry.settings.get("language"))):
             held_at = datetime.combine(day, time()) if day else found.held_at
             source = describe_source(path, fingerprint, held_at and held_at.isoformat(), settings.timezone)
-            source = source_of(place) or source.model_copy(update={"sha256": meeting_id, "title": found.title})
+            source = source.model_copy(update={"sha256": meeting_id, "title": found.title})
+            source = source if day and not is_whole else source_of(place) or source
             folder = ResultFolder(place, access_for_result([path], ledger.output, settings))
-            notes = _deliver(found.transcript, source, path, folder, notes, settings, say)
+            told = _deliver(found.transcript, source, path, folder, notes, settings, say)
         for other in {fingerprint.sha256, spellings[0]} - {meeting_id}:
             facts = {"source_uri": path.as_uri(), "size": fingerprint.signature.size, "replaced_by": meeting_id}
             ledger.update(other, status="superseded", reason="It holds the same text as another file.", **facts)
-    summary = read_edition(place).summary if day else None
-    if summary and (summary.date != day or summary.date_from == "modification time"):
-        apply(meeting_at(place), EditMinutes(date=str(day)), settings, say)
-        notes, is_done = [*notes, f"Its date is now {day}."], False
     facts = {"source": printable(path), "status": found.transcript.status, "folder": place}
-    if is_done:
+    if not told:
         return Outcome(**facts, reason=Reason.DONE_BEFORE, message="Already imported.", skipped=True)
-    return Outcome(**facts, reason=Reason.PROCESSED, message=" ".join(notes))
+    return Outcome(**facts, reason=Reason.PROCESSED, message=" ".join(told))
+
+
+def _is_dated(summary: Summary, day: date) -> bool:
+    return summary.date == day and summary.date_from != "modification time"
 
 
 def _spellings(text: str) -> list[str]:

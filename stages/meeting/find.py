@@ -3,7 +3,6 @@
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -17,7 +16,7 @@ from ..store.companions import without_companions
 from ..store.identity import hash_file
 from ..store.ledger import Ledger, ledger_of
 from ..store.paths import is_same, path_from_uri
-from ..store.results import SUMMARY, TRANSCRIPT, folder_name
+from ..store.results import DELIVERED, ON_DEMAND, SUMMARY, folder_name
 from ..store.whereabouts import by_meeting, find_results, is_result, meeting_id_in, result_folders, source_of
 from ..text.chinese import folded
 from ..text.printing import first_few
@@ -41,6 +40,19 @@ class Meeting:
     """Other folders that hold the same meeting, such as a sync program's conflict copies."""
     copy_of: Path | None = None
     """Where the user has named such a copy by its path."""
+
+    @property
+    def conflict_copies(self) -> list[Path]:
+        """Sync programs put them beside the result. A copy elsewhere is the user's backup."""
+        return [each for each in self.copies if each.parent == self.folder.parent and not each.is_symlink()]
+
+    @property
+    def backups(self) -> list[Path]:
+        return [each for each in self.copies if each.parent != self.folder.parent and not each.is_symlink()]
+
+    def refuse_copy(self) -> None:
+        if self.copy_of:
+            raise UsageError(f"{self.folder} is a copy. Delete it yourself, or name the meeting: {self.copy_of}")
 
     def entry(self) -> Entry | None:
         """Its entry in the ledger. A copy, or a folder that was sent on, has none."""
@@ -74,21 +86,31 @@ def find(output: Path, name: str, exact: bool = False, needs_result: bool = True
     """
     if not name.strip():
         raise UsageError("Name the meeting.")
-    for folder in _folders_named(name, output):
-        if _is_result(folder):
-            return meeting_at(folder)
     known = [each for each in meetings_in(output) if each.has_result or not needs_result]
-    for fits in _ways_to_fit(name, exact):
-        found = list(filter(fits, known))
-        if len(found) == 1:
-            return found[0]
-        if found:
-            raise UsageError(f"{name!r} fits {len(found)} meetings: {_listed(found)}. Name one.")
-    if exact and (
-        near := [each for each in known if any(_comparable(name) in own for own in (*each.names, each.title))]
-    ):
+    wanted = _comparable(name)
+    by_path = _at_path(name, output, known)
+    by_name = [
+        each for each in known if wanted in each.names or (len(wanted) >= SHORT_ID and each.id.startswith(wanted))
+    ]
+    if by_path and not exact:
+        found = by_path[:1]
+    elif not exact:
+        found = by_name or _loosely(name, known)
+    elif os.path.isfile(name) and not by_path:  # noqa: PTH113 (Path raises for a name that is too long)
+        found = []  # This file has no meeting, whatever another one is called.
+    else:
+        # All ways count alike, or a repeated call would go on to the meeting that fits second best.
+        fitting = [*by_path, *by_name, *(each for each in known if wanted == each.title)]
+        found = list({each.folder.resolve(): each for each in fitting}.values())
+    if len(found) > 1:
+        raise UsageError(f"{name!r} fits {len(found)} meetings: {_listed(found)}. Name one.")
+    if not found and exact and (near := _loosely(name, known)):
         raise NoMeetingError(f"No meeting is named exactly {name!r}. Give the whole name, such as {_listed(near)}.")
-    raise NoMeetingError(f"There is no meeting {name!r} in {output}. Give its result folder, or the output with -o.")
+    if not found:
+        raise NoMeetingError(
+            f"There is no meeting {name!r} in {output}. Give its result folder, or the output with -o."
+        )
+    return found[0]
 
 
 def meeting_at(folder: Path) -> Meeting:
@@ -108,18 +130,16 @@ def meetings_in(output: Path) -> list[Meeting]:
     ledger = Ledger(output)
     entries = [entry for entry in ledger.entries(skip_newer=True) if entry.status != "superseded"]
     ids = {folder: meeting_id_in(folder) for folder in result_folders(output)}
-    # An unfinished or half-deleted result does not say whose it is.
-    unfinished = {
-        output / folder_name(path_from_uri(entry.source_uri), entry.sha256): entry.sha256 for entry in entries
-    }
-    ids |= {folder: unfinished.get(folder) for folder, known in ids.items() if known is None}
-    lost = [entry for entry in entries if entry.sha256 not in ids.values()]
-    ids |= {folder: meeting_id for meeting_id, folder in find_results(output, lost).items()}
+    usual = {each.sha256: output / folder_name(path_from_uri(each.source_uri), each.sha256) for each in entries}
+    # An unfinished or half-deleted result does not say whose it is, so it goes by its place.
+    unplaced = [entry for entry in entries if entry.sha256 not in ids.values()]
+    places = {each.sha256: usual[each.sha256] for each in unplaced if ids.get(usual[each.sha256], "") is None}
+    ids |= {folder: meeting_id for meeting_id, folder in (places | find_results(output, unplaced)).items()}
     groups = by_meeting(output, ids)
     return [
         *(Meeting(meeting_id, folder, ledger, copies=copies) for meeting_id, [folder, *copies] in groups.items()),
         *(Meeting("", folder, ledger) for folder, meeting_id in ids.items() if meeting_id is None),
-        *(Meeting(each, folder, ledger, has_result=False) for folder, each in unfinished.items() if each not in groups),
+        *(Meeting(each, folder, ledger, has_result=False) for each, folder in usual.items() if each not in groups),
     ]
 
 
@@ -132,42 +152,35 @@ def path_or_result(typed: Path, *outputs: Path) -> Path:
     return typed
 
 
-def _folders_named(name: str, output: Path) -> list[Path]:
+def _at_path(name: str, output: Path, known: list[Meeting]) -> list[Meeting]:
+    """The meetings that a path means, the surest first. It is a result, one of our files there, or a recording."""
     path = Path(name)
-    return [path.parent] if os.path.isfile(path) else [path, output / name]  # noqa: PTH113 (Path raises for long names)
-
-
-def _is_result(folder: Path) -> bool:
     with suppress(OSError, ValueError):
-        names = [path.name for path in folder.iterdir()]
-        return TRANSCRIPT in names and is_result(names)
-    return False
-
-
-def _ways_to_fit(name: str, exact: bool) -> Iterator[Callable[[Meeting], bool]]:
-    """The surest first."""
-    wanted, path = _comparable(name), Path(name)
-    with suppress(OSError, ValueError):
-        for recording in filter(Path.is_file, without_companions([path])[:1]):
+        is_our_file = path.name in (*DELIVERED, *ON_DEMAND) and path.is_file()
+        for folder in [path.parent] if is_our_file else [path, output / name]:
+            if is_result(folder):
+                return [meeting_at(folder)]
+        for recording in filter(Path.is_file, without_companions([path])):
             content = hash_file(recording).sha256
-            yield lambda meeting, content=content: meeting.id == content
-            yield lambda meeting, recording=recording: is_same(meeting.source, recording)
-            wanted = wanted if exact else _comparable(path.name)
+            by_content = [each for each in known if each.id == content]
+            return by_content + [each for each in known if is_same(each.source, recording)]
+    return []
 
-    def is_named(meeting: Meeting) -> bool:
-        return wanted in meeting.names or (len(wanted) >= SHORT_ID and meeting.id.startswith(wanted))
 
-    if exact:  # In one round, or a repeated call would go on to the meeting that fits second best.
-        yield lambda meeting: is_named(meeting) or wanted == meeting.title
-        return
-    yield is_named
-    yield lambda meeting: wanted == meeting.title
-    yield lambda meeting: any(wanted in own or os.path.splitext(wanted)[0] == own for own in meeting.names)  # noqa: PTH122
-    yield lambda meeting: wanted in meeting.title
+def _loosely(name: str, known: list[Meeting]) -> list[Meeting]:
+    """The meetings with this title, or else with it in their names, or else in their titles."""
+    wanted = _comparable(Path(name).name if os.path.isfile(name) else name)  # noqa: PTH113
+    without_ending = re.sub(r"\.\w+$", "", wanted)
+    return (
+        [each for each in known if wanted == each.title]
+        or [each for each in known if without_ending in each.names]
+        or [each for each in known if any(wanted in own for own in each.names)]
+        or [each for each in known if wanted in each.title]
+    )
 
 
 def _listed(meetings: list[Meeting]) -> str:
-    return first_few(sorted(str(each.folder.relative_to(each.ledger.output)) for each in meetings), 5)
+    return first_few(sorted(os.path.relpath(each.folder, each.ledger.output) for each in meetings), 5)
 
 
 def _comparable(name: str) -> str:

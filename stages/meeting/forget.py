@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ...schemas.errors import UnavailableError, UsageError
+from ...schemas.errors import UnavailableError
 from ...schemas.settings import Settings
 from ...schemas.state import Entry, Fingerprint
 from ..archive.catalog import drop_from_caches, refresh_index
@@ -28,10 +28,7 @@ MOST_FILES_NAMED = 10
 
 def forget(meeting: Meeting, settings: Settings, say: Say) -> tuple[list[str], list[str]]:
     """Returns what was removed, and what stays."""
-    if meeting.copy_of:
-        raise UsageError(
-            f"{meeting.folder} is a copy. Delete it yourself; to forget the meeting, name {meeting.copy_of}."
-        )
+    meeting.refuse_copy()
     claim = meeting.ledger.claim(meeting.id) if meeting.entry() else None
     if claim and not try_acquire(claim, CLAIM_SECONDS):
         raise UnavailableError("A run is working on this meeting. Try again when it has finished.")
@@ -42,7 +39,9 @@ def forget(meeting: Meeting, settings: Settings, say: Say) -> tuple[list[str], l
         others += [
             f"its part of {name}" for name in drop_from_digests(meeting.ledger, traces.hashes, traces.file_names)
         ]
-        dropped = [path for each in traces.hashes for path in remove_dropped(each, meeting.ledger.output)]
+        dropped = [
+            path for each in traces.hashes for path in remove_dropped(each, meeting.ledger.output, settings.inbox)
+        ]
         removed, left = _clear_results(traces)
         _clear_ledger(traces)
     finally:
@@ -59,7 +58,10 @@ def forget(meeting: Meeting, settings: Settings, say: Say) -> tuple[list[str], l
     left += [f"{path}, which you edited" for path in sorted(meeting.ledger.output.glob("*.edited-*"))]
     if settings.server_url:
         left.append(f"its history on {settings.server_url}")
-    return removed, [*left, "backups, copies that you sent, other machines' home folders, and the system's own log"]
+    return removed, [
+        *left,
+        "backups elsewhere, copies that you sent, other machines' home folders, and the system's own log",
+    ]
 
 
 def _clear_voices_and_names(traces: Traces, home: Path) -> list[str]:
@@ -74,12 +76,16 @@ def _clear_voices_and_names(traces: Traces, home: Path) -> list[str]:
 
 def _clear_results(traces: Traces) -> tuple[list[str], list[str]]:
     meeting, removed, left = traces.meeting, [], []
-    for folder in [*traces.fragments, *meeting.copies, *([meeting.folder] if meeting.has_result else [])]:
+    for folder in [*traces.fragments, *meeting.conflict_copies, *([meeting.folder] if meeting.has_result else [])]:
         names = [path.name for path in ResultFolder(folder).remove()]
         removed.append(f"the result in {folder}")
         if names:
             left.append(f"{folder}, with what is yours in it: {first_few(names, MOST_FILES_NAMED)}")
-    return removed, left
+    if not meeting.has_result and traces.entries and traces.entries[0].folder:
+        left.append(
+            f"its result, which was deleted, or moved from {traces.entries[0].folder} to where it can't be found"
+        )
+    return removed, left + [f"{folder}, a copy that you made" for folder in meeting.backups]
 
 
 def _clear_ledger(traces: Traces) -> None:

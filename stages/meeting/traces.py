@@ -121,6 +121,7 @@ def clear_home(traces: Traces, is_trace: Callable[[str], bool], settings: Settin
 
 def clear_words(meeting: Meeting, run: Run, words: list[Replacement], settings: Settings, say: Say) -> None:
     """Removes these words from all that we hold besides the result itself, and tells the user where they remain."""
+    meeting.refuse_copy()
     traces = Traces(meeting)
     clear_home(traces, lambda line: holds_any(unescaped(line), words), settings, say)
     for path, voice in voiceprints(settings.home).items():
@@ -131,15 +132,17 @@ def clear_words(meeting: Meeting, run: Run, words: list[Replacement], settings: 
             say(f"{voice.name}'s voice is remembered from another meeting. `nightscribe voices --forget` removes it.")
     for folder in traces.fragments:
         ResultFolder(folder).remove()
-    for folder in meeting.copies:
+    for folder in meeting.conflict_copies:
         _clear_copy(folder, words, settings, say)
+    for folder in meeting.backups:
+        say(f"Your copy {folder} still holds the words.")
     if run.is_imported:
         for each in traces.hashes:
-            remove_dropped(each, meeting.ledger.output)
+            remove_dropped(each, meeting.ledger.output, settings.inbox)
     else:
         sound = f"the recording and {AUDIO}" if (meeting.folder / AUDIO).exists() else "the recording"
         say(f"The words can still be heard in {sound}.")
-    theirs = [path for folder in [meeting.folder, *meeting.copies] for path in _users_files(folder, "*")]
+    theirs = [path for folder in [meeting.folder, *meeting.conflict_copies] for path in _users_files(folder, "*")]
     theirs += _users_files(meeting.ledger.output, "*.edited-*")
     theirs += [glossary_place(settings), *([meeting.source] if run.is_imported else [])]
     for path in theirs:

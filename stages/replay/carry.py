@@ -51,10 +51,12 @@ def carried(summary: Summary, before: Transcript, after: Transcript) -> tuple[Su
         is_due_unsure = item.due and not (due and due == _merged(item.due, cited))
         if is_due_unsure or (not item.is_quotation and (is_corrected or holds_old_name)):
             to_check.append(item.id)
+        if not re.search(r"\w", text):
+            return item.model_copy(update={"text": "", "owner": None, "due": None, "original": None, "replaces": []})
         changes = {
-            "text": text if re.search(r"\w", text) else "",
+            "text": text,
             "replaces": [old.model_copy(update={"text": reworded(old)}) for old in item.replaces],
-            "original": _swapped(item.original, swaps) if item.original and text else None,
+            "original": item.original and _swapped(item.original, swaps),
             "due": due or None,
             "owner": _owner(item, item.id in actions, pairs, names | gone | swaps),
         }
@@ -62,6 +64,13 @@ def carried(summary: Summary, before: Transcript, after: Transcript) -> tuple[Su
 
     title = summary.title and _swapped(summary.title, gone)
     return summary.with_items(carry).model_copy(update={"title": title or None}).with_doubts(after), to_check
+
+
+def vanished(text: str, before: Transcript, after: Transcript) -> bool:
+    """Whether the text has a word that corrections have taken out of the transcript altogether."""
+    changed = (old for old, new in zip(before.segments, after.segments, strict=True) if old.text != new.text)
+    corrected = set(terms(text)).intersection(term for old in changed for term in terms(old.text))
+    return bool(corrected and corrected.difference(*(terms(new.text) for new in after.segments)))
 
 
 def _new_names(pairs: Sequence[Pair]) -> dict[str, str]:

@@ -112,7 +112,7 @@ def _rewritten(change: Replacement, segment: Segment) -> Segment:
         return segment
     for first, last, matches in reversed(edits):
         bounds = [ends[first - 1] if first else 0, *(at for found in matches for at in found.span()), ends[last]]
-        new = change.new.join(text[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True))
+        new = _joined([text[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True)], change.new)
         if not change.new and not re.search(r"\w", new):
             # What is left is a mark. It moves up to the word before, unless that has one, or there is none.
             new = new.strip() if first and words[first - 1].text[-1].isalnum() else ""
@@ -121,3 +121,12 @@ def _rewritten(change: Replacement, segment: Segment) -> Segment:
     flags = sorted({CORRECTED, *(flag for word in words for flag in word.flags)})
     text = "".join(word.text for word in words).strip()
     return segment.model_copy(update={"text": text, "words": words if segment.words else [], "flags": flags})
+
+
+def _joined(parts: list[str], new: str) -> str:
+    """Puts the new words between the parts. Where they are none, no stray space is left in their place."""
+    joined = parts[0]
+    for part in parts[1:]:
+        is_stray = not new and joined.strip() and re.match(r"[\s,.!?;:]|$", part)
+        joined = (joined.rstrip() if is_stray else joined) + new + part
+    return joined

@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import count
 
+from ...schemas.language import CHINESE
 from ...schemas.log import Attribution, Edit, Erasure, Renaming, Replacement, Step
 from ...schemas.run import AttemptReport, Run
 from ...schemas.summary import Item, Summary
 from ...schemas.transcript import SPEAKER_LABELS, Speaker, Transcript, number_in_label
-from ..text.chinese import folded
+from ..text.chinese import folded, prevailing_script
+from .carry import vanished
 from .corrections import corrected, corrected_text, word_pattern
 from .edits import corrected_edit
 from .naming import with_matched_names
@@ -24,7 +26,12 @@ def for_good(result: Result) -> Result:
     replacements = [step for step in result.log if isinstance(step, Replacement)]
     names = _new_names(result.heard, result.log, replacements)
     heard = _renamed(corrected(result.heard, replacements)[0], names)
-    log = [_step_for_good(step, result.log[index + 1 :], replacements, names) for index, step in enumerate(result.log)]
+    # Words that one passage alone held must also go from all that has no place in the recording.
+    said = " ".join(segment.text for segment in heard.segments)
+    everywhere = [
+        each if holds_any(said, [each]) else each.model_copy(update={"places": None}) for each in replacements
+    ]
+    log = [_step_for_good(step, result.log[index + 1 :], everywhere, names) for index, step in enumerate(result.log)]
     erased = replace(result, heard=heard, written=None, log=log, run=run_without_erased(result.run, log))
     if result.written is None:
         return erased
@@ -32,7 +39,10 @@ def for_good(result: Result) -> Result:
     summary = summary.with_items(
         lambda item: item.model_copy(update={"owner": names.get(item.owner or "", item.owner)})
     )
-    written = as_original(_minutes_without(summary, replacements), heard, erased.edition.transcript)
+    summary = _minutes_without(summary, everywhere)
+    if vanished(summary.title or "", result.heard, heard):  # It was made of the words that are gone.
+        summary = summary.model_copy(update={"title": None})
+    written = as_original(summary, heard, erased.edition.transcript)
     return replace(erased, written=written.model_copy(update={"is_outdated": result.written.is_outdated}))
 
 
@@ -98,7 +108,8 @@ def _new_names(heard: Transcript, log: list[Step], replacements: list[Replacemen
     for renaming in (step for step in log if isinstance(step, Renaming)):
         earlier_labels = {new: old for old, new in renaming.names.items()} | earlier_labels
     taken = {*map(number_in_label, known), *(each.id for each in heard.speakers)}
-    free_labels = (SPEAKER_LABELS[None].format(number) for number in count(1) if number not in taken)
+    script = prevailing_script(each.text for each in heard.segments) if heard.language in CHINESE else None
+    free_labels = (SPEAKER_LABELS[script].format(number) for number in count(1) if number not in taken)
     in_use, names = {each.speaker for each in shown.segments}, {}
     for name in known:
         if number_in_label(name) or (left := corrected_text(name, replacements)) == name:

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ...schemas.log import Edit, Step
-from ...schemas.older import OlderEdit, Target
+from ...schemas.log import Correction, Edit, Step
+from ...schemas.older import OlderEdit
 from ...schemas.run import Source
 from ...schemas.summary import Item, Summary
 from ...schemas.transcript import Transcript
@@ -20,40 +20,38 @@ def migrated(history: History, edits: list[OlderEdit], published: Transcript, so
         summary = dated(summary, source)
     if summary.last_item_id is None:
         summary = numbered(summary)
-    log: list[Step] = []
-    corrections, merged = history.corrections, 0
+    log, merged = [], 0
     for older in edits:
-        log += corrections[merged : older.earlier_corrections]
+        log += history.log[merged : older.earlier_corrections]
         merged = max(merged, older.earlier_corrections)
-        edit = Edit.model_validate(dict(older))
-        so_far = edited(summary, [*log, *corrections[merged:]])
-        next_id = (so_far.last_item_id or 0) + 1
-        if older.target:
-            target = older.target
-            cited = segments_at(target.place, published) if target.place else []
-            text, owner = (corrected_text(each or "", corrections[merged:]) for each in (target.text, target.owner))
-            wanted = Item(id=next_id, text=text, segment_ids=cited, owner=owner or None, due=target.due)
-            item_id = _find(wanted, target, so_far)
-            if item_id is None and not older.strikes:  # It had been brought back after a new run.
-                lists = summary.lists
-                lists.get(target.section, lists["overview"]).append(wanted)
-                summary, item_id = summary.with_lists(lists).model_copy(update={"last_item_id": next_id}), next_id
-            if item_id is None and not (older.title or older.date):
-                continue
-            edit = edit.model_copy(update={"item": item_id})
-        elif older.text:
-            edit = edit.model_copy(update={"item": next_id, "adds": True})
-        log.append(edit)
-    log = [*log, *corrections[merged:]] if edits else history.log
-    has_minutes = history.written is not None
-    return replace(history, written=as_original(summary, history.heard, published) if has_minutes else None, log=log)
+        summary, edit = _with_id(older, summary, log, history.corrections[merged:], published)
+        if edit.item or edit.title or edit.date:
+            log.append(edit)
+    written = history.written and as_original(summary, history.heard, published)
+    return replace(history, written=written, log=log + history.log[merged:])
 
 
-def _find(wanted: Item, target: Target, summary: Summary) -> int | None:
+def _with_id(
+    older: OlderEdit, summary: Summary, log: list[Step], later: list[Correction], published: Transcript
+) -> tuple[Summary, Edit]:
+    """Finds the item that an edit meant. One that a new run had lost goes back into the minutes."""
+    edit, target, so_far = Edit.model_validate(dict(older)), older.target, edited(summary, [*log, *later])
+    next_id = (so_far.last_item_id or 0) + 1
+    if target is None:
+        return summary, edit.model_copy(update={"item": next_id, "adds": True}) if edit.text else edit
+    text, owner = corrected_text(target.text, later), target.owner and corrected_text(target.owner, later)
+    cited = segments_at(target.place, published) if target.place else []
+    wanted = Item(id=next_id, text=text, segment_ids=cited, owner=owner, due=target.due)
     fits = {
         item.id: fit
-        for section, items in summary.lists.items()
+        for section, items in so_far.lists.items()
         for item in items
         if kind_of(item, section) == target.section and (fit := likeness(wanted, item))
     }
-    return max(fits, key=fits.__getitem__, default=None)
+    if fits or edit.strikes:
+        return summary, edit.model_copy(update={"item": max(fits, key=fits.__getitem__, default=None)})
+    lists = summary.lists
+    lists.get(target.section, lists["overview"]).append(wanted)
+    return summary.with_lists(lists).model_copy(update={"last_item_id": next_id}), edit.model_copy(
+        update={"item": next_id}
+    )

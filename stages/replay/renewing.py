@@ -25,6 +25,9 @@ def renewed(summary: Summary, now: History, earlier: History, source: Source) ->
     old = Summary(backend="")
     if earlier.written:
         old, _ = unedited_minutes(earlier, earlier.written, earlier.edition.transcript)
+        # An item whose words were removed keeps them here, for an undo.
+        as_written = {item.id: item for item in earlier.written.items}
+        old = old.with_items(lambda item: item if item.text else as_written[item.id])
     old = _citing(transcript, old, earlier.heard)
     last_item_id = max([old.last_item_id or 0, *(edit.item or 0 for edit in edits)])
     summary = numbered(_with_ids_of(old, minutes_without_erased(dated(summary, source), now.log)), last_item_id)

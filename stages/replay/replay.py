@@ -10,7 +10,7 @@ from ...schemas.summary import Item, OriginalSummary, Said, Summary
 from ...schemas.transcript import Transcript
 from ..text.chinese import to_script
 from ..text.deadlines import due_date
-from .carry import carried
+from .carry import carried, vanished
 from .corrections import corrected, corrected_text, describe
 from .edits import edited
 
@@ -62,6 +62,8 @@ def replay(history: History) -> Edition:
     summary, to_check = unedited_minutes(history, history.written, transcript)
     summary = finished(edited(summary, history.log))
     notes += [f"Check item {item.id} against the change: {item.text}" for item in summary.items if item.id in to_check]
+    if summary.title and not summary.title_by_user and vanished(summary.title, history.heard, transcript):
+        notes.append(f"Check the title against the change: {summary.title}")
     return Edition(transcript, summary, notes)
 
 

@@ -1,6 +1,5 @@
 """The recording behind a delivered meeting, for a redo."""
 
-import os
 from pathlib import Path
 
 from ...schemas.errors import UsageError
@@ -10,15 +9,13 @@ from ..inbox.status import locate
 from ..store.ledger import ledger_of
 from ..store.paths import is_same, path_from_uri
 from ..store.records import read_record
-from ..store.results import RUN, TRANSCRIPT
-
-
-def is_result(path: Path) -> bool:
-    return all(os.access(path / name, os.F_OK) for name in (RUN, TRANSCRIPT))
+from ..store.results import RUN
 
 
 def recording_of(folder: Path, settings: Settings) -> list[Path]:
     """The recording that a result was made from, and the parts that were joined to it."""
+    if not (folder / RUN).exists():
+        raise UsageError(f"{folder} is unfinished. Give its recording, or run `nightscribe retry`.")
     run, ledger = read_record(folder / RUN, Run), ledger_of(folder.resolve())
     if run.is_imported:
         raise UsageError(

@@ -1,10 +1,11 @@
 """The end of a run: its result into the folder, then the ledger and the index."""
 
+import shutil
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ...schemas.log import Edit
+from ...schemas.log import Edit, Erasure
 from ...schemas.run import Run, SummaryReport
 from ...schemas.state import Entry
 from ...schemas.summary import Summary
@@ -14,7 +15,6 @@ from ..export.people import people, without_lone_label
 from ..inbox.fragments import retire_fragments
 from ..meeting.publish import publish
 from ..replay.erasing import run_without_erased
-from ..replay.reading import read_earlier
 from ..replay.renewing import renewed
 from ..replay.replay import History, Result
 from ..store.ledger import Ledger
@@ -26,24 +26,27 @@ from .record import Work, describe_run, notes_on
 
 
 def deliver(
-    job: Job, work: Work, history: History, summary: Summary | SummaryReport, mp3: Path | None, say: Say
+    job: Job,
+    work: Work,
+    history: History,
+    earlier: History,
+    summary: Summary | SummaryReport,
+    mp3: Path | None,
+    say: Say,
 ) -> tuple[Entry, str]:
     """Returns the ledger's entry, and what to tell the user. A report in place of a summary says why it failed."""
     settings, ledger, transcript = job.settings, Ledger(job.settings.output), history.edition.transcript
     notes = notes_on(job, work, transcript) + history.edition.notes
     if settings.report_audio and not mp3:
         notes.append("ffmpeg could not write MP3, so the report has no player.")
-    run = describe_run(
-        job, work, transcript, SummaryReport.on(summary) if isinstance(summary, Summary) else summary, notes
-    )
-    earlier, written, notes = read_earlier(job.folder), None, []
+    report = SummaryReport.on(summary) if isinstance(summary, Summary) else summary
+    run, written, notes = describe_run(job, work, transcript, report, notes), None, []
     if isinstance(summary, Summary):
         written, notes = renewed(summary, history, earlier, run.source)
     elif earlier.written and any(isinstance(step, Edit) for step in history.log):
         # The items that the user has edited stay, so that `retry` can find them again.
-        written, _ = renewed(
-            Summary(backend=earlier.written.backend, language=earlier.written.language), history, earlier, run.source
-        )
+        empty = Summary(backend=earlier.written.backend, language=earlier.written.language)
+        written, _ = renewed(empty, history, earlier, run.source)
     result = Result(history.heard, written, history.log, run_without_erased(run, history.log))
     now = datetime.now(UTC)
     entry = job.entry.model_copy(
@@ -51,6 +54,8 @@ def deliver(
     )
     mark_partial(job.checkpoints, bool(transcript.gaps))
     notes += publish(result, job.result_folder(), entry, settings.home, {AUDIO: mp3})
+    if any(isinstance(step, Erasure) for step in history.log):  # They hold the words that were removed for good.
+        shutil.rmtree(job.checkpoints)
     entry = ledger.get(entry.sha256) or entry
     with suppress(OSError):  # The recording may be gone by now, and its result stands.
         if not entry.part_uris:

@@ -20,13 +20,16 @@ def forget_dropped(path: Path, output: Path) -> None:
         place.unlink()
 
 
-def remove_dropped(sha256: str, output: Path) -> list[Path]:
+def remove_dropped(sha256: str, output: Path, inbox: Path) -> list[Path]:
     """Removes our copies with this content, and returns them. Another file that has taken the name stays."""
     removed = []
     for place in (output / HIDDEN_FOLDER / "dropped").glob(f"{sha256}-*.json"):
         record = read_if_sound(place, Dropped)
-        if record and (path := path_from_uri(record.uri)).is_file() and hash_file(path).sha256 == sha256:
-            path.unlink()
-            removed.append(path)
+        if record:
+            path = path_from_uri(record.uri)
+            path = path if path.parent.exists() else inbox / path.name  # The inbox may have been moved.
+            if path.is_file() and hash_file(path).sha256 == sha256:
+                path.unlink()
+                removed.append(path)
         place.unlink()
     return removed

@@ -127,10 +127,18 @@ class ResultFolder:
     def remove(self) -> list[Path]:
         """Removes our files, and returns what is left in the folder. A call that was cut short can be repeated."""
         with self.locked():
-            ours = {*(self.written().sha256 or DELIVERED), WRITTEN}
-            # A folder is known for a result by the last three.
-            for path in sorted(self.path.iterdir(), key=lambda path: path.name in (TRANSCRIPT, RUN, WRITTEN)):
-                if path.name in ours and not path.is_dir():
+            written = self.written().sha256
+            # A file that the user has edited is theirs. Finder leaves the last one in any folder.
+            ours = {
+                *([name for name in written if not self.is_edited(name)] if written else DELIVERED),
+                WRITTEN,
+                ".DS_Store",
+            }
+            # A folder is known for a result by these three, so they go last.
+            for path in sorted(
+                self.path.iterdir(), key=lambda path: (path.name == WRITTEN, path.name in (TRANSCRIPT, RUN))
+            ):
+                if path.name.removeprefix("._") in ours and not path.is_dir():
                     path.unlink()
         if left := sorted(self.path.iterdir()):
             return left

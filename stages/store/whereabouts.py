@@ -31,15 +31,19 @@ def result_folders(output: Path) -> Iterator[Path]:
         folder, is_link = pending.pop()
         with suppress(OSError), os.scandir(folder) as listing:
             entries = {entry.name: entry for entry in listing}
-            if folder != str(output) and is_result(entries):
+            if folder != str(output) and _mark_a_result(entries):
                 yield Path(folder)
             if not is_link and (folder == str(output) or HIDDEN_FOLDER not in entries):
                 below = (entry for name, entry in entries.items() if not name.startswith(".") and entry.is_dir())
                 pending += [(entry.path, entry.is_symlink()) for entry in below]
 
 
-def is_result(names: Iterable[str]) -> bool:
-    """Whether a folder with these files is a result, if only an unfinished or half-deleted one."""
+def is_result(folder: Path) -> bool:
+    """Also true of one that is unfinished or half deleted."""
+    return _mark_a_result(name for name in (TRANSCRIPT, RUN, WRITTEN) if os.access(folder / name, os.F_OK))
+
+
+def _mark_a_result(names: Iterable[str]) -> bool:
     return len({TRANSCRIPT, RUN, WRITTEN}.intersection(names)) >= 2
 
 

@@ -11,40 +11,25 @@ from ...replay.replay import Result
 from .change import Change, Context
 
 
-class Rewrite(Change):
+class _Remaking(Change):
     @property
     def writes_minutes(self) -> bool:
         return True
 
+
+class Rewrite(_Remaking):
     def applied(self, result: Result, context: Context) -> Result:
-        return self.rewritten(result, result, context)
-
-    def rewritten(self, now: Result, earlier: Result, context: Context) -> Result:
-        run, now = now.run, replace(now, written=None)
-        # The script that its run was asked for still holds.
-        language = context.settings.language or run.settings.get("language")
-        settings = context.settings.model_copy(update={"language": language})
-        summary = make_minutes(now.edition.transcript, settings, context.say)
-        if (
-            run.summary.backend not in (None, "builtin")
-            and summary.backend == "builtin"
-            and not summary.fallback_reason
-        ):
-            context.say(f"The minutes were by {run.summary.backend}, and are now built in, as the settings say.")
-        written, notes = renewed(summary, now, earlier, run.source)
-        for note in notes:
-            context.say(note)
-        return replace(now, written=written, run=run.model_copy(update={"summary": SummaryReport.on(summary)}))
+        return _rewritten(result, result, context)
 
 
-class Mend(Rewrite):
+class Mend(_Remaking):
     """Writes all files again. The minutes are only written again if they had failed."""
 
     def applied(self, result: Result, context: Context) -> Result:
         if result.written and not (result.run.summary.error or result.run.summary.fallback_reason):
             context.done.append("The files were written again.")
-            return replace(result)
-        mended = self.rewritten(result, result, context)
+            return replace(result)  # A copy, since the very same result would not be published.
+        mended = _rewritten(result, result, context)
         why = mended.run.summary.fallback_reason
         context.done.append(
             f"The minutes are still the built-in ones ({why})" if why else "The minutes were written again."
@@ -52,7 +37,7 @@ class Mend(Rewrite):
         return mended
 
 
-class Recount(Rewrite):
+class Recount(_Remaking):
     """Tells the voices apart again. That cuts the segments anew, so the minutes are written again too."""
 
     count: str | None
@@ -68,7 +53,21 @@ class Recount(Rewrite):
                 f"The voices number {found}, not {count}: each track keeps one, and a voice needs its own words."
             )
         context.done.append("Its voices were told apart.")
-        return self.rewritten(recounted, result, context)
+        return _rewritten(recounted, result, context)
+
+
+def _rewritten(now: Result, earlier: Result, context: Context) -> Result:
+    run, now = now.run, replace(now, written=None)
+    # The script that its run was asked for still holds.
+    language = context.settings.language or run.settings.get("language")
+    settings = context.settings.model_copy(update={"language": language})
+    summary = make_minutes(now.edition.transcript, settings, context.say)
+    if run.summary.backend not in (None, "builtin") and summary.backend == "builtin" and not summary.fallback_reason:
+        context.say(f"The minutes were by {run.summary.backend}, and are now built in, as the settings say.")
+    written, notes = renewed(summary, now, earlier, run.source)
+    for note in notes:
+        context.say(note)
+    return replace(now, written=written, run=run.model_copy(update={"summary": SummaryReport.on(summary)}))
 
 
 def _read_count(typed: str) -> int | None:

@@ -8,6 +8,7 @@ from ....schemas.log import Attribution, Correction, Erasure, Replacement
 from ....schemas.transcript import Segment, Transcript
 from ...config.glossary import glossary_place, glossary_with
 from ...export.people import people
+from ...replay.carry import vanished
 from ...replay.corrections import corrected, describe
 from ...replay.erasing import for_good, holds_any, names_in
 from ...replay.replay import Result
@@ -39,7 +40,7 @@ class Correct(Change):
         return self.for_good
 
     def applied(self, result: Result, context: Context) -> Result:
-        asks_only_for_good = self == Correct(for_good=True)
+        asks_only_for_good = self.model_dump(exclude_defaults=True).keys() == {"for_good"}
         added = [] if asks_only_for_good else self.corrections(result.edition.transcript)
         for correction, count in zip(added, corrected(result.edition.transcript, added)[1], strict=True):
             if not (count or (self.for_good and _is_only_outside_speech(correction, result))):
@@ -106,4 +107,7 @@ def _erased(result: Result, context: Context) -> Result:
     names = zip(result.edition.transcript.segments, erased.edition.transcript.segments, strict=True)
     for old, new in {old.speaker: new.speaker for old, new in names if old.speaker != new.speaker}.items():
         context.done.append(f"The speaker {old} is now {new}.")
+    for item in erased.edition.summary.items if erased.edition.summary else []:
+        if vanished(f"{item.owner or ''} {item.text}", result.heard, erased.heard):
+            context.say(f"Item {item.id} still holds some of the words. Remove those too: {item.text}")
     return erased

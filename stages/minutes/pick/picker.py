@@ -132,7 +132,7 @@ class Picker:
             rows = np.array([self.links.pair(other, pick, others) for other in others])
             same, reverses = expit(rows @ self._learned.sameness), expit(rows @ self._learned.reversal)
             same *= [other.kind == pick.kind and not self._differ_in_numbers(other, pick) for other in others]
-            reverses *= [self._may_reverse(other, pick) for other in others] * (reverses > same)
+            reverses *= np.array([self._may_reverse(other, pick) for other in others]) & (reverses > same)
             reverses = np.maximum(reverses, [self._is_said_to_reverse(other, pick) for other in others])
             reverses[-1] = max(reverses[-1], self._retracts(others[-1], pick))
             for other, chance in zip(others, reverses, strict=True):

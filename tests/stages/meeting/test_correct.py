@@ -15,7 +15,7 @@ from nightscribe.stages.config.glossary import glossary_with
 from nightscribe.stages.meeting.changes.speakers import Name
 from nightscribe.stages.meeting.changes.words import Correct
 from nightscribe.stages.meeting.find import find
-from nightscribe.stages.replay.corrections import corrected
+from nightscribe.stages.replay.corrections import corrected, corrected_text
 from nightscribe.stages.validate.stored import check_path
 
 TALK = ["Cooper Netties is down.", "I'll send the contract by Friday.", "We decided to drop cooper netties."]
@@ -147,3 +147,7 @@ def test_a_meeting_is_redone_by_its_name_in_another_language(tiny, clip, output,
     folder = deliver(clip, language="en").folder.rename(output / "kick-off")
     assert in_a_process("run", "kick", "--language", "de").returncode == 0
     assert read(folder, "run")["settings"]["language"] == "de" and [*output.glob("*/run.json")] == [folder / "run.json"]
+
+
+def test_removing_words_from_a_segment_without_word_times_leaves_no_stray_space():
+    assert corrected_text("Ask Ann today, and tell Ann.", [Replacement(old="Ann", new="")]) == "Ask today, and tell."

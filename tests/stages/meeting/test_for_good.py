@@ -95,3 +95,25 @@ def test_the_words_go_from_prefects_history_and_the_checkpoints(first_run, home,
     assert {"prefect.db", "summary.md"} <= {name.removesuffix("-wal") for name in holding("payment", home, output)}
     remove("meeting", "payment")
     assert holding("payment", home, output) == []
+
+
+@pytest.mark.parametrize(
+    ("words", "flags", "gone"),
+    [
+        ("Quentin", ["--segment", "2"], ["quentin"]),
+        ("Quentin will send the zeppelin contract by Friday.", [], ["quentin", "zeppelin"]),
+    ],
+)
+def test_an_owner_and_a_title_that_rest_on_the_words_go_too(output, home, words, flags, gone):
+    said = "Quentin will send the zeppelin contract by Friday."
+    transcript = timed("Good morning.", "Who does it?", said)
+    transcript.segments[2] = transcript.segments[2].model_copy(update={"words": []})
+    action = Item(text=said, owner="Quentin", segment_ids=[2], is_quotation=True)
+    result(output, transcript, summary=Summary(backend="builtin", title="The zeppelin contract", actions=[action]))
+    remove("meeting", words, *flags)
+    assert [holding(word, output, home) for word in gone] == [[]] * len(gone)
+
+
+def test_a_copy_is_refused_since_the_meeting_would_keep_the_words(output):
+    copy = shutil.copytree(result(output, timed(SENTENCE)), output / "a copy")
+    assert "is a copy" in nightscribe("correct", copy, "zeppelin", "", "--for-good").stderr

@@ -3,6 +3,7 @@
 import json
 import shutil
 from datetime import datetime
+from pathlib import Path
 from urllib.parse import quote
 
 import pytest
@@ -90,6 +91,7 @@ def test_a_folder_that_is_no_result_is_never_removed(tmp_path, output):
 def test_without_a_question_only_an_exact_name_id_or_path_is_forgotten(output, tmp_path):
     call, recall = (result(output, timed(*TALK), name) for name in ("call.wav", "Product recall.wav"))
     assert nightscribe("forget", "call", "--yes").returncode == 0 and results(output) == [recall]
+    (recall / ".DS_Store").write_text("Finder was here.")
     meeting_id = read(recall, "run")["source"]["sha256"]
     (tmp_path / "Product recall.mp3").write_text("another recording")
     for typed in (
@@ -131,3 +133,40 @@ def test_conflict_copies_old_caches_and_digests_go_with_the_meeting(output, home
     moved = output.rename(tmp_path / "moved")
     assert nightscribe("forget", NAME, "--yes", "-o", moved).returncode == 0
     assert traces(home, moved) == [] and "Copyshop" in (moved / "digest-2026-03-02.md").read_text()
+
+
+def imported(path, text):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text)
+    return Path(json.loads(nightscribe("import", path, "--json").stdout)[0]["folder"])
+
+
+def test_a_repeated_call_never_reaches_another_meeting_of_that_name(output, tmp_path):
+    first, second = (imported(tmp_path / f"{name}/call.txt", f"We chose {name}.") for name in ("tea", "rum"))
+    assert "fits 2 meetings" in nightscribe("forget", "call.txt", "--yes", cwd=tmp_path / "tea").stderr
+    assert "fits 2 meetings" in nightscribe("forget", first.rename(output / "call").name, "--yes").stderr
+    codes = [
+        nightscribe("forget", typed, "--yes", cwd=tmp_path / "tea").returncode
+        for typed in ("./call.txt", "./call.txt", "call.txt")
+    ]
+    assert (codes, results(output)) == ([0, 2, 2], [second])
+
+
+def test_a_file_in_another_meetings_folder_means_its_own_meeting_and_the_last_leaves_the_index(output, tmp_path):
+    host = imported(tmp_path / "call.txt", "We decided on the website.")
+    imported(host / "other.txt", "We chose tea.")
+    assert nightscribe("forget", host / "other.txt", "--yes").returncode == 0 and results(output) == [host]
+    (output / "latest").symlink_to(host)
+    assert nightscribe("forget", host / "summary.md", "--yes").returncode == 0
+    assert "website" not in (output / "index.html").read_text()
+
+
+def test_a_backup_an_edited_file_and_a_result_that_is_not_found_stay_and_are_named(output, tmp_path):
+    folder, lost = (result(output, timed(*TALK), name) for name in ("call.wav", "lost.wav"))
+    backup = shutil.copytree(folder, output / "backup/call")
+    (folder / "summary.md").write_text("my own minutes")
+    told = nightscribe("forget", "call", "--yes").stdout.partition("Not removed:")[2]
+    assert ([path.name for path in folder.iterdir()], (backup / "run.json").exists()) == (["summary.md"], True)
+    assert "summary.md" in told and str(backup) in told
+    lost.rename(tmp_path / "elsewhere")
+    assert "moved from lost-" in nightscribe("forget", "lost", "--yes").stdout.partition("Not removed:")[2]

@@ -95,3 +95,14 @@ def test_another_output_folder_within_this_one_is_left_alone(output):
     outer, inner = (result(top, timed(*TALK)) for top in (output, output / "compare"))
     assert nightscribe("forget", "meeting", "--yes").returncode == 0
     assert (outer.exists(), (inner / "run.json").exists()) == (False, True)
+
+
+def test_an_action_whose_words_were_removed_comes_back_with_its_id_and_tick_after_a_rewrite(output):
+    sentence = "I will send the contract by Friday."
+    folder = result(output, timed(*TALK, ("Lin", sentence)))
+    [action] = [each for each in actions() if each["text"] == sentence]
+    nightscribe("actions", "--done", action["id"])
+    nightscribe("correct", folder, sentence, "")
+    assert "contract" not in nightscribe("edit", folder, "--rewrite").stdout
+    nightscribe("correct", folder, "--undo")
+    assert [(each["id"], each["done"]) for each in actions() if each["text"] == sentence] == [(action["id"], True)]

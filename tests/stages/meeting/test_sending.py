@@ -137,13 +137,14 @@ def test_words_removed_for_good_are_in_no_file(folder, output, home):
 
 
 @pytest.mark.slow
-def test_a_removal_for_good_and_an_edit_outlast_a_new_transcription(tiny, clip):
+def test_a_removal_for_good_and_an_edit_outlast_a_new_transcription(tiny, clip, home):
     folder = deliver(clip, language="en").folder
     assert "--for-good removes them" in nightscribe("correct", folder, "website", "shop").stdout
     assert "can still be heard" in nightscribe("correct", folder, "--for-good").stderr
     edit(folder, section="decisions", text="We go on.")
     deliver(clip, force=True, language="en")
     assert not any(b"website" in path.read_bytes() for path in folder.glob("[!.]*"))
+    assert not list(home.glob("checkpoints/*/*"))
     assert "shop" in (folder / "transcript.txt").read_text() and "We go on." in (folder / "summary.md").read_text()
     assert json.loads((folder / "corrections.json").read_text())["corrections"][0]["kind"] == "erase"
 
