@@ -59,12 +59,12 @@ class AttemptFile(Strict):
     """The engine stops after this many tokens a window, without saying so."""
 
 
-class Job(Record):
+class WorkerJob(Record):
     audio: str
     pieces: list[Span]
 
 
-class TranscribeJob(Job):
+class TranscribeJob(WorkerJob):
     language: str
     decoding: Decoding
     output: str

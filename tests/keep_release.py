@@ -23,7 +23,7 @@ models = load_settings().models_dir
 with tempfile.TemporaryDirectory(prefix="meetings-") as temporary:
     os.environ.update(HOME=temporary, NIGHTSCRIBE_HOME=f"{temporary}/home", NIGHTSCRIBE_MODELS_DIR=str(models))
     home, inbox, output = (Path(temporary, name) for name in ("home", "inbox", "output"))
-    nightscribe("init", "--inbox", inbox, "-o", output, "--model", "base", "--language", "en").check_returncode()
+    in_a_process("init", "--inbox", inbox, "-o", output, "--model", "base", "--language", "en").check_returncode()
     settings = home / "settings.toml"
     settings.write_text(settings.read_text().replace("# report_audio = true", "report_audio = false"))
     shutil.copy(SAMPLE, inbox / "standup 2026-03-02.opus")

@@ -19,7 +19,7 @@ from .glossary import with_own_glossary
 
 PREFIX = "NIGHTSCRIBE_"
 CONFIG_VARIABLE = PREFIX + "CONFIG"
-EXAMPLE = 'Each section is a line [[section]], then lines such as show = "actions" and title = "Next steps".'
+TEMPLATE_EXAMPLE = 'Each section is a line [[section]], then lines such as show = "actions" and title = "Next steps".'
 
 
 def settings_file(config: Path | None = None) -> Path:
@@ -128,9 +128,11 @@ def read_template(path: Path | None) -> list[Part]:
     try:
         return Template.model_validate(tomllib.loads(read_unicode(path, "template"))).section
     except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"The template {path} is not valid TOML: {error}. {EXAMPLE}") from error
+        raise UsageError(f"The template {path} is not valid TOML: {error}. {TEMPLATE_EXAMPLE}") from error
     except ValidationError as error:
         problem = error.errors()[0]
         place = " ".join(str(part + 1) if isinstance(part, int) else part for part in problem["loc"][:3])
         message = problem["msg"].removeprefix("Value error, ")
-        raise UsageError(f"The template {path} is wrong at {place or 'its top'}: {message}. {EXAMPLE}") from None
+        raise UsageError(
+            f"The template {path} is wrong at {place or 'its top'}: {message}. {TEMPLATE_EXAMPLE}"
+        ) from None

@@ -20,7 +20,7 @@ VOICE = re.compile(r"<v(?:\.[^\s<>]{1,40})?\s([^<>]{1,200})>")
 MARKUP = re.compile(rf"(?i)</?(?:[biuvc]|font|ruby|rt|lang)(?:[ .][^<>]{{0,200}})?>|<{STAMP}>|\{{\\[^{{}}]{{0,200}}\}}")
 
 
-class Cue(NamedTuple):
+class RawCue(NamedTuple):
     start_ms: int
     end_ms: int
     lines: list[str]
@@ -41,9 +41,9 @@ def read_cues(lines: list[str], path: Path) -> list[Segment]:
     return in_sentences(segments) if any(repeats) and not any(each.speaker for each in segments) else segments
 
 
-def _cues(lines: list[str], path: Path) -> list[Cue]:
+def _cues(lines: list[str], path: Path) -> list[RawCue]:
     """A cue runs from its times to the next one's, since files that were edited by hand lose or gain empty lines."""
-    cues: list[Cue] = []
+    cues: list[RawCue] = []
     is_comment = False
     for number, line in enumerate(lines, 1):
         if timing := TIMING.match(line):
@@ -51,7 +51,9 @@ def _cues(lines: list[str], path: Path) -> list[Cue]:
                 _drop_name(cues[-1].lines)
             rest = line[timing.end() :]
             cues.append(
-                Cue(read_clock(timing[1]), read_clock(timing[2]), ["" if SETTINGS.search(rest) else rest.strip(" ]")])
+                RawCue(
+                    read_clock(timing[1]), read_clock(timing[2]), ["" if SETTINGS.search(rest) else rest.strip(" ]")]
+                )
             )
             is_comment = False
         elif re.match(r"[-\d][\d:.,;\s]{0,30}-->", line):

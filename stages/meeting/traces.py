@@ -6,6 +6,7 @@ import shutil
 import time
 import unicodedata
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -20,14 +21,13 @@ from ..archive.catalog import drop_from_caches
 from ..config.glossary import glossary_place
 from ..replay.erasing import for_good, holds_any
 from ..replay.reading import read_result
-from ..replay.replay import Result
 from ..store.dropped import remove_dropped
 from ..store.home import service_lock_path, voiceprints
 from ..store.ledger import HIDDEN_FOLDER
 from ..store.locks import file_lock, is_held, try_acquire
 from ..store.paths import path_from_uri
 from ..store.prune import KEYED_JSON, clear_audio, named
-from ..store.results import AUDIO, ResultFolder, folder_name
+from ..store.results import AUDIO, REPORT, ResultFolder, folder_name
 from ..text.printing import Say, printable
 from .find import Meeting
 from .publish import publish
@@ -82,8 +82,9 @@ class Traces:
     @cached_property
     def _names(self) -> tuple[set[str], list[str]]:
         """Ours, and other recordings' that contain one of them."""
-        # A name that the user gave the folder may be any word, so only the one that we gave it counts.
-        ours = {unescaped(name) for name in [*self.file_names, folder_name(self.meeting.source, self.meeting.id)]}
+        # A name that the user gave the folder may be any word, so it counts only in a link.
+        folders = [folder_name(self.meeting.source, self.meeting.id), f"{self.meeting.folder.name}/{REPORT}"]
+        ours = {unescaped(name) for name in [*self.file_names, *folders]}
         others = {unescaped(path_from_uri(entry.source_uri).name) for entry in self._all_entries} - ours
         return ours, [other for other in others if any(name in other for name in ours)]
 
@@ -145,10 +146,8 @@ def clear_words(meeting: Meeting, run: Run, words: list[Replacement], settings: 
     theirs = [path for folder in [meeting.folder, *meeting.conflict_copies] for path in _users_files(folder, "*")]
     theirs += _users_files(meeting.ledger.output, "*.edited-*")
     theirs += [glossary_place(settings), *([meeting.source] if run.is_imported else [])]
-    for path in theirs:
-        if path.is_file() and (
-            path.suffix not in TEXT_SUFFIXES or holds_any(path.read_text("utf-8", "replace"), words)
-        ):
+    for path in filter(Path.is_file, theirs):
+        if path.suffix not in TEXT_SUFFIXES or holds_any(path.read_text("utf-8", "replace"), words):
             say(f"Your own file {path} may still hold the words.")
     if holds_any(meeting.source.name, words):
         say(f"The name of {meeting.source} holds the words, and the result keeps that name.")
@@ -159,9 +158,7 @@ def _clear_copy(path: Path, words: list[Replacement], settings: Settings, say: S
     try:
         with (folder := ResultFolder(path)).locked():
             copy = read_result(path)
-            publish(
-                for_good(Result(copy.heard, copy.written, [*copy.log, *words], copy.run)), folder, None, settings.home
-            )
+            publish(for_good(replace(copy, log=[*copy.log, *words])), folder, None, settings.home)
     except (NightscribeError, OSError):
         say(f"{path} is a copy of this meeting that can't be changed, and still holds the words. Delete it.")
 

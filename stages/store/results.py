@@ -159,11 +159,17 @@ class ResultFolder:
             if content is None:
                 hashes.pop(name, None)
                 write_atomic(staged / f"{name}{REMOVAL}", b"")
-            else:
-                hashes[name] = _sha256(content)
+            elif not self._has_already(name, digest := _sha256(content), mode):
+                hashes[name] = digest
                 with _opened(content) as source, atomic_file(staged / name, mode) as file:
                     shutil.copyfileobj(source, file)
         write_atomic(staged / WRITTEN, to_json(Written(sha256=hashes)))
+
+    def _has_already(self, name: str, digest: str, mode: int) -> bool:
+        """A file that stays the same is left alone, so that no sync program uploads it again."""
+        path = self.path / name
+        is_as_written = self.written().sha256.get(name) == digest and _holds(path, digest)
+        return is_as_written and not path.stat().st_mode & 0o666 & ~mode
 
     def _move_in(self) -> list[str]:
         """Moves a committed change in. It can be repeated after any stop, since the old hashes are replaced last."""

@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Self
 
-from ...schemas.attempt import Decoding, Job, TranscribeJob
+from ...schemas.attempt import Decoding, TranscribeJob, WorkerJob
 from ...schemas.base import Span
 from ...schemas.chunk import WINDOW_MS, Chunk
 from ...schemas.language import CHINESE, split_language
@@ -103,7 +103,7 @@ class Engine:
 
     def detect_languages(self, audio: str, probes: Sequence[list[Span]]) -> list[Scores]:
         def ask(pieces: list[Span]) -> Future[Reply]:
-            return self._pool.submit(Job(audio=audio, pieces=pieces), self.time_limit(WINDOW_MS))
+            return self._pool.submit(WorkerJob(audio=audio, pieces=pieces), self.time_limit(WINDOW_MS))
 
         def scores(pieces: list[Span], asked: Future[Reply], tries: int = DETECTION_TRIES) -> Scores:
             try:

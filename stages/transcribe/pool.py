@@ -18,7 +18,7 @@ from typing import Any
 import orjson
 import psutil
 
-from ...schemas.attempt import Job, WorkerSpec
+from ...schemas.attempt import WorkerJob, WorkerSpec
 from ...schemas.errors import NightscribeError, Reason, StoppedError, UnavailableError
 from ...schemas.model import Backend
 
@@ -57,7 +57,7 @@ class Worker:
 
 @dataclass(frozen=True)
 class Request:
-    job: Job
+    job: WorkerJob
     limit_seconds: float
     reply: Future[Reply]
 
@@ -98,7 +98,7 @@ class Pool:
         """Those of the next batches. The first is also that of any further ones."""
         self._batch_sizes = chain(batch_sizes, repeat(batch_sizes[0]))
 
-    def submit(self, job: Job, limit_seconds: float) -> Future[Reply]:
+    def submit(self, job: WorkerJob, limit_seconds: float) -> Future[Reply]:
         self._waiting.put(request := Request(job, limit_seconds, Future()))
         self._threads.submit(self._serve_waiting)
         return request.reply
@@ -126,7 +126,7 @@ class Pool:
             for request, reply in zip(batch, replies, strict=True):
                 request.reply.set_result(reply)
 
-    def _run(self, jobs: list[Job], limit_seconds: float) -> list[Reply]:
+    def _run(self, jobs: list[WorkerJob], limit_seconds: float) -> list[Reply]:
         worker = self._idle.get()
         reusable = False
         try:

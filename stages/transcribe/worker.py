@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import orjson
 
-from ...schemas.attempt import AttemptFile, Job, TranscribeJob, WorkerSpec
+from ...schemas.attempt import AttemptFile, TranscribeJob, WorkerJob, WorkerSpec
 from ...schemas.chunk import SAMPLES_PER_MS
 from ..audio.samples import levelled, read_samples
 from ..engines.recognizer import Clip, Recognizer
@@ -87,7 +87,9 @@ def _exit_with_parent() -> None:
 def _work_on(batch: list[dict[str, Any]], engine: Recognizer) -> list[dict[str, Any]]:
     started = time.monotonic()
     _transcribe(engine, [TranscribeJob(**job) for job in batch if "output" in job])
-    replies = [{} if "output" in job else {"languages": engine.detect_language(_samples(Job(**job)))} for job in batch]
+    replies = [
+        {} if "output" in job else {"languages": engine.detect_language(_samples(WorkerJob(**job)))} for job in batch
+    ]
     return [reply | {"seconds": (time.monotonic() - started) / len(batch)} for reply in replies]
 
 
@@ -107,7 +109,7 @@ def _transcribe(engine: Recognizer, jobs: list[TranscribeJob]) -> None:
         Path(job.output).write_bytes(attempt_bytes(attempt))
 
 
-def _samples(job: Job) -> np.ndarray:
+def _samples(job: WorkerJob) -> np.ndarray:
     return levelled(read_samples(job.audio, job.pieces))
 
 

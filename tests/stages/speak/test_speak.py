@@ -16,6 +16,7 @@ from nightscribe.schemas.errors import NightscribeError, UsageError
 from nightscribe.stages.archive.digest import write_digest
 from nightscribe.stages.audio.probe import probe
 from nightscribe.stages.config.load import load_settings
+from nightscribe.stages.meeting.find import meeting_at
 from nightscribe.stages.run import speaking
 from nightscribe.stages.run.workbench import Workbench
 from nightscribe.stages.speak.compare import compare
@@ -68,7 +69,7 @@ def spoken_by(sound, folder):
         speech_server(sound) as (url, requests),
         Workbench(load_settings(speech_url=url, speech_style="Calm.")) as workbench,
     ):
-        return speaking.speak_meeting(folder, workbench), requests
+        return speaking.speak_meeting(meeting_at(folder), workbench), requests
 
 
 @pytest.mark.parametrize(
@@ -123,7 +124,7 @@ def test_the_digest_is_read_without_a_meeting_that_has_no_voice_and_forgetting_r
     result(output, timed(*SIMPLIFIED, language="zh"), "年会.wav")
     digest = write_digest(Ledger(output), [], datetime.now().astimezone(), print)
     assert "no default voice for Chinese" in nightscribe("speak").stderr and digest.with_suffix(".mp3").exists()
-    assert nightscribe("forget", "library", "--yes").returncode == 0 and not list(output.rglob("*.mp3"))
+    assert nightscribe("forget", "library plans", "--yes").returncode == 0 and not list(output.rglob("*.mp3"))
 
 
 @pytest.mark.slow
