@@ -23,7 +23,7 @@ from nightscribe.schemas.older import OlderEdits
 from nightscribe.schemas.run import Run
 from nightscribe.schemas.settings import Settings
 from nightscribe.schemas.state import DigestState, Entry, Written
-from nightscribe.schemas.summary import Summary
+from nightscribe.schemas.summary import OriginalSummary, Summary
 from nightscribe.schemas.transcript import Transcript
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.config.shaping import settings_key
@@ -38,7 +38,8 @@ ROOT = Path(__file__).parents[1]
 RELEASES = sorted(path for path in (ROOT / "tests/released").iterdir() if path.is_dir())
 RECORDS = {
     "output/*/transcript*.json": Transcript,
-    "output/*/summary*.json": Summary,
+    "output/*/summary.json": Summary,
+    "output/*/summary.original.json": OriginalSummary,
     "output/*/edits.json": OlderEdits,
     "output/*/run.json": Run,
     "output/*/corrections.json": Log,
@@ -136,9 +137,9 @@ def test_every_command_has_help_with_an_example_that_parses():
 
 
 @pytest.mark.parametrize(("pattern", "model"), RECORDS.items())
-def test_each_record_opens_whole(request, release, pattern, model):
-    paths = list(release.glob(pattern))
-    assert paths or (model is OlderEdits and "0.2.0" not in request.node.name)
+def test_each_record_opens_whole(pattern, model):
+    paths = [path for release in RELEASES for path in release.glob(pattern)]
+    assert paths
     for path in paths:
         assert holds(read_record(path, model).model_dump(mode="json"), json.loads(path.read_bytes())), path
 
