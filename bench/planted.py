@@ -16,7 +16,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness import print_header, print_row
-from meetings import NEAR_SEGMENTS, Meeting, read_meetings
+from meetings import Meeting, read_meetings
 
 from nightscribe.schemas.summary import Unverified
 from nightscribe.stages.config.load import load_settings
@@ -27,6 +27,7 @@ from nightscribe.stages.minutes.pick.picker import Picker
 from nightscribe.stages.models.vectors.encoder import load_encoder
 from nightscribe.stages.text.terms import length_in_words
 
+NEAR_SEGMENTS = 2
 MOST_OF_A_KIND = 15
 SENTENCE_WORDS = range(8, 41)
 FAR_LINES = 30

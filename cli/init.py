@@ -6,15 +6,11 @@ import sys
 
 from typer import confirm
 
-from ..schemas.errors import NightscribeError
-from ..schemas.model import WRITER, WRITER_SIZE
-from ..schemas.settings import Settings
 from ..stages.config.load import build_settings, load_settings, settings_file
 from ..stages.config.starter import settings_text, suggest_model
 from ..stages.store.files import check_writable, write_atomic
 from ..stages.store.home import make_private
 from ..stages.text.printing import printable
-from .console import say
 from .options import Config, InboxFolder, Language, ModelName, Output
 
 
@@ -52,30 +48,11 @@ def init(
         if config is None:
             make_private(settings.home)
         write_atomic(path, settings_text(chosen).encode(), mode=0o600)
-        if "summarizer" not in chosen:
-            _offer_writer(settings)
     print(f"Settings: {path}{'' if is_new else ' (already there and left as it is; edit it to change anything)'}")
     if not is_new and (unused := [f"--{name}" for name, value in flags.items() if value]):
         print(f"          So {' and '.join(unused)} had no effect.")
     print(f"Inbox:    {settings.inbox}\nResults:  {settings.output}")
     print(f"Next: nightscribe serve{f' --config {shlex.quote(str(path))}' if config else ''}")
-
-
-def _offer_writer(settings: Settings) -> None:
-    """Nothing of gigabytes comes unasked."""
-    from ..stages.models.chat.choice import with_chosen_summarizer
-    from ..stages.models.helpers import GGUF, get_helper
-
-    if settings.summarizer != "auto" or with_chosen_summarizer(settings).summarizer != "builtin":
-        return
-    offer = f"Qwen3-4B, a download of {WRITER_SIZE}, can word the minutes in full sentences"
-    if sys.stdin.isatty() and confirm(f"{offer}. Without it they are quotations. Fetch it now?"):
-        try:
-            get_helper(WRITER, settings.models_dir, say, "now", GGUF)
-            return
-        except NightscribeError as error:
-            say(str(error))
-    print(f"Minutes:  quotations. {offer}: `nightscribe models fetch writer`")
 
 
 def _offer_ollama() -> dict[str, str]:

@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from ..schemas.errors import NightscribeError, UsageError
-from ..stages.config.load import load_settings
+from ..schemas.summary import Possible, Topic
+from ..stages.config.load import load_settings, read_template
 from ..stages.store.results import EXPORTS
 from ..stages.text.printing import printable
 from .console import print_json, say
@@ -20,7 +21,7 @@ def edit(
     item: Annotated[int | None, Argument(help="An item's number, as this command lists them.")] = None,
     text: Annotated[str | None, Option(metavar="WORDS", help="Its new wording, or that of a new item.")] = None,
     section: Annotated[
-        str | None, Option(metavar="NAME", help="Where it belongs: overview, decisions, actions or questions.")
+        str | None, Option(metavar="NAME", help="Where it belongs: overview, decisions, actions, questions or notes.")
     ] = None,
     owner: Annotated[str | None, Option(metavar="NAME", help='Who has to act; "" for nobody.')] = None,
     due: Annotated[str | None, Option(metavar="WHEN", help='Such as 2026-03-20 or "next Friday"; "" for none.')] = None,
@@ -64,7 +65,7 @@ def edit(
     print("\n".join(map(printable, [minutes.title, *minutes.facts()])))
     for shown in minutes.sections():
         print(f"\n{printable(shown.title)}")
-        for each in shown.items:
+        for each in shown.in_reading_order:
             print(printable(f"{each.id:4}  {minutes.entry(each)}"))
 
 
@@ -80,7 +81,7 @@ def export(
     \b
     Example: nightscribe export standup --format html --transcript
     """
-    from ..stages.export.document import WRITERS
+    from ..stages.export.sending import WRITERS, file_to_send
     from ..stages.meeting.apply import holding, read_minutes
     from ..stages.meeting.find import find
 
@@ -89,10 +90,13 @@ def export(
     settings = load_settings(config, output=output)
     with holding(find(settings.output, meeting), say) as folder:
         minutes = read_minutes(folder.path)
-        notes = folder.replace({EXPORTS[kind]: WRITERS[kind](minutes.document(with_transcript=transcript))})
+        content = file_to_send(minutes, kind, read_template(settings.minutes_template), transcript)
+        notes = folder.replace({EXPORTS[kind]: content})
     summary = minutes.summary
     if summary.possible:
-        notes.append(f"{len(summary.possible)} item(s) are unsure. `nightscribe edit` confirms or strikes them.")
+        notes.append(f"{len(summary.possible)} item(s) under Possibly are left out. `nightscribe edit` confirms them.")
+    if doubtful := sum(item.doubtful for item in summary.items if not isinstance(item, Possible | Topic)):
+        notes.append(f"{doubtful} line(s) rest on speech that may be misheard. The report marks them.")
     if summary.date_from == "modification time":
         notes.append("The date is the file's, and due dates count from it. `nightscribe edit --date` sets another.")
     for note in notes:

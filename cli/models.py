@@ -7,16 +7,16 @@ import typer
 from typer import Argument, Option
 
 from ..schemas.errors import NightscribeError, UsageError
-from ..schemas.model import ENCODER, SIZES, WRITER, WRITER_SIZE
+from ..schemas.model import ENCODER, SIZES, SMOLLM, SMOLLM_SIZE, WRITER, WRITER_SIZE
 from ..stages.config.load import load_settings
 from .options import Config, EngineChoice, Language, ModelName, Quantization
 
 app = typer.Typer(
     rich_markup_mode=None, help="List, fetch and remove models.\n\nExample: nightscribe models fetch small"
 )
-VOICES, MINUTES, WRITER_NAME = "voices", "minutes", "writer"
+VOICES, MINUTES, WRITER_NAME, SMOLLM_NAME = "voices", "minutes", "writer", "smollm3"
 Name = Annotated[
-    str, Argument(help="A size, a hub repository, a folder of safetensors, `voices`, `minutes` or `writer`.")
+    str, Argument(help="A size, a hub repository, a folder of safetensors, `voices`, `minutes`, `writer` or `smollm3`.")
 ]
 
 
@@ -46,13 +46,16 @@ def list_models(config: Config = None) -> None:
     for name, path in helpers.items():
         print(f"  {name:40} {_purpose(name, path):18}{path.stat().st_size // 10**6:5} MB")
     print(f"Sizes to fetch: {', '.join(SIZES)}.")
-    print(f"{VOICES} tells speakers apart, {MINUTES} picks the minutes, and {WRITER_NAME} words them ({WRITER_SIZE}).")
+    print(f"{VOICES} tells speakers apart, and {MINUTES} picks the minutes.")
+    print(f"{WRITER_NAME} ({WRITER_SIZE}) or {SMOLLM_NAME} ({SMOLLM_SIZE}) words them, and gets some lines wrong.")
 
 
 def _purpose(name: str, path: Path) -> str:
     if name.startswith("rhasspy/"):
         return "speech"
-    return WRITER_NAME if path.suffix == ".gguf" else MINUTES if name == ENCODER else VOICES
+    if path.suffix == ".gguf":
+        return WRITER_NAME
+    return {ENCODER: MINUTES, SMOLLM: SMOLLM_NAME}.get(name, VOICES)
 
 
 @app.command()
@@ -62,6 +65,7 @@ def fetch(name: Name, quantization: Quantization = None, engine: EngineChoice = 
     \b
     Example: nightscribe models fetch MediaTek-Research/Breeze-ASR-25 --quantization q4_0
     """
+    from ..stages.models.chat.smollm import get_smollm
     from ..stages.models.helpers import GGUF, get_helper
     from ..stages.models.vectors.encoder import load_encoder
     from ..stages.speakers.networks import load_networks
@@ -77,6 +81,12 @@ def fetch(name: Name, quantization: Quantization = None, engine: EngineChoice = 
     if name in helpers:
         helpers[name]("now")
         print(f"The models for {name} are ready.")
+    elif name in (SMOLLM_NAME, SMOLLM):
+        say(f"This downloads {SMOLLM_SIZE}, and keeps half of that.")
+        print(f"{get_smollm(settings.models_dir, say, 'now')} is ready. It words the minutes from now on.")
+        print(
+            f"Read them before you send them: some lines will be false. `nightscribe models remove {name}` ends that."
+        )
     elif name == WRITER_NAME or name.lower().endswith("gguf"):
         path = get_helper(WRITER if name == WRITER_NAME else name, settings.models_dir, say, "now", GGUF)
         use = '"auto"' if name in (WRITER_NAME, WRITER) else f'"gguf" and summarizer_model = "{name}"'

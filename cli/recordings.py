@@ -109,7 +109,7 @@ def summarize(
         str | None, Option(metavar="TAG", help="Of an SRT, VTT or text file. Default: guessed.")
     ] = None,
     summarizer: Annotated[
-        str | None, Option(metavar="KIND", help="auto (default), builtin, gguf, ollama or openai.")
+        str | None, Option(metavar="KIND", help="auto (default), builtin, gguf, smollm3, ollama or openai.")
     ] = None,
     summarizer_model: Annotated[
         str | None, Option(metavar="MODEL", help="The model's name, file or repository.")

@@ -48,6 +48,8 @@ class HelperRecord(Record):
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WRITER, WRITER_SIZE = "Qwen/Qwen3-4B-GGUF/Qwen3-4B-Q4_K_M.gguf", "2.5 GB"
 """The language model that we recommend."""
+SMOLLM, SMOLLM_SIZE = "HuggingFaceTB/SmolLM3-3B", "6.2 GB"
+"""The language model that we measured. It is kept in half of that size."""
 
 
 def on_the_hub(name: str, suffix: str) -> tuple[str, str | None] | None:

@@ -119,8 +119,8 @@ class Settings(BaseModel):
     max_hours: float = Field(default=24.0, gt=0)
     """Longer recordings are refused."""
 
-    summarizer: Literal["auto", "builtin", "ollama", "openai", "gguf"] = "auto"
-    """What words the minutes: builtin, gguf, ollama or openai. auto: the recommended model if fetched, else builtin."""
+    summarizer: Literal["auto", "builtin", "ollama", "openai", "gguf", "smollm3"] = "auto"
+    """What words the minutes: builtin, gguf, smollm3, ollama or openai. auto: a writer if fetched, else builtin."""
     summarizer_model: str | None = None
     """The model's name on its server; for gguf a file, or a repository on Hugging Face."""
     summarizer_url: str | None = None

@@ -1,17 +1,17 @@
 """summary.json, and what we keep of a model's replies."""
 
 import datetime
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import StrEnum
-from typing import Literal, Self
+from typing import Literal, Self, TypeVar
 
 from .base import Record
+from .template import Part, Section
 from .transcript import Transcript
 
-Section = Literal["overview", "topics", "decisions", "actions", "questions"]
 Kind = Literal["decisions", "actions", "questions"]
 SECTIONS: tuple[Section, ...] = ("overview", "topics", "decisions", "actions", "questions")
-POSSIBLE = "possible"
+POSSIBLE, NOTES = "possible", "notes"
 READING_ORDER = ("overview", "decisions", "actions", "questions", POSSIBLE, "topics")
 
 
@@ -41,6 +41,15 @@ class Item(Cited):
     by_user: bool = False
     """The user added or changed it."""
     done: bool = False
+
+
+AnyItem = TypeVar("AnyItem", bound=Item)
+
+
+class Topic(Item):
+    """Its text is its heading, and it cites its first segment first."""
+
+    notes: list[Item] = []
 
 
 class Possible(Item):
@@ -120,7 +129,7 @@ class Summary(Record):
     date: datetime.date | None = None
     date_from: Literal["container tag", "file name", "modification time", "user"] | None = None
     overview: list[Item] = []
-    topics: list[Item] = []
+    topics: list[Topic] = []
     decisions: list[Item] = []
     actions: list[Item] = []
     questions: list[Item] = []
@@ -139,17 +148,34 @@ class Summary(Record):
 
     @property
     def lists(self) -> dict[str, list[Item]]:
-        """Copies of the lists of items, by their headings' names."""
+        """Copies of the lists of items, by their headings' names. The notes of all topics are a list of their own."""
         usual = {name: list(getattr(self, name)) for name in (*SECTIONS, POSSIBLE)}
+        usual[NOTES] = [note for topic in self.topics for note in topic.notes]
         return usual | {heading.name: list(heading.items) for heading in self.layout if not heading.section}
 
     @property
     def items(self) -> list[Item]:
         return [item for items in self.lists.values() for item in items]
 
+    def with_template(self, parts: Sequence[Part]) -> Self:
+        """Orders, renames and hides the sections. One of its own keeps the items that it has, and so do former ones."""
+        own = {heading.title: heading for heading in self.layout if not heading.section}
+        layout = [
+            Heading(section=part.show, title=part.title, hidden=part.hidden)
+            if part.show
+            else own.pop(part.title, Heading(title=part.title)).model_copy(update={"hidden": part.hidden})
+            for part in parts
+        ]
+        return self.model_copy(update={"layout": [*layout, *own.values()]})
+
     def with_lists(self, lists: dict[str, list[Item]]) -> Self:
         layout = [each if each.section else each.model_copy(update={"items": lists[each.name]}) for each in self.layout]
-        return self.model_copy(update={name: lists[name] for name in (*SECTIONS, POSSIBLE)} | {"layout": layout})
+        usual = {name: lists[name] for name in (*SECTIONS, POSSIBLE)}
+        topics = [Topic.model_validate(dict(each) | {"notes": []}) for each in lists["topics"]]
+        overview = list(lists["overview"])
+        for note in lists[NOTES]:
+            (topic_of(note, topics).notes if topics else overview).append(note)
+        return self.model_copy(update=usual | {"overview": overview, "topics": topics, "layout": layout})
 
     def with_items(self, change: Callable[[Item], Item]) -> Self:
         return self.with_lists({name: list(map(change, items)) for name, items in self.lists.items()})
@@ -174,6 +200,14 @@ class Summary(Record):
             return item.model_copy(update={"doubtful": is_doubtful})
 
         return self.with_items(mark)
+
+
+def topic_of(note: Item, topics: Sequence[AnyItem]) -> AnyItem:
+    """The one in whose part of the meeting it was said. A note that cites nothing is the last one's."""
+    if not note.segment_ids:
+        return topics[-1]
+    begun = [each for each in topics if each.segment_ids and each.segment_ids[0] <= max(note.segment_ids)]
+    return max(begun, key=lambda each: each.segment_ids[0], default=topics[0])
 
 
 class Said(Record):

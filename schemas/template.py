@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from .summary import Section
+Section = Literal["overview", "topics", "decisions", "actions", "questions"]
 
 
 class Part(BaseModel):

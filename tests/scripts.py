@@ -74,6 +74,22 @@ def long_meeting(count):
     )
 
 
+def two_subjects():
+    """Ann reports on the garden, and then Bob on the printer."""
+    garden = ["hedge", "pond", "lawn", "orchard", "greenhouse", "compost heap", "rose bed", "gravel path"]
+    printer = ["toner", "paper tray", "scanner", "driver", "network card", "display", "fuser", "duplex unit"]
+    states = ["suffered badly from the frost", "costs far more than last year", "was inspected by the supplier"]
+
+    def report(speaker, whole, parts):
+        return [(speaker, f"The {part} of the {whole} {states[n % 3]}.") for n, part in enumerate(parts * 2)]
+
+    return [
+        *report("Ann", "garden", garden),
+        ("Bob", "The next topic is the printer."),
+        *report("Bob", "printer", printer),
+    ]
+
+
 def cited(items):
     return [item.segment_ids for item in items]
 
@@ -92,10 +108,22 @@ def numbered_lines(body):
 
 
 def quoting(body):
-    """What a flawless, dull model would reply, which finds nothing by itself."""
+    """What a flawless, dull model would reply. It agrees with the picker, and finds nothing by itself."""
     passage = asked(body).split("Passage:\n")[-1].split("\n\n")[0].splitlines()
-    replies = {"text": " ".join(line.split(": ")[-1] for line in passage), "texts": passage}
-    return {job(body): replies.get(job(body), [])}
+    text = " ".join(line.split(": ")[-1] for line in passage)
+    if is_for_notes(body):
+        text = " ".join(re.findall(r"[^.?。？ -][^.?。？]*[.。]", text)[:2])
+    elif is_for_title(body):
+        text = " ".join(passage[0].split()[:3])
+    return {job(body): {"text": text, "kind": "task"}.get(job(body), [])}
+
+
+def is_for_notes(body):
+    return "most important points" in body["messages"][0]["content"]
+
+
+def is_for_title(body):
+    return "as a title" in body["messages"][0]["content"]
 
 
 class FakeServer:

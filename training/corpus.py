@@ -44,6 +44,12 @@ class Source:
     points: list[int] = field(default_factory=list)
     summary: str = ""
     day: date | None = None
+    telling: list[int] = field(default_factory=list)
+    topics: list[int] = field(default_factory=list)
+    """The first segment of each."""
+    borderline: list[int] = field(default_factory=list)
+    is_real: bool = False
+    """It is one of those in labels/."""
 
 
 def from_example(example: Example) -> Source:
@@ -64,7 +70,39 @@ def from_example(example: Example) -> Source:
         for tag, item in example.items.items()
     ]
     said = [{"speaker": line.speaker, "text": line.text} for line in example.lines]
-    return Source(example.name, _transcript(example.language, said), items, tuple(Role), tagged("P"), day=example.day)
+    roles = tuple(role for role in Role if role is not Role.OPENS_TOPIC)
+    transcript = _transcript(example.language, said)
+    return Source(example.name, transcript, items, roles, tagged("P"), day=example.day, telling=tagged("P"))
+
+
+def from_labels(labels: dict, path: Path) -> Source:
+    """A real meeting, with its row of a file in labels/."""
+    meeting = json.loads(path.read_bytes())
+    transcript = _transcript(meeting["language"], meeting["segments"])
+    items = [
+        Labelled(
+            section,
+            item["lines"],
+            item["context"],
+            owner=next((transcript.segments[at].speaker for at in item.get("said_by_owner", [])), None),
+            is_void="reversed_at" in item,
+            replaced_at=item.get("reversed_at"),
+        )
+        for section in KINDS.values()
+        for item in labels[section]
+    ]
+    given_topics = [topic["first"] for topic in meeting.get("reference", {}).get("topics", [])]
+    return Source(
+        path.stem,
+        transcript,
+        items,
+        tuple(Role),
+        points=[at for point in labels["key_points"] for at in point],
+        telling=labels["telling"],
+        topics=given_topics + labels["topics"],
+        borderline=labels["borderline"],
+        is_real=True,
+    )
 
 
 def from_json(path: Path) -> Source:
@@ -76,7 +114,9 @@ def from_json(path: Path) -> Source:
         items = [Labelled(name, item["evidence"]) for name, item in found]
         # Open questions and reversals are rare, and without such talk as counterexamples any rambling would be one.
         roles = (Role.DECIDES, Role.COMMITS, Role.MAIN_POINT, Role.LEAVES_OPEN, Role.REVERSES)
-        return Source(path.stem, transcript, items, roles, summary=summary)
+        topics = [topic["first"] for topic in reference.get("topics", [])]
+        roles += (Role.OPENS_TOPIC,) if topics else ()
+        return Source(path.stem, transcript, items, roles, summary=summary, topics=topics)
     items = [Labelled(name, item["evidence"][-1:], item["evidence"][:-1]) for name, item in found]
     items += [Labelled("decisions", item["evidence"][-1:], is_void=True) for item in reference["reversed"]]
     return Source(path.stem, transcript, items, (Role.DECIDES, Role.COMMITS))

@@ -9,7 +9,7 @@ from scipy.special import expit
 from nightscribe.stages.minutes.pick.network import REACH, Network
 
 NARROW, HIDDEN = 32, 64
-STEPS, RATE, DECAY, DROPOUT = 2400, 0.004, 0.7, 0.7
+STEPS, RATE, DECAY, DROPOUT = 3200, 0.004, 0.9, 0.7
 # Without these the network is sure of itself even where it is wrong.
 MOST_MIXED, SMOOTHING = 0.5, 0.004
 STRETCHES, STRETCH_LINES = 8, 64

@@ -13,11 +13,15 @@ from nightscribe.stages.minutes.pick.evidence import evidence, places, said
 from nightscribe.stages.minutes.pick.network import ROLES, Role
 from nightscribe.stages.models.vectors.encoder import Encoded, Encoder
 
-# How often a line of a recorded meeting is drawn, beside one of an example. They are many, and all on one subject.
-RECORDED_SHARE = 0.6
+# How often a line of an AMI meeting is drawn, beside one of an example. They are many, and all on one subject.
+RECORDED_SHARE = 0.25
+# Each meeting in labels/ is drawn as often as this many lines of the examples.
+REAL_MEETING_LINES = 1600
 # Their labels leave much out, so a line that has one counts more.
 RECORDED_WEIGHTS = {Role.DECIDES: 1.9, Role.COMMITS: 2.3}
-ROLE_WEIGHTS = {Role.DECIDES: 2.5, Role.REVERSES: 3, Role.RECAPS: 2, Role.SPEAKER_OWNS: 4, Role.LEAVES_OPEN: 2}
+ROLE_WEIGHTS = {Role.DECIDES: 2.5, Role.REVERSES: 3, Role.SPEAKER_OWNS: 4} | dict.fromkeys(
+    [Role.COMMITS, Role.LEAVES_OPEN, Role.RECAPS, Role.OPENS_TOPIC], 2
+)
 LONGEST_MEETING_LINES = 1500
 
 
@@ -52,6 +56,10 @@ class Read:
         weights[:, Role.SPEAKER_OWNS] *= wanted[:, ROLES["actions"]].max(axis=1) * bool(self.lines[0].speaker)
         points = closest_to_summary(self.lines, source.summary) if source.summary else self.at(source.points)
         wanted[points, Role.MAIN_POINT] = 1
+        wanted[self.at(source.telling), Role.TELLS] = 1
+        wanted[[self.at([start])[0] for start in source.topics if start and self.at([start])], Role.OPENS_TOPIC] = 1
+        for role in (Role.DECIDES, Role.COMMITS):
+            weights[[index for index in self.at(source.borderline) if not wanted[index, role]], role] = 0
         for role, weight in RECORDED_WEIGHTS.items() if source.summary else ():
             weights[wanted[:, role] > 0, role] *= weight
         if is_moved:
@@ -60,7 +68,8 @@ class Read:
             moved = places(count, chance.randint(0, total - count), total)
             known = np.hstack([known[:, : -moved.shape[1]], moved])
         manner = ((self.encoded.manner - centre) / spread).astype(np.float16)
-        return Rows(manner, known, wanted, weights, count * (RECORDED_SHARE if source.summary else 1))
+        share = count * RECORDED_SHARE if source.summary else count
+        return Rows(manner, known, wanted, weights, REAL_MEETING_LINES if source.is_real else share)
 
     def _mark(self, item: Labelled, wanted: np.ndarray) -> None:
         (settles, prepares), settling, context = ROLES[item.section], self.at(item.settling), self.at(item.context)

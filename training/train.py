@@ -1,11 +1,10 @@
-"""Learn the weights that pick the lines of the minutes, from meetings/ and any further folders.
+"""Learn the weights that pick the lines of the minutes, from meetings/, labels/ and the meetings that those name.
 
-Example: python training/train.py ami-train natural
-bench/meetings.py gives the format of those folders. With --leave-out, each of a folder's meetings gets weights that
-never saw it, for bench/minutes.py.
+Example: python training/train.py MEETINGS
 """
 
 import argparse
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,7 +12,16 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from corpus import Labelled, Source, from_example, from_json, snippets, without_punctuation, without_speakers
+from corpus import (
+    Labelled,
+    Source,
+    from_example,
+    from_json,
+    from_labels,
+    snippets,
+    without_punctuation,
+    without_speakers,
+)
 from fit import Rows, fit_logistic, fit_network, joined
 from labelled import FOLDER, read_example
 from rows import Read
@@ -23,9 +31,11 @@ from nightscribe.stages.minutes.pick.evidence import said
 from nightscribe.stages.minutes.pick.learned import SHIPPED, Learned
 from nightscribe.stages.minutes.pick.picker import Picker
 from nightscribe.stages.minutes.pick.picks import Pick
-from nightscribe.stages.minutes.pick.spans import token_rows
+from nightscribe.stages.minutes.pick.tagging import token_rows
 from nightscribe.stages.models.vectors.encoder import Encoder, load_encoder
 
+LABELS = Path(__file__).with_name("labels")
+REFERENCED = ("ami-train", "natural")
 NETWORKS, SNIPPETS = 4, 16
 Cases = Iterator[tuple[np.ndarray, bool]]
 
@@ -39,18 +49,18 @@ class Training:
         self.blank = Learned([], manner.mean(axis=0), 2.5 * manner.std(axis=0) + 0.1, *np.zeros((5, 1)))
         self.rows = {name: self._rows(number, reads) for number, (name, reads) in enumerate(self.variants.items())}
 
-    def learn(self, names: list[str]) -> Learned:
+    def learn(self) -> Learned:
         """Each network leaves a part out. On that part it shows the regressions what chances to expect in use."""
+        names = list(self.variants)
         parts = [names[part::NETWORKS] for part in range(NETWORKS)]
-        networks = [
-            fit_network([rows for name in names if name not in part for rows in self.rows[name]], seed)
-            for seed, part in enumerate(parts)
-        ]
+        seen = [[rows for name in names if name not in part for rows in self.rows[name]] for part in parts]
+        networks = [fit_network(rows, seed) for seed, rows in enumerate(seen)]
         unseen = [
             (read, replace(self.blank, networks=[network]))
             for network, part in zip(networks, parts, strict=True)
             for name in part
-            for read in self.variants[name][:2] * (name in self.examples)
+            if name in self.examples
+            for read in self.variants[name][:2]
         ]
         context = fit_logistic([case for read, own in unseen for case in _contexts(read, own)])
         pairs = [case for read, own in unseen for case in _pairs(read, replace(own, context=context))]
@@ -62,7 +72,7 @@ class Training:
 
     def _rows(self, number: int, reads: list[Read]) -> list[Rows]:
         scale = (self.blank.centre, self.blank.spread)
-        if reads[0].source.summary:
+        if reads[0].source.summary or reads[0].source.is_real:
             return [read.rows(*scale, is_moved=False) for read in reads]
         whole = [read.rows(*scale, is_moved=(number + at) % 2 == 0) for at, read in enumerate([reads[0], *reads])]
         source = reads[0].source
@@ -72,7 +82,11 @@ class Training:
 
 
 def _variants(source: Source) -> list[Source]:
-    return [source, without_speakers(source), *([] if source.summary else [without_punctuation(source)])]
+    return [
+        source,
+        without_speakers(source),
+        *([] if source.summary or source.is_real else [without_punctuation(source)]),
+    ]
 
 
 def _item_of(pick: Pick, read: Read) -> Labelled | None:
@@ -134,28 +148,25 @@ def _calls(name: str) -> list[str]:
     return [name, name[1:]] if len(name) == 3 and not name.isascii() else [name]
 
 
-def read_sources(folders: list[Path]) -> list[Source]:
+def read_sources(meetings: Path) -> list[Source]:
     examples = [from_example(read_example(path)) for path in sorted(FOLDER.glob("*.txt"))]
-    return examples + [from_json(path) for folder in folders for path in sorted(folder.glob("*.json"))]
+    referenced = [from_json(path) for name in REFERENCED for path in sorted((meetings / name).glob("*.json"))]
+    real = [
+        from_labels(labels, meetings / path.stem / f"{labels['meeting']}.json")
+        for path in sorted(LABELS.glob("*.jsonl"))
+        for labels in map(json.loads, path.read_text().splitlines())
+    ]
+    return examples + referenced + real
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folders", nargs="*", type=Path)
-    parser.add_argument("--leave-out", nargs=2, type=Path, metavar=("FOLDER", "OUTPUT"))
+    parser.add_argument("meetings", type=Path, help="the folder that holds a folder for each set")
     arguments = parser.parse_args()
     encoder = load_encoder(load_settings().models_dir, print, "now")
     encoder.pooled, encoder.tokens = cache(encoder.pooled), cache(encoder.tokens)  # Most texts come many times.
-    training = Training(read_sources(arguments.folders), encoder)
-    names = list(training.variants)
-    training.learn(names).save(SHIPPED)
+    Training(read_sources(arguments.meetings), encoder).learn().save(SHIPPED)
     print(SHIPPED)
-    if arguments.leave_out:
-        folder, output = arguments.leave_out
-        output.mkdir(exist_ok=True)
-        for path in sorted(folder.glob("*.json")):
-            training.learn([name for name in names if name != path.stem]).save(output / f"{path.stem}.npz")
-            print(output / f"{path.stem}.npz", flush=True)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,8 @@ from starlette.routing import Route
 
 from ...schemas.errors import NightscribeError, UnavailableError
 from ...schemas.settings import Settings
-from ...stages.export.document import WRITERS
+from ...stages.config.load import read_template
+from ...stages.export.sending import WRITERS, file_to_send
 from ...stages.meeting.apply import OutdatedError, read_minutes
 from ...stages.meeting.find import meeting_at
 from ...stages.meeting.forget import forget
@@ -119,7 +120,8 @@ class Pages:
         if (kind := request.query_params.get("format", "")) not in WRITERS:
             raise HTTPException(404, f"Choose one of the formats {', '.join(WRITERS)}.")
         minutes = read_minutes(self._folder(request))
-        content = WRITERS[kind](minutes.document(with_transcript="transcript" in request.query_params))
+        template = read_template(self._settings.minutes_template)
+        content = file_to_send(minutes, kind, template, "transcript" in request.query_params)
         name = quote(printable(f"{minutes.summary.date} {minutes.title[:60]}.{kind}"), safe="")
         saving = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
         return Response(content, headers=saving, media_type="application/octet-stream")

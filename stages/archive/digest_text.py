@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 from urllib.parse import quote
@@ -10,7 +11,8 @@ from urllib.parse import quote
 from ...schemas.errors import NightscribeError
 from ...schemas.state import DigestContent, Entry
 from ...schemas.summary import Summary
-from ..export.document import Document, escape, to_markdown
+from ..export.document import Document, Part, escape, to_markdown
+from ..export.document import Entry as DocumentEntry
 from ..export.minutes import Minutes
 from ..export.wording import page_locale, translator
 from ..replay.reading import read_edition
@@ -18,7 +20,7 @@ from ..store.paths import path_from_uri
 from ..store.records import read_record
 from ..store.results import MINUTES, REPORT, SUMMARY, TEXT
 
-SHOWN = ("overview", "decisions", "actions")
+MOST_LINES, LONGEST_LINE = 5, 200
 # Nobody has to mark actions as done, so the list must not grow for ever.
 DAYS_BACK, DAYS_AHEAD = 14, 7
 
@@ -74,10 +76,32 @@ def _meeting(entry: Entry, folder: Path | None, minutes: Minutes | None, output:
     if minutes is None:
         document = Document(name, "", [], [*warnings, "Its files were changed or removed, so nothing is quoted here."])
     else:
-        parts = [minutes.part(shown) for shown in minutes.sections() if shown.name in SHOWN]
-        document = Document(minutes.summary.title or name, "", minutes.facts(), warnings + minutes.warnings(), parts)
+        title, parts = minutes.summary.title or name, [_in_brief(minutes)]
+        document = Document(title, "", minutes.facts()[:1], warnings + minutes.warnings(), parts)
     heading, rest = to_markdown(document, level=2).split("\n", 1)
     return f"{heading}\n\n{links}\n{rest}"
+
+
+def _in_brief(minutes: Minutes) -> Part:
+    """The first decisions and actions in turn, and the overview where those leave room."""
+    shown, _ = {each.name: each.items for each in minutes.sections()}, translator(minutes.locale)
+    listed = [
+        (place, name, item) for name in ("decisions", "actions") for place, item in enumerate(shown.get(name, []))
+    ]
+    first = sorted(sorted(listed, key=lambda each: each[0])[:MOST_LINES], key=lambda each: each[1] == "actions")
+    entries = [minutes.bare_entry(item) for item in shown.get("overview", [])[: MOST_LINES - len(first)]]
+    for _place, name, item in first:
+        entry = minutes.bare_entry(item)
+        lead = f"{minutes.kind(name)} · {entry.lead}" if entry.lead else minutes.kind(name) + _(": ").strip()
+        entries.append(replace(entry, lead=lead))
+    entries = [replace(each, text=_shortened(each.text)) for each in entries]
+    if more := len(listed) - len(first):
+        entries.append(DocumentEntry(_("{} more are in the minutes.").format(more)))
+    return Part("", entries)
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= LONGEST_LINE else f"{text[:LONGEST_LINE]}…"
 
 
 def _minutes(folder: Path) -> Minutes | None:

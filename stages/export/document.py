@@ -1,6 +1,5 @@
-"""Minutes laid out for a reader, and written as Markdown, HTML or Word. Nothing here knows where a line came from."""
+"""Minutes laid out for a reader, and written as Markdown or HTML. Nothing here knows where a line came from."""
 
-import io
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -28,6 +27,8 @@ class Part:
     entries: list[Entry]
     introduction: str = ""
     is_list: bool = True
+    level: int = 1
+    """2 for a topic, which stands under the part before it."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def to_markdown(document: Document, level: int = 1) -> str:
     blocks += [f"> {_paragraph(warning)}" for warning in document.warnings]
     for part in document.parts:
         lines = list(map(_markdown_line, part.entries))
-        blocks += [f"{'#' * (level + 1)} {escape(part.title)}", escape(part.introduction)]
+        blocks += [part.title and f"{'#' * (level + part.level)} {escape(part.title)}", escape(part.introduction)]
         blocks += ["\n".join(f"- {line}" for line in lines)] if part.is_list else lines
     return "\n\n".join(filter(None, blocks)) + "\n"
 
@@ -74,44 +75,6 @@ def for_clipboard(document: Document) -> dict[str, str]:
     for part in document.parts:
         lines += ["", part.title, *filter(None, [part.introduction]), *(f"- {entry}" for entry in part.entries)]
     return {"html": render_plain("document", document=document).decode(), "text": "\n".join(lines) + "\n"}
-
-
-def to_docx(document: Document) -> bytes:
-    import docx
-    from docx.oxml import OxmlElement
-    from docx.oxml.ns import qn
-    from docx.shared import RGBColor
-
-    file = docx.Document()
-    properties = file.core_properties
-    properties.title, properties.author, properties.comments = _writable(document.title)[:255], "", ""
-    for style in ("Normal", "Title", "Heading 1"):  # Word picks the shapes of Chinese characters by this.
-        names = {qn("w:val"): document.language, qn("w:eastAsia"): document.language}
-        file.styles[style].element.get_or_add_rPr().append(OxmlElement("w:lang", names))
-    file.add_heading(_writable(document.title), 0)
-    for fact in document.facts:
-        file.add_paragraph(_writable(fact))
-    for warning in document.warnings:
-        file.add_paragraph().add_run(_writable(warning)).italic = True
-    for part in document.parts:
-        file.add_heading(_writable(part.title), 1)
-        if part.introduction:
-            file.add_paragraph(_writable(part.introduction))
-        for entry in part.entries:
-            paragraph = file.add_paragraph(style="List Bullet" if part.is_list else None)
-            for text, is_bold in ((entry.lead, True), (entry.text, False), (entry.tail, True)):
-                paragraph.add_run(_writable(text and f"{text} ")).bold = is_bold
-            paragraph.add_run(_writable(entry.aside)).font.color.rgb = RGBColor(0x62, 0x6A, 0x73)
-    file.save(data := io.BytesIO())
-    return data.getvalue()
-
-
-WRITERS = {"docx": to_docx, "html": to_html, "md": lambda document: to_markdown(document).encode()}
-
-
-def _writable(text: str) -> str:
-    """XML has no room for these."""
-    return re.sub("[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)
 
 
 def escape(text: object) -> str:

@@ -19,5 +19,5 @@ def text_files(transcript: Transcript) -> dict[str, bytes]:
 
 
 def minutes_files(summary: Summary, transcript: Transcript) -> dict[str, bytes]:
-    document = Minutes(summary, transcript).document(with_notes=True)
+    document = Minutes(summary, transcript).document()
     return {SUMMARY: to_json(summary), MINUTES: to_markdown(document).encode()}

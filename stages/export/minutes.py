@@ -1,9 +1,10 @@
 """The minutes as a reader gets them: their sections in order, and each line with its owner, due date and time."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ...schemas.run import Run
-from ...schemas.summary import FAULTS, POSSIBLE, Item, Possible, Summary, Unverified
+from ...schemas.summary import FAULTS, POSSIBLE, Item, Possible, Summary, Topic, Unverified
 from ...schemas.transcript import Transcript
 from ..text.printing import short_clock
 from ..text.words import join_texts
@@ -23,6 +24,11 @@ class Shown:
     title: str
     items: list[Item]
 
+    @property
+    def in_reading_order(self) -> list[Item]:
+        """With each topic's notes after it."""
+        return [each for item in self.items for each in (item, *(item.notes if isinstance(item, Topic) else ()))]
+
 
 def held_at(run: Run, summary: Summary | None) -> str:
     """The recording's time, or the day that the user gave."""
@@ -40,26 +46,36 @@ class Minutes:
     def title(self) -> str:
         return self.summary.title or self._("Minutes")
 
-    def document(self, with_notes: bool = False, with_transcript: bool = False) -> Document:
-        """The notes are for the user, and say how the minutes were made."""
-        parts = [self.part(shown) for shown in self.sections()]
-        if gaps := self._missing(with_notes):
+    def document(self) -> Document:
+        """For the user: with each line's time, all that is to be checked, and how the minutes were made."""
+        parts = [part for shown in self.sections() for part in self._parts(shown, self.entry)]
+        if missing := self._missing():
+            parts.append(Part(self._("Not covered by these minutes"), missing))
+        return Document(self.title, self.locale.replace("_", "-"), self.facts(), self.warnings() + self.notes(), parts)
+
+    def to_send(self, with_transcript: bool = False) -> Document:
+        """The minutes alone, without what is unsure. Only audio that was not transcribed at all is still named."""
+        sure = [shown for shown in self.sections() if shown.name != POSSIBLE]
+        parts = [part for shown in sure for part in self._parts(shown, self.bare_entry)]
+        if gaps := [self._notice(Notice("Gap", gap)) for gap in self.transcript.gaps]:
             parts.append(Part(self._("Not covered by these minutes"), gaps))
         if with_transcript:
             parts.append(Part(self._("Transcript"), self._paragraphs(), is_list=False))
-        warnings = self.warnings() + (self.notes() if with_notes else [])
-        return Document(self.title, self.locale.replace("_", "-"), self.facts(), warnings, parts)
+        return Document(self.title, self.locale.replace("_", "-"), self.facts(is_to_send=True), [], parts)
 
-    def facts(self) -> list[str]:
+    def facts(self, is_to_send: bool = False) -> list[str]:
+        """The day and the length, and then who spoke."""
         from babel.dates import format_date
         from babel.units import format_unit
 
         summary, _, locale = self.summary, self._, self.locale
         day = summary.date and format_date(summary.date, "full", locale)
-        day = _("{} (the file's date)").format(day) if day and summary.date_from == "modification time" else day
+        if day and summary.date_from == "modification time" and not is_to_send:
+            day = _("{} (the file's date)").format(day)
         minutes = max(1, round((self.transcript.duration_ms or self._end_ms) / 60_000))
         length = format_unit(minutes, "duration-minute", "long", locale=locale) if self._end_ms else None
-        names = _(", ").join(map(self.name_of, people(without_lone_label(self.transcript))))
+        present = people(without_lone_label(self.transcript))
+        names = _(", ").join(person.name if is_to_send else self.name_of(person) for person in present)
         return list(filter(None, [" · ".join(filter(None, [day, length])), names and _("Who spoke: {}").format(names)]))
 
     def sections(self) -> list[Shown]:
@@ -71,22 +87,29 @@ class Minutes:
             if lists[heading.name] and not heading.hidden
         ]
 
-    def part(self, shown: Shown) -> Part:
+    def _parts(self, shown: Shown, entry: Callable[[Item], Entry]) -> list[Part]:
+        """Topics of release 0.2.0 and before have no notes, and are a list."""
+        if shown.name == "topics" and shown.items != shown.in_reading_order:
+            headings = [(str(entry(topic)), topic.notes) for topic in self.summary.topics]
+            return [Part(shown.title, []), *(Part(text, list(map(entry, notes)), level=2) for text, notes in headings)]
         introduction = self._("These may have been meant. Please confirm.") if shown.name == POSSIBLE else ""
-        return Part(shown.title, list(map(self.entry, shown.items)), introduction)
+        return [Part(shown.title, list(map(entry, shown.items)), introduction)]
 
     def entry(self, item: Item) -> Entry:
+        aside = self._("; ").join(filter(None, [self.place(item), *self.remarks(item)]))
+        return replace(self.bare_entry(item), aside=aside and self._(" ({})").format(aside).strip())
+
+    def bare_entry(self, item: Item) -> Entry:
         _ = self._
-        kinds = {"decisions": _("Decision"), "actions": _("Action"), "questions": _("Question")}
-        leads = [kinds[item.section] if isinstance(item, Possible) else None, item.owner]
+        leads = [self.kind(item.section) if isinstance(item, Possible) else None, item.owner]
         lead = " · ".join(filter(None, leads))
-        aside = _("; ").join(filter(None, [self.place(item), *self.remarks(item)]))
-        return Entry(
-            _("“{}”").format(item.text) if item.is_quotation else item.text,
-            lead and lead + _(": ").strip(),
-            self.due(item),
-            aside and _(" ({})").format(aside).strip(),
-        )
+        text = _("“{}”").format(item.text) if item.is_quotation else item.text
+        done = _(" ({})").format(_("done")).strip() if item.done else ""
+        return Entry(text, lead and lead + _(": ").strip(), self.due(item), done)
+
+    def kind(self, section: str) -> str:
+        """What one item of a section is called."""
+        return {"decisions": self._("Decision"), "actions": self._("Action"), "questions": self._("Question")}[section]
 
     def due(self, item: Item) -> str:
         from babel.dates import format_skeleton
@@ -147,7 +170,7 @@ class Minutes:
                 self._place_of(old.segment_ids[0]) for old in item.replaces
             ),
             _("perhaps changed at {}"): changed_at is not None and self._place_of(changed_at),
-            _("check the recording"): item.doubtful,
+            _("check the recording"): item.doubtful and not (isinstance(item, Topic) and item.notes),
             _("edited by hand"): item.by_user,
             _("done"): item.done,
         }
@@ -156,22 +179,13 @@ class Minutes:
             remarks.append(_(": ").join(filter(None, [_(FAULTS[item.fault]), item.detail])))
         return remarks
 
-    def _missing(self, with_reasons: bool) -> list[Entry]:
+    def _missing(self) -> list[Entry]:
         named, more = self.not_covered()
-        found = [
-            replace(self._notice(each), text=why_in_doubt(each.stretch, self._)) if with_reasons else self._notice(each)
-            for each in named
-        ]
-        return (
-            [
-                *found,
-                Entry(
-                    self._("A few words may be missing in {} short places, which the transcript marks.").format(more)
-                ),
-            ]
-            if more
-            else found
-        )
+        found = [replace(self._notice(each), text=why_in_doubt(each.stretch, self._)) for each in named]
+        if more:
+            text = self._("A few words may be missing in {} short places, which the transcript marks.")
+            found.append(Entry(text.format(more)))
+        return found
 
     def _notice(self, notice: Notice) -> Entry:
         times = f"{short_clock(notice.start_ms)}–{short_clock(notice.stretch.end_ms)}{self._(': ').strip()}"

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from ...schemas.language import CHINESE, normalize_language, split_language
-from ...schemas.model import WRITER_SIZE
 from ...schemas.settings import Settings
-from ...schemas.summary import Heading, Summary, Unverified
+from ...schemas.summary import Summary, Unverified
 from ...schemas.transcript import Transcript
 from ..config.load import read_template
 from ..models.chat.asking import Asker
@@ -21,15 +19,12 @@ from ..system.cures import explain_any
 from ..text.chinese import prevailing_script, to_script
 from ..text.printing import Say, printable
 from .check.lines import Line, to_lines
+from .pick.draft import make_draft
 from .pick.learned import SHIPPED, load_learned
 from .pick.picker import Picker
 from .write.builtin import quoted_minutes
-from .write.draft import make_draft
-from .write.proposals import proposals
 from .write.translate import translate
 from .write.written import Writer
-
-ADVISED = "advised-of-writer"
 
 
 def make_minutes(transcript: Transcript, settings: Settings, say: Say) -> Summary:
@@ -37,18 +32,7 @@ def make_minutes(transcript: Transcript, settings: Settings, say: Say) -> Summar
     summary = summarize(transcript, settings, say)
     if summary.picked_by == "phrases":
         say(f"The minutes miss most items, since there is no sentence encoder: {summary.notes[0]}")
-    elif settings.summarizer == "auto" and summary.items and summary.backend == "builtin":
-        _advise_once(settings.home, say)
     return summary
-
-
-def _advise_once(home: Path, say: Say) -> None:
-    with suppress(OSError):
-        (home / ADVISED).touch(exist_ok=False)
-        say(
-            "These minutes quote the meeting. For minutes in full sentences, `nightscribe models fetch writer` gets a "
-            f"language model ({WRITER_SIZE})."
-        )
 
 
 def summarize(
@@ -56,15 +40,15 @@ def summarize(
     settings: Settings,
     say: Say = lambda _: None,
     fetching: Fetching = "daily",
-    weights: Path = SHIPPED,
 ) -> Summary:
     settings, parts = with_chosen_summarizer(settings), read_template(settings.minutes_template)
     language = meeting_language(transcript, settings.language)
     lines = to_lines(transcript.model_copy(update={"language": language}))
-    layout = [Heading(section=part.show, title=part.title, hidden=part.hidden) for part in parts]
+    layout = Summary(backend="").with_template(parts).layout
     if not lines:
         return Summary(backend="builtin", language=language)
-    picker, notes = _picker(lines, settings, say, fetching, weights)
+    picker, notes = _picker(lines, settings, say, fetching)
+    draft = make_draft(lines, picker)
     wanted = settings.minutes_language or language
     needs_translating = split_language(wanted)[0] != split_language(language)[0]
     summary, reason = None, None
@@ -74,8 +58,8 @@ def summarize(
             with open_server(settings, say, fetching) as server:
                 asker = Asker(server, settings.home / "replies", say)
                 asker.prepare()
-                writer = Writer(asker, make_draft(lines, picker, proposals(asker, lines)), language)
-                unverified, written = writer.unverified, writer.write()
+                writer = Writer(asker, draft, language)
+                unverified, written = writer.model.unverified, writer.write()
                 filled = [
                     heading.model_copy(update={"items": writer.section(part.ask)}) if part.ask else heading
                     for part, heading in zip(parts, layout, strict=True)
@@ -90,7 +74,7 @@ def summarize(
             notes.append("The built-in summarizer can't translate, so these are in the meeting's language.")
         notes += [f"The section “{part.title}” needs a language model." for part in parts if part.ask]
         changes = {"language": language, "fallback_reason": reason, "layout": layout}
-        summary = quoted_minutes(make_draft(lines, picker)).model_copy(update=changes)
+        summary = quoted_minutes(draft).model_copy(update=changes)
     # Corrections may be typed in the other script.
     shown = wanted if split_language(wanted)[1] and not needs_translating else summary.language
     if script := split_language(shown)[1]:
@@ -111,12 +95,10 @@ def meeting_language(transcript: Transcript, asked: str | None = None) -> str | 
     )
 
 
-def _picker(
-    lines: Sequence[Line], settings: Settings, say: Say, fetching: Fetching, weights: Path
-) -> tuple[Picker | None, list[str]]:
+def _picker(lines: Sequence[Line], settings: Settings, say: Say, fetching: Fetching) -> tuple[Picker | None, list[str]]:
     try:
         encoder = load_encoder(settings.models_dir, say, fetching)
     except Exception as error:  # It must not cost the minutes.
         why = printable(explain_any(error, settings.home))
         return None, [f"{why} `nightscribe models fetch minutes` gets it; then run `nightscribe summarize` on this."]
-    return Picker(lines, encoder, load_learned(weights)), []
+    return Picker(lines, encoder, load_learned(SHIPPED)), []

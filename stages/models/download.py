@@ -46,6 +46,14 @@ def download_files(repository: str, names: list[str], folder: Path, say: Say) ->
         return [_fetch(repository, name, folder) for name in names]
 
 
+def download_checkpoint(repository: str, names: list[str], folder: Path, say: Say) -> None:
+    """Downloads those files, and the weights."""
+    with _reporting(repository, folder, say):
+        for name in names:
+            _fetch(repository, name, folder)
+        _fetch_weights(repository, folder)
+
+
 def _fetch_weights(repository: str, folder: Path) -> None:
     """Fetches the weights, which are one file, or several that an index names."""
     try:
@@ -53,7 +61,7 @@ def _fetch_weights(repository: str, folder: Path) -> None:
     except NotServedError as error:
         index = _fetch_if_there(repository, SHARD_INDEX, folder)
         if index is None:
-            raise UsageError(f"{error} A Whisper model needs safetensors weights in Transformers' format.") from error
+            raise UsageError(f"{error} A model needs safetensors weights in Transformers' format.") from error
         for name in sorted(set(orjson.loads(index.read_bytes())["weight_map"].values())):
             _fetch(repository, Path(name).name, folder)
 

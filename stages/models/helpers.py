@@ -18,7 +18,7 @@ from ..store.records import read_if_sound, to_json
 from ..text.printing import Say
 from .download import download_file
 
-ONNX, GGUF = ".onnx", ".gguf"
+ONNX, GGUF, PACKED = ".onnx", ".gguf", ".packed"
 Fetching = Literal["now", "daily", "never"]
 """With "daily", a download that failed is not tried again for a day."""
 
@@ -70,7 +70,7 @@ def helper_path(name: str, models_dir: Path, suffix: str) -> Path:
 
 def stored_helpers(models_dir: Path) -> dict[str, Path]:
     """The helpers on this machine, by name."""
-    paths = sorted(path for suffix in (ONNX, GGUF) for path in models_dir.glob(f"helpers/*{suffix}"))
+    paths = sorted(path for suffix in (ONNX, GGUF, PACKED) for path in models_dir.glob(f"helpers/*{suffix}"))
     return {record.source: path for path in paths if (record := _record(path))}
 
 

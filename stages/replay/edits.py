@@ -1,7 +1,7 @@
 """Apply the user's edits to the minutes."""
 
 from ...schemas.log import Edit, Step
-from ...schemas.summary import Item, Possible, Summary
+from ...schemas.summary import NOTES, Item, Possible, Summary, topic_of
 from .corrections import corrected_text
 
 TYPED = ("text", "owner", "due")
@@ -39,6 +39,8 @@ def _edit_item(edit: Edit, lists: dict[str, list[Item]]) -> None:
     places = {item.id: (name, index) for name, items in lists.items() for index, item in enumerate(items)}
     if edit.item in places:
         old_section, index = places[edit.item]
+        if edit.strikes and old_section == "topics":  # Its notes go with it.
+            lists[NOTES] = [note for note in lists[NOTES] if topic_of(note, lists["topics"]).id != edit.item]
         item = lists[old_section].pop(index)
     elif edit.adds:
         old_section, index, item = "", 0, Item(id=edit.item, text="", segment_ids=[])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...schemas.log import Edit, Place
 from ...schemas.run import Source
-from ...schemas.summary import Item, OriginalSummary, Summary
+from ...schemas.summary import NOTES, Item, OriginalSummary, Summary
 from ...schemas.transcript import Transcript
 from ..text.titles import title_in_name
 from .edits import kind_of
@@ -53,8 +53,18 @@ def dated(summary: Summary, source: Source) -> Summary:
 def numbered(summary: Summary, last_item_id: int = 0) -> Summary:
     """Gives each item that has no id the next one, in reading order."""
     free, lists = count(last_item_id + 1), summary.lists
+
+    def with_id(item: Item) -> Item:
+        return item.model_copy(update={"id": item.id or next(free)})
+
     for heading in sorted(summary.headings, key=lambda heading: heading.hidden):
-        lists[heading.name] = [item.model_copy(update={"id": item.id or next(free)}) for item in lists[heading.name]]
+        if heading.name == "topics":
+            lists["topics"], lists[NOTES] = [], []
+            for topic in summary.topics:
+                lists["topics"].append(with_id(topic))
+                lists[NOTES] += map(with_id, topic.notes)
+        else:
+            lists[heading.name] = list(map(with_id, lists[heading.name]))
     return summary.with_lists(lists).model_copy(update={"last_item_id": next(free) - 1})
 
 

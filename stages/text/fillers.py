@@ -14,6 +14,8 @@ FILLERS = [
             "",
         ),
         (r"(?i)\b(is|are|'s|be|just|like|to|and|we|you|it|very|fairly) (?:sort of|kind of|kinda)\b", r"\1"),
+        # A word that was broken off. "Pre- and post-war" has none.
+        (r"(?<![\w'’-])[A-Za-z']+- (?!(?:and|or|to) \w+-\w)", ""),
         (r"\s+", " "),
         (r"(?<!['’\w-])(?![ai] )([a-z]|[cpstw][hlrt]) (?=\1\w)", ""),
     )
@@ -21,8 +23,13 @@ FILLERS = [
 CHINESE_FILLERS = re.compile(
     r"[嗯呃]+[，、]?|啊"
     r"|(?<![也这這])就是[说說](?![明服法话話])|(?<![与與尤])其[实實](?![际際现現施力])"
-    r"|([我你他它就这這那])(?=\1)|([这這那][个個]|就是|我[们們])(?=\2)"
+    r"|(?<![现現实實存正自所没沒只需主重过過但可于於交供成首])([我你他她它就这這那先在把给給是有要还還也都让讓])(?=\1)"
+    # A phrase that is said twice. In a number such as 二零二零, that is no stutter.
+    r"|((?:(?![〇零一二两兩三四五六七八九十百千万萬])[一-鿿]){2,6})，?(?=\2)"
+    r"|(?:^|(?<=，))(?:[这這那][个個]|就是|然[后後]呢?|[对對]|[哦噢唉哎])，"
 )
+# It asks for a nod, and makes no question of a statement.
+CHINESE_TAG = re.compile(r"，[对對是]吧(?:(？)|(?=[，。]|$))")
 OPENING = re.compile(
     r"(?i)^(?:(?:so|and|but|okay|ok|yeah|alright|oh|anyway)\b(?! (?:far|much|many|long))[,.]? |(?:well|right|now), "
     r"|(?:[好行对對哦喔欸诶]|好的|[对對]了)，|那[么麼](?![多大少高长長久])，?|然[后後]，?|所以(?:[说說](?![明服法话話]))?，?"
@@ -48,6 +55,7 @@ def without_fillers(text: str, language: str | None) -> str:
         for pattern, replacement in FILLERS:
             text = pattern.sub(replacement, text)
         text = STUTTER.sub(lambda found: found[0] if MEANT_TWICE.search(found[0]) else found[1], text)
+    text = CHINESE_TAG.sub(lambda found: "。" if found[1] else "", text)
     text = re.sub(r"[,，] ?(?=[,.?!，。？！])", "", CHINESE_FILLERS.sub("", text)).lstrip(" ,.，、。").rstrip(" ,，、")
     return text if re.search(r"\w", text) else ""
 

@@ -86,7 +86,7 @@ def to_report(
         data={
             "segments": [[each.id, each.start_ms, each.end_ms, *_word_times(each)] for each in transcript.segments],
             "folding": folding_table("".join(searched)),
-            "minutes": minutes and for_clipboard(minutes.document()),
+            "minutes": minutes and for_clipboard(minutes.to_send()),
         },
     )
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from ....schemas.errors import NightscribeError, UsageError
 from ....schemas.log import Edit
-from ....schemas.summary import POSSIBLE, Summary
+from ....schemas.summary import NOTES, POSSIBLE, Summary
 from ...export.wording import minutes_locale, section_titles, translator
 from ...replay.replay import OUTDATED, Result
 from ...store.dates import read_day
@@ -77,7 +77,8 @@ def sections_of(summary: Summary) -> dict[str, str]:
     """The sections that an item can be put in, with their titles."""
     titles = section_titles(translator(minutes_locale(summary.language)))
     shown = [each for each in summary.headings if each.name != POSSIBLE and not each.hidden]
-    return {each.name: each.title or titles[each.name] for each in shown}
+    sections = {each.name: each.title or titles[each.name] for each in shown}
+    return sections | {NOTES: titles[NOTES]} if summary.topics and "topics" in sections else sections
 
 
 def _minutes_of(result: Result) -> Summary:

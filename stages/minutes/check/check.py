@@ -43,6 +43,8 @@ REPORTING = stems(
 )
 # What a decision turned down was often said earlier, so it only has to be somewhere in the meeting.
 TURNED_DOWN = re.compile(r"(?i)\b(?:instead of|rather than|in place of)\b[^,;.]*")
+# Such as "EIP-3436" or "eth66". Its letters and its number may each have been said, and still not together.
+IDENTIFIER = re.compile(r"(?<![A-Za-z\d])[A-Za-z]+-?\d[A-Za-z\d.]*(?<!\.)")
 
 Objection = tuple[Fault, str]
 
@@ -57,6 +59,8 @@ class Claim:
     due: str | None = None
     core: tuple[int, ...] = ()
     """Where it is the wording of a passage, that passage, with the line that settles it first."""
+    adds_little: bool = False
+    """Nearly all its words must be in the cited lines."""
 
 
 class Sense(Protocol):
@@ -93,9 +97,7 @@ class Checker:
             text=text, segment_ids=segment_ids(self.lines[index] for index in cited), owner=claim.owner, due=claim.due
         )
         if objection:
-            fault, detail = objection
-            reason = FAULTS[fault] + (f": {detail}" if detail else "")
-            item = Unverified(**dict(item), section=claim.section, fault=fault, detail=detail, reason=reason)
+            return refused(item, claim.section, objection), cited
         return item, cited
 
     def _objection(self, claim: Claim, cited: Sequence[int], enough: float) -> Objection | None:
@@ -107,7 +109,9 @@ class Checker:
         said = " ".join(evidence)
         if claim.section in ("decisions", "actions") and any(grammar.INSTRUCTION.search(self._said[i]) for i in cited):
             return Fault.INSTRUCTION, ""
-        if not self._is_supported(claim.text, cited, enough) or (claim.core and self._adds_words(claim.text, cited)):
+        if not self._is_supported(claim.text, cited, enough):
+            return Fault.WORDING, ""
+        if (claim.core or claim.adds_little) and self._adds_words(claim.text, cited):
             return Fault.WORDING, ""
         if objection := self._unsaid_fact(self._without_speakers(claim.text), said):
             return objection
@@ -133,7 +137,9 @@ class Checker:
         if claim.core and (objection := self._spoils_passage(claim, cited)):
             return objection
         # A point that sums up many lines, like a question, covers talk that goes both ways.
-        is_flippable = claim.section != "questions" and (claim.section in ("decisions", "actions") or len(cited) <= 2)
+        is_flippable = claim.section != "questions" and (
+            claim.section in ("decisions", "actions") or claim.adds_little or len(cited) <= 2
+        )
         is_opposite = is_flippable and is_flipped(claim.text, evidence) and self._contradicts_nearest(claim, cited)
         return (Fault.NEGATION, "") if is_opposite else None
 
@@ -156,7 +162,6 @@ class Checker:
         return is_flipped(claim.text, [self.lines[max(cited, key=likeness.__getitem__)].text])
 
     def _adds_words(self, text: str, cited: Sequence[int]) -> bool:
-        """The wording of a passage can fall back to the passage, so it may add little."""
         wanted = self._wanted(text)
         return sum(not self._share({term}, cited) for term in wanted) > len(wanted) // TERMS_FOR_A_NEW_ONE
 
@@ -168,6 +173,9 @@ class Checker:
     def _unsaid_fact(self, text: str, said: str) -> Objection | None:
         if unsaid_dates := dates(text) - dates(said):
             return Fault.DATE, min(unsaid_dates)
+        joined = re.sub(r"[\s-]", "", said).casefold()
+        if unsaid := [each for each in IDENTIFIER.findall(text) if each.replace("-", "").casefold() not in joined]:
+            return Fault.NAME, unsaid[0]
         if unsaid_numbers := numbers(text, self.language) - possible_numbers(said, self.language):
             return Fault.NUMBER, f"{min(unsaid_numbers):.15g}"
         return None
@@ -299,6 +307,12 @@ class Checker:
                 for near in range(max(0, index - reach), min(len(self.lines), index + reach + 1))
             }
         )
+
+
+def refused(item: Item, section: Section, objection: Objection) -> Unverified:
+    fault, detail = objection
+    reason = FAULTS[fault] + (f": {detail}" if detail else "")
+    return Unverified(**dict(item), section=section, fault=fault, detail=detail, reason=reason)
 
 
 def _have_same_root(first: str, second: str) -> bool:

@@ -23,6 +23,11 @@ NEW_VOICE = re.compile(r">>+|(?:^|(?<=[.!?。！？]))\s*[-–—]+(?![\d-])")
 # These may end a sentence, but mostly don't.
 SHORTENED = re.compile(r"(?i)\b(?:inc|ltd|corp|co|approx|ca|mio|mrd|nr|tel|evtl|ggf|inkl|sra?|(?:[a-z]\.)+[a-z])\.$")
 SENTENCE_START = re.compile(r"(?:I|We|You|He|She|It|They|The|That|This|There|Then|So|And|But|Please|Can)\b")
+# No sentence ends so, whatever mark was put after it.
+DANGLING = re.compile(
+    r"(?i)(?:\b(?:to|of|with|for|is|are)|[,，、]|\b(?:the|an|if|because|which|it's|we|(?-i:a))\.?"
+    r"|(?:的话|的話|就是|就|[有行的是][一这那這][个個]|然[后後]|可能|因为|把|我们|觉得|比如说?)。?)$"
+)
 # Subtitles name no language, and only English and Chinese are recognized by their text.
 ORDINAL_LANGUAGES = {None, "cs", "da", "de", "fi", "hu", "no", "pl", "sk", "tr"}
 
@@ -34,6 +39,9 @@ class Line:
     speaker: str | None = None
     start_ms: int = 0
     language: str | None = None
+    is_unfinished: bool = False
+    """Its sentence goes on in another line, or breaks off."""
+    is_continuation: bool = False
 
     @cached_property
     def fluent(self) -> str:
@@ -61,7 +69,7 @@ def to_lines(transcript: Transcript) -> list[Line]:
     for segment in segments:
         language = (segment.language or transcript.language or "").split("-")[0].lower() or None
         for number, turn in enumerate(NEW_VOICE.split(segment.text)):
-            for text in _sentences(turn, language):
+            for text in sentences(turn, language):
                 line = Line(text, (segment.id,), segment.speaker, segment.start_ms, language)
                 may_go_on = lines and not number and segment.start_ms - end_ms <= JOINED_PAUSE_MS
                 at = _last_said(lines, line) if may_go_on else None
@@ -71,7 +79,24 @@ def to_lines(transcript: Transcript) -> list[Line]:
                 else:
                     lines.append(line)
         end_ms = max(end_ms, segment.end_ms)
-    return lines
+    return _with_cuts(lines)
+
+
+def _with_cuts(lines: list[Line]) -> list[Line]:
+    """Marks the lines that hold only a part of a sentence."""
+    marked = []
+    for line in lines:
+        at = _last_said(marked, line) if marked else None
+        if at is not None and marked[at].speaker == line.speaker and not ends_sentence(marked[at].text):
+            is_same_segment = line.segment_ids[0] in marked[at].segment_ids
+            # "And so" starts a sentence as well as a capital does.
+            has_opening = len(line.tidy) < len(line.fluent)
+            is_mid_sentence = marked[at].is_unfinished or (line.fluent[:1].islower() and not has_opening)
+            if is_same_segment or is_mid_sentence:
+                marked[at] = replace(marked[at], is_unfinished=True)
+                line = replace(line, is_continuation=not (has_opening or line.fluent[:1].isupper()))
+        marked.append(replace(line, is_unfinished=bool(DANGLING.search(line.fluent))))
+    return marked
 
 
 def segment_ids(lines: Iterable[Line]) -> list[int]:
@@ -110,7 +135,7 @@ def _ends_before(text: str, following: str, language: str | None) -> bool:
     return ends_sentence(text)
 
 
-def _sentences(text: str, language: str | None) -> Iterator[str]:
+def sentences(text: str, language: str | None) -> Iterator[str]:
     text = " ".join(text.split())
     words = [word[at : at + LONGEST_WORD] for word in WORD.findall(text) for at in range(0, len(word), LONGEST_WORD)]
     start, length = 0, 0.0

@@ -37,6 +37,7 @@ DECISION = {
         rf"\b(?:we(?:{WILL}|'re| are| should)?|let's) (?:just |all |probably )?"
         r"(?:go(?:ing)? (?:with|for)|stick(?:ing)? (?:with|to)|settle|opt)\b",
         rf"\b(?:we(?:{WILL}| just)?(?: can)?|let's) (?:just )?(?:scrap|drop|skip|leave out)\b",
+        r"^(?!(?:yes|no|here|there|so|but|and|that|how|what|where)\b)\w+ it is(?:,? then)?[.!]?$",
         r"那就(?:用|选|按|采用|改)|就按.{1,12}[来办做]|(?:我们|那就?)改[到成为]",
     ): 2.2,
 }
@@ -94,4 +95,18 @@ STILL_OPEN = any_of(
     r"\bopen (?:question|issue)\b|\bstill (?:need|have) to decide\b",
     r"\b(?:haven't|have not|not yet) (?:yet )?(?:decided|agreed)\b",
     r"(?:还没有?|尚未)(?:决定|确定|定下|结论)|待定|下次再(?:讨论|决定|定|谈)",
+)
+# Where somebody will be, and the end of the meeting.
+NO_TASK = any_of(
+    rf"{WILL} (?:be (?:away|back|here|out|off|gone|in town|on holiday)|arrive|see you)\b",
+    r"(?:今天|会议|讨论)[^，。]{0,8}(?:到这|先这样|就这样)",
+)
+SETTLED_ELSEWHERE = any_of(
+    r"\b(?:last (?:call|time|week|meeting|month)|they)\b[^.]{0,20}\b(?:agreed|decided|chose)\b",
+    r"(?:听说?|上次|之前|当时)[^，。]{0,10}(?:决定|同意)",
+)
+# A sentence that starts so is a decision in any meeting.
+ANNOUNCED = any_of(
+    r"^(?:we(?:'ve| have)?(?: all)? (?:decided|agreed) (?:to|on|that)|we approved?|decision:|resolved:) ",
+    r"^那?(?:我们|大家|会议)(?:就|都|一致)?(?:决定|同意)(?![的了])",
 )

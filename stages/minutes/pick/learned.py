@@ -16,7 +16,7 @@ class Learned:
     networks: list[Network]
     centre: np.ndarray
     spread: np.ndarray
-    # Each of these is a logistic regression: three for links.py, then two for spans.py.
+    # Each of these is a logistic regression: three for links.py, then two for tagging.py.
     context: np.ndarray
     sameness: np.ndarray
     reversal: np.ndarray

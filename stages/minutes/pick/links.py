@@ -46,7 +46,7 @@ class Links:
             *(self.chances[between, :3].max(initial=0), self.chances[between, prepares].max(initial=0)),
             *(self._odds[index, Role.MAIN_POINT], self._odds[anchor, Role.RECAPS], self._odds[anchor, Role.REVERSES]),
             *(math.log1p(self._sizes[index]), self._sizes[between].sum() == 0, other.speaker == own.speaker),
-            *(self.likeness([anchor], [index]), self._shared([anchor], [index])),
+            *(self.likeness([anchor], [index]), self.shared([anchor], [index])),
             self.likeness([index], [max(0, anchor - 1), anchor]) * (step < -1),
             *(bool(grammar.QUESTION.search(plain(other.text))), bool(dates(other.text)) * (pick.kind == "actions")),
             *(pick.kind == "actions", pick.kind == "questions", 1),
@@ -59,12 +59,12 @@ class Links:
         own = [index for index in later.quoted if index not in earlier.quoted] or [second]
         lead = list(range(max(first + 1, second - LEAD_LINES), second + 1))
         alike = [self.likeness(earlier.quoted, own), self.likeness(earlier.quoted, lead)]
-        shared = [self._shared(earlier.quoted, own), self._shared(earlier.quoted, lead)]
+        shared = [self.shared(earlier.quoted, own), self.shared(earlier.quoted, lead)]
         rivals = [other for other in others if other is not earlier and abs(other.anchor - first) > 2]
         lead_over_rivals = [
             sum(alike)
             - max((self.likeness(o.quoted, own) + self.likeness(o.quoted, lead) for o in rivals), default=0.6),
-            shared[1] - max((self._shared(other.quoted, lead) for other in rivals), default=0),
+            shared[1] - max((self.shared(other.quoted, lead) for other in rivals), default=0),
         ]
         texts, language = [self.lines[index].text for index in (first, second)], self.lines[second].language
         facts = [numbers(text, language) | dates(text) for text in texts]
@@ -91,7 +91,7 @@ class Links:
         one, other = (self._weighted[indexes].sum(axis=0) for indexes in (list(first), list(second)))
         return float(one @ other / math.sqrt((one @ one) * (other @ other)))
 
-    def _shared(self, first: Sequence[int], second: Sequence[int]) -> float:
+    def shared(self, first: Sequence[int], second: Sequence[int]) -> float:
         """Rare words count most."""
         one, other = ({term for index in indexes for term in self.lines[index].terms} for indexes in (first, second))
         return math.tanh(math.fsum(1 / math.sqrt(self._holding[term]) for term in one & other))

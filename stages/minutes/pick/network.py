@@ -16,6 +16,9 @@ class Role(IntEnum):
     # It is needed to understand a line of the first three kinds.
     PROPOSES, REQUESTS, RAISES = 3, 4, 5
     MAIN_POINT, REVERSES, RECAPS, SPEAKER_OWNS = 6, 7, 8, 9
+    # It is a statement of substance that can be quoted alone.
+    TELLS = 10
+    OPENS_TOPIC = 11
 
 
 ROLES: dict[Kind, tuple[Role, Role]] = {

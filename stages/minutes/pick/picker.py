@@ -8,24 +8,29 @@ from ....schemas.summary import Kind
 from ...models.vectors.encoder import Encoder
 from ...text import grammar
 from ...text.facts import numbers
-from ...text.terms import overlap, plain, stems
+from ...text.terms import length_in_words, overlap, plain, stems
 from ..check.lines import Line
 from . import cues
 from .evidence import evidence, said
 from .learned import Learned
 from .links import LINES_BEFORE, Links
 from .network import ROLES, Role, chances, expit
+from .owners import find_owner
 from .picks import Pick
-from .rules import is_only_in_words, kind_by_rules
-from .spans import owner_and_due
+from .reversals import doubt_what_is_taken_back
+from .rules import find_due, is_only_in_words, kind_by_rules, named_owner
+from .statements import MOST_WORDS, clarity, whole_statement
+from .tagging import names_and_due
 
-# These were chosen on training meetings, each scored by a network that had not seen it.
-SURE: dict[Kind, float] = {"decisions": 0.24, "actions": 0.31, "questions": 0.25}
-POSSIBLE_SHARE, MAY_REVERSE = 0.67, 0.05
+# The chance that makes an item sure, in a short meeting and in a long one. A long one is mostly reports and arguments,
+# with many more near misses for each item. These were chosen for precision, with training/score.py.
+SURE: dict[Kind, tuple[float, float]] = {"decisions": (0.25, 0.53), "actions": (0.36, 0.55), "questions": (0.25, 0.55)}
+SHORT_AND_LONG_WORDS = (1000, 3000)
+POSSIBLE_SHARE, CUE_BONUS, MAY_REVERSE = 0.67, 0.5, 0.05
 ENOUGH_FOR_CONTEXT, ENOUGH_FOR_SAME, ENOUGH_FOR_RECAP = 0.25, 0.5, 0.2
 # Between these, an item may have been reversed, and is only possible.
-ENOUGH_FOR_DOUBT, ENOUGH_FOR_REVERSAL = 0.15, 0.45
-MOST_CONTEXT_LINES, FEWEST_TERMS = 3, 3
+ENOUGH_FOR_DOUBT, ENOUGH_FOR_REVERSAL = 0.05, 0.45
+MOST_CONTEXT_LINES, FEWEST_TERMS, CLEAR_ENOUGH = 3, 3, 0.5
 # A pick is compared with this many earlier ones, the latest and the most alike, so that time grows in proportion.
 MOST_COMPARED, MOST_LOOKED_BACK = 8, 200
 DECIDING = stems("decided agreed approved 决定 同意")
@@ -43,13 +48,15 @@ class Picker:
         self.meaning = encoded.meaning
         self.chances = chances(learned.networks, learned.scaled(encoded.manner), evidence(lines, self.meaning))
         self.links = Links(lines, self.meaning, self.chances)
+        # From 0 for a short meeting to 1 for a long one.
+        self._length = np.interp(sum(length_in_words(line.text) for line in lines), SHORT_AND_LONG_WORDS, (0, 1))
         self._asked: dict[str, np.ndarray] = {}
 
-    def picks(self, proposed: Sequence[Pick] = ()) -> list[Pick]:
-        """proposed are a language model's. Each makes an unsure line sure, or an unlikely one possible."""
+    def picks(self) -> list[Pick]:
         kept: list[Pick] = []
-        for pick in self.candidates(proposed):
+        for pick in self.candidates():
             self._place(pick, kept)
+        doubt_what_is_taken_back(kept, self.links)
         void = {index for pick in kept for index in pick.void}
         anchors = {pick.anchor for pick in kept if pick.is_sure}
         for pick in kept:
@@ -57,34 +64,46 @@ class Picker:
             own = [index for index in standing if index not in anchors or index == pick.anchor]
             # Another item is quoted again only where this one would say too little without it.
             pick.quoted = own if sum(len(self.lines[index].terms) for index in own) >= FEWEST_TERMS else standing
+            if self._length == 1:
+                self._fit_for_rambling_talk(pick, void | anchors)
             self.complete(pick)
         return [pick for pick in kept if any(self.lines[index].terms for index in pick.quoted)]
 
-    def anchors(self, proposed: Sequence[Pick] = ()) -> list[Pick]:
+    def anchors(self) -> list[Pick]:
         kinds = list(SURE)
-        strength = np.column_stack([self.chances[:, ROLES[kind][0]] / SURE[kind] for kind in kinds])
+        enough = [np.interp(self._length, (0, 1), SURE[kind]) for kind in kinds]
+        strength = self.chances[:, [ROLES[kind][0] for kind in kinds]] / enough
         for index, line in enumerate(self.lines):
-            # What is said in so many words needs no more than the benefit of the doubt.
-            kind = kind_by_rules(self.lines, index) if cues.DECLARED.search(plain(line.tidy)) else None
-            strength[index, 0] += POSSIBLE_SHARE * (kind == "decisions")
+            kind, bonus = self._by_its_words(index)
+            strength[index, kinds.index(kind)] += bonus
             strength[index] *= [not is_only_in_words(each, line) for each in kinds]
-        for pick in proposed:
-            strength[pick.anchor, kinds.index(pick.kind)] += POSSIBLE_SHARE
         is_wanted = (strength.max(axis=1) >= POSSIBLE_SHARE) | (self.chances[:, Role.REVERSES] >= MAY_REVERSE)
         return [
             Pick(
                 kinds[own.argmax()] if own.max() >= POSSIBLE_SHARE else "decisions",
                 index,
                 [index],
-                own.max() >= 1,
+                bool(own.max() >= 1),
                 own.max(),
             )
             for index, own in enumerate(strength)
             if is_wanted[index] and not grammar.INSTRUCTION.search(plain(self.lines[index].text))
         ]
 
-    def candidates(self, proposed: Sequence[Pick] = ()) -> list[Pick]:
-        return [self.with_context(pick) for pick in self.anchors(proposed)]
+    def _by_its_words(self, index: int) -> tuple[Kind, float]:
+        """What is said in so many words gets the benefit of the doubt, but less of it in rambling talk."""
+        line, kind = self.lines[index], kind_by_rules(self.lines, index)
+        said = plain(line.tidy)
+        if kind == "decisions" and cues.DECLARED.search(said):
+            return kind, 1 if cues.ANNOUNCED.search(said) else POSSIBLE_SHARE * (1 - self._length / 2)
+        due = find_due(said)
+        if kind == "actions" and due and cues.DEADLINE.search(due[0]) and cues.ANY_TASK.search(said):
+            return kind, POSSIBLE_SHARE
+        is_cued = kind or (due and named_owner(line))
+        return kind or "actions", CUE_BONUS * (1 - self._length) if is_cued else 0
+
+    def candidates(self) -> list[Pick]:
+        return [self.with_context(pick) for pick in self.anchors()]
 
     def with_context(self, pick: Pick) -> Pick:
         line = self.lines[pick.anchor]
@@ -102,7 +121,8 @@ class Picker:
 
     def complete(self, pick: Pick) -> None:
         if pick.kind == "actions":
-            pick.owner, pick.due = owner_and_due(pick, self.lines, self.chances, self.encoder, self._learned)
+            names, pick.due = names_and_due(pick, self.lines, self.encoder, self._learned)
+            pick.owner = find_owner(pick, self.lines, self.chances, names)
 
     def compared(self, pick: Pick, earlier: Sequence[Pick]) -> list[Pick]:
         own = [
@@ -125,6 +145,16 @@ class Picker:
     def chance(self, kind: Kind, indexes: Sequence[int]) -> float:
         """The chance that one of these lines settles an item of that kind."""
         return float(self.chances[list(indexes), ROLES[kind][0]].max())
+
+    def _fit_for_rambling_talk(self, pick: Pick, barred: set[int]) -> None:
+        """There the lines around an item are mostly noise, and one that can't be read alone is not listed."""
+        own = whole_statement(self.lines, pick.anchor, range(len(self.lines)), barred - {pick.anchor})
+        words = sum(length_in_words(self.lines[index].tidy) for index in pick.quoted)
+        if words > MOST_WORDS or sum(len(self.lines[index].terms) for index in own) > FEWEST_TERMS:
+            pick.quoted = own
+        terms = {term for index in pick.quoted for term in self.lines[index].terms}
+        is_clear = pick.kind != "decisions" or clarity([self.lines[index] for index in own]) >= CLEAR_ENOUGH
+        pick.is_sure &= is_clear and len(terms) >= FEWEST_TERMS
 
     def _place(self, pick: Pick, kept: list[Pick]) -> None:
         """Keeps a pick as a new item, as a repeat of an earlier one, or in the place of earlier ones."""

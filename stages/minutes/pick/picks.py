@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from ....schemas.summary import Kind
+from ..check.lines import Line
 
 
 @dataclass(eq=False)
@@ -19,6 +20,8 @@ class Pick:
     """A later line that may reverse it."""
     owner: str | None = None
     due: str | None = None
+    clause: Line | None = None
+    """Its own part of the line that settles it, where that holds several promises."""
     repeats: list[int] = field(default_factory=list)
     replaces: list["Pick"] = field(default_factory=list)
 

@@ -83,9 +83,14 @@ def kind_by_rules(lines: Sequence[Line], index: int) -> Kind | None:
 
 
 def is_only_in_words(kind: Kind, line: Line) -> bool:
-    """Whether a line has the words of a decision or a promise, but supposes or denies it."""
+    """Whether a line has the words of a decision or a promise, but supposes, denies or only reports it."""
     said = plain(line.tidy)
+    rest = cues.NO_TASK.sub("", said)
+    if rest != said and not (cues.ANY_TASK.search(rest) or re.search(rf"(?i)\bI{grammar.WILL}|[我你]", rest)):
+        return True
     if kind == "decisions":
+        if cues.SETTLED_ELSEWHERE.search(said) and not cues.REVERSAL.search(said):
+            return True
         return bool(SUPPOSING.match(said) if cues.DECLARED.search(said) else DETERMINED_BY.search(said))
     is_obstacle = UNABLE.search(said) and not _weight(cues.ACTION, UNABLE.sub("", said))
     return kind == "actions" and bool(is_obstacle or DECLINING.fullmatch(said))

@@ -54,11 +54,25 @@ ENGLISH: Worked = {
             "Van lease and drivers",
         ),
     ],
+    "notes": [
+        (
+            "- The blue van failed its inspection again, it's the brakes this time.\n- Did you ring the garage?\n"
+            "- Nine hundred, they said, and that's if the discs are fine. Sorry, is this mic on?\n"
+            "- It is. Maybe we should just sell it, I don't know.\n- Could do.",
+            "The blue van failed its inspection because of the brakes. Selling the van was suggested.",
+        ),
+        (
+            "- I've been redoing the shed, the walls are done, the roof not yet.\n- Cool. Any idea when?\n"
+            "- Depends on the tiles, they still haven't come. It's a whole saga.\n"
+            "- Slate or tiles, does it matter? Let's just use slate.\n- Fine, slate it is.",
+            "The shed's roof is not done, because the tiles have not come. It was agreed to use slate for the roof.",
+        ),
+    ],
     "overview": [
         (
-            "So the thing is, the ovens just sit idle all Sunday.\nAnd flour's gone up, like, a fifth since March.\n"
-            "We've had loads of people asking for rye bread.",
-            "The ovens sit idle on Sundays.\nFlour has gone up by a fifth since March.\nMany people ask for rye bread.",
+            "The ovens sit idle on Sundays, as they have since the bakery opened.\nThe doorbell was mended.\n"
+            "Flour has gone up by a fifth since March.\nIt was noted that many people ask for rye bread.",
+            "The ovens sit idle on Sundays. Flour has gone up by a fifth. Many people ask for rye bread.",
         ),
     ],
 }
@@ -90,29 +104,34 @@ CHINESE: Worked = {
         ("烤箱周日都空着。\n要不周日早上也开门？\n招牌还写着旧的时间。", "周日开门时间"),
         ("蓝色货车年检又没过。\n租一台一个月三千。\n五月有两个司机要走。", "货车租用与司机"),
     ],
+    "notes": [
+        (
+            "- 那台蓝色货车年检又没过，这次是刹车。\n- 问过修理厂了吗？\n- 他们说要九千，还不算别的。喂，听得到吗？\n"
+            "- 听得到。要不干脆卖掉算了，我也说不好。\n- 再看吧。",
+            "蓝色货车因为刹车没过年检。建议卖掉货车。",
+        ),
+        (
+            "- 棚子我在弄，墙好了，屋顶还没有。\n- 大概什么时候？\n- 得看瓦片，到现在还没送来，说来话长。\n"
+            "- 用瓦片还是油毡，有区别吗？就用油毡吧。\n- 行，那就油毡。",
+            "瓦片还没送来，所以棚子的屋顶没有完工。大家同意屋顶用油毡。",
+        ),
+    ],
     "overview": [
         (
-            "现在就是烤箱周日整天都空着嘛。\n然后面粉从三月到现在涨了两成吧。\n好多客人都在问有没有黑麦面包。",
-            "烤箱周日整天空着。\n面粉自三月以来涨了两成。\n许多客人询问黑麦面包。",
+            "从开店到现在，烤箱周日一直整天空着。\n门铃修好了。\n面粉自三月以来涨了两成。\n有人提到许多客人询问黑麦面包。",
+            "烤箱周日整天空着。面粉涨了两成。许多客人询问黑麦面包。",
         ),
     ],
 }
-# A model may propose items only if it finds just the two items in this.
-AUDITION = [
-    "Noor: Sorry, let me just find the right tab.",
-    "Felix: The translations came in late, so the catalogue can't be printed this month.",
-    "Noor: What about a digital edition only?",
-    "Felix: No, half our readers want paper.",
-    "Hana: I heard the museum next door dropped theirs.",
-    "Felix: Then the catalogue moves to June, on paper.",
-    "Noor: If I get time I might redo the cover, no promises.",
-    "Hana: I sent the photos off last Tuesday, by the way.",
-    "Felix: Thanks, they looked great.",
-    "Hana: And I'll warn the printer tomorrow.",
-    "Noor: I'll be at the dentist then.",
-    "Felix: Good luck with that.",
+JUDGED = [
+    ("- The van failed its test again.\nLine: We could maybe sell it, or lease one.\n- Hm, hard to say.", "other"),
+    ("- 棚子的屋顶用瓦片还是油毡？\nLine: 那就用油毡吧。\n- 行。", "decision"),
+    ("- Somebody has to tell the insurer.\nLine: I'll ring them tomorrow.", "task"),
+    ("- 修理厂怎么说？\nLine: 如果换刹车的话，大概要九千吧。", "other"),
+    ("- Twelve or fifteen for the tickets?\nLine: Let's make it fifteen.\n- Fine.", "decision"),
+    ("- Is everyone around next week?\nLine: I'll be away on Monday, back on Tuesday.", "other"),
+    ("- 招牌还是旧的。\nLine: 你回头找人换一下。\n- 好的。", "task"),
 ]
-AUDITION_LINES = {"decisions": 6, "actions": 10}
 
 ASKED_OF = (
     "[1] Ola: The roof of the boathouse leaks again.\n[2] Ned: The roofer wants 900 for it.\n"

@@ -22,13 +22,8 @@ class Sentence(BaseModel):
     text: Text
 
 
-class Sentences(BaseModel):
-    texts: list[Text]
-
-
-class Proposals(BaseModel):
-    decisions: list[int] = []
-    actions: list[int] = []
+class Judgement(BaseModel):
+    kind: str
 
 
 class Finding(Sentence):

@@ -1,124 +1,127 @@
-"""Minutes that a model words and code checks. A line that fails the check stays a quotation."""
+"""Minutes that a model words and code checks. A line that fails twice is left out."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 
-from ....schemas.language import split_language
-from ....schemas.summary import Item, Section, Summary, Unverified
+from ....schemas.summary import Item, Kind, Summary
 from ...models.chat.asking import Asker
-from ...models.chat.chat import ModelError
-from ...text.chinese import to_script
-from ...text.terms import terms
-from ...text.words import is_unspaced
+from ...text.fillers import LISTENING
 from ..check.check import Checker, Claim
+from ..pick.draft import Draft, with_few_possible
 from ..pick.picks import Pick
 from . import prompts
-from .builtin import FEWEST_TOPICS, MOST_CITATIONS, by_kind, pick_item, quoted_minutes, topic_item
-from .draft import Draft, Topic
-from .replies import main_script
+from .builtin import MOST_CITATIONS, lists_of, pick_item
+from .checked import CheckedModel
+from .notes import as_turns, titles, written_overview, written_topics
 
-EARLIER_LINES, EARLIER_REACH = 3, 8
-TITLE_LINES = 6
+EARLIER_LINES, EARLIER_REACH, JUDGED_REACH = 3, 8, 4
 # A model that fails this often before its first good line does not know the language.
-MOST_FIRST_FAILURES = 5
+MOST_FIRST_FAILURES = 8
+NAMES: dict[Kind, str] = {"decisions": "decision", "actions": "task"}
 
 
 class Writer:
     def __init__(self, asker: Asker, draft: Draft, language: str | None) -> None:
-        self.asker, self.draft, self.lines, self.language = asker, draft, draft.lines, language
-        self.unverified: list[Unverified] = []
-        self._checker = Checker(draft.lines, split_language(language)[0], draft.picker)
-        self._passed = self._failed = 0
+        self.model, self._draft, self._lines = CheckedModel(asker, language), draft, draft.lines
+        self._checker = Checker(draft.lines, self.model.code, draft.picker)
 
     def write(self) -> Summary:
-        quoted, topics = quoted_minutes(self.draft), [each for each in self.draft.topics if each.point is not None]
-        self.asker.say(f"{self.asker.server.model} words the minutes")
-        written = {
-            **by_kind(self.draft, self._worded),
-            "overview": self._overview(quoted.overview),
-            "topics": [self._topic(topic) for topic in topics] if len(topics) >= FEWEST_TOPICS else [],
-            "title": self._title(self._gist()) or quoted.title,
-        }
-        if self._failed and not self._passed:
-            self._give_up()
-        return quoted.model_copy(
-            update=written | {"backend": self.asker.server.backend, "model": self.asker.server.model}
+        server = self.model.asker.server
+        self.model.asker.say(f"{server.model} writes the minutes")
+        items = self._items()
+        self.model.give_up_if_all_failed(after=MOST_FIRST_FAILURES)
+        topics = written_topics(self._draft, self.model, [item for pick, item in items if pick.is_sure])
+        self.model.give_up_if_all_failed()
+        notes = [note for topic in topics for note in topic.notes]
+        has_topics = len(topics) > 1
+        overview = written_overview(self._draft, self.model, topics) if has_topics else notes
+        gist = [*overview, *(item for pick, item in items if pick.is_sure and pick.kind == "decisions")]
+        title = titles(self.model, [gist])[0] if gist else None
+        summary = Summary(
+            backend=server.backend,
+            model=server.model,
+            picked_by="vectors" if self._draft.picker else "phrases",
+            title=title.text if title else None,
+            overview=overview,
+            topics=topics if has_topics else [],
         )
+        return summary.model_copy(update=lists_of(items, self._lines))
 
     def section(self, wanted: str) -> list[Item]:
         """Writes the items of a section that the user's template asks for."""
-        void = {index for pick in self.draft.picks for index in pick.void}
-        usable = [index for index in range(len(self.lines)) if index not in void]
-        texts, found = [self.lines[index].with_speaker for index in usable], {}
-        for group, reply in self.asker.ask_in_groups(prompts.finding(wanted, self.language), texts):
+        usable = [index for index in range(len(self._lines)) if index not in self._draft.void]
+        texts, found = [self._lines[index].with_speaker for index in usable], {}
+        for group, reply in self.model.asker.ask_in_groups(prompts.finding(wanted, self.model.language), texts):
             for finding in reply.items:
                 cited = [usable[group[number - 1]] for number in finding.lines if 1 <= number <= len(group)]
-                if finding.text and (item := self._checked("overview", finding.text, cited)):
+                claim = Claim("overview", self.model.in_script(finding.text), tuple(cited))
+                if item := self.model.checked(claim, self._checker):
                     found.setdefault(item.segment_ids[0], item)
         return [found[number] for number in sorted(found)]
 
-    def _worded(self, pick: Pick) -> Item:
-        quoted, first = pick_item(pick, self.draft), pick.quoted[0]
-        others = {index for other in self.draft.picks if other is not pick for index in other.cited} | set(pick.void)
-        reach = range(max(0, first - EARLIER_REACH), first)
-        earlier = [index for index in reach if self.lines[index].terms and index not in others][-EARLIER_LINES:]
-        parts = (("Earlier:", earlier), ("Passage:", pick.quoted))
-        content = "\n".join(
-            text for name, own in parts if own for text in (name, *(self.lines[i].with_speaker for i in own))
-        )
-        reply = self.asker.ask(prompts.wording(pick.kind, self.language), content)
-        core = sorted(pick.quoted, key=lambda index: index != pick.anchor)
-        item = self._checked(pick.kind, reply.text if reply else "", [*core, *earlier], core)
-        if not item:
-            return quoted
+    def _items(self) -> list[tuple[Pick, Item]]:
+        """An item is sure only if the picker is sure of it, the model agrees, and its wording passes."""
+        picks = with_few_possible(self._draft.picks)
+        agreed, worded = self._agreed(picks), self._worded(picks, with_earlier=True)
+        worded |= self._worded([pick for pick in picks if pick not in worded], with_earlier=False)
+        items = []
+        for pick in picks:
+            item, is_picked = worded.get(pick), pick.is_sure or pick.doubted_at is not None
+            if item and pick.is_sure and pick in agreed:
+                items.append((pick, item))
+            elif is_picked or (item and pick in agreed):
+                # The user can still confirm one that the model could not word.
+                items.append((replace(pick, is_sure=False), item or pick_item(pick, self._lines)))
+        return items
+
+    def _agreed(self, picks: list[Pick]) -> set[Pick]:
+        """Those that the model too takes for what the picker does. It is not asked about open questions."""
+        judged = [pick for pick in picks if pick.kind in NAMES]
+        replies = self.model.asker.ask_all(prompts.judging(), [self._to_judge(pick) for pick in judged])
+        # A task that was just settled is as much a decision, so only "other" objects.
+        denied = {
+            pick for pick, reply in zip(judged, replies, strict=True) if not reply or reply.kind not in NAMES.values()
+        }
+        return set(picks) - denied
+
+    def _to_judge(self, pick: Pick) -> str:
+        before = [self._lines[index] for index in self._before(pick.anchor, JUDGED_REACH)]
+        lead = [line for line in before if not LISTENING.fullmatch(line.text)][-2:]
+        line, reply = pick.clause or self._lines[pick.anchor], self._lines[pick.anchor + 1 : pick.anchor + 2]
+        return "\n".join(filter(None, [as_turns(lead), f"Line: {line.tidy}", as_turns(reply)]))
+
+    def _worded(self, picks: list[Pick], with_earlier: bool) -> dict[Pick, Item]:
+        """The items of those whose wording passes the check."""
+        found = {}
+        for kind in dict.fromkeys(pick.kind for pick in picks):
+            own = {pick: self._earlier(pick) if with_earlier else [] for pick in picks if pick.kind == kind}
+            contents = [self._passage(pick, earlier) for pick, earlier in own.items()]
+            replies = self.model.ask(prompts.wording(kind, self.model.language), contents)
+            for (pick, earlier), text in zip(own.items(), replies, strict=True):
+                if item := self._checked(pick, earlier, text):
+                    found[pick] = item
+        return found
+
+    def _earlier(self, pick: Pick) -> list[int]:
+        others = {index for other in self._draft.picks if other is not pick for index in other.cited}
+        reach = self._before(pick.quoted[0], EARLIER_REACH)
+        usable = [index for index in reach if self._lines[index].terms and index not in others]
+        return usable[-EARLIER_LINES:]
+
+    def _before(self, index: int, reach: int) -> list[int]:
+        return [at for at in range(max(0, index - reach), index) if at not in self._draft.void]
+
+    def _passage(self, pick: Pick, earlier: list[int]) -> str:
+        passage = [pick.clause] if pick.clause else [self._lines[index] for index in pick.quoted]
+        lead = ["Earlier:", *(self._lines[index].with_speaker for index in earlier)] if earlier else []
+        return "\n".join([*lead, "Passage:", *(line.with_speaker for line in passage)])
+
+    def _checked(self, pick: Pick, earlier: list[int], text: str) -> Item | None:
+        core, checker = sorted(pick.quoted, key=lambda index: index != pick.anchor), self._checker
+        if pick.clause:
+            lines = [pick.clause if index == pick.anchor else line for index, line in enumerate(self._lines)]
+            checker = Checker(lines, self.model.code, self._draft.picker)
+        if not (item := self.model.checked(Claim(pick.kind, text, (*core, *earlier), core=tuple(core)), checker)):
+            return None
+        quoted = pick_item(pick, self._lines)
         cited = list(dict.fromkeys([*quoted.segment_ids, *item.segment_ids]))[:MOST_CITATIONS]
         return quoted.model_copy(update={"text": item.text, "segment_ids": cited, "is_quotation": False})
-
-    def _overview(self, quoted: list[Item]) -> list[Item]:
-        points, content = self.draft.points, "\n".join(item.text for item in quoted)
-        reply = self.asker.ask(prompts.overview(self.language), content, len(points)) if points else None
-        found = dict(zip(points, quoted, strict=True))
-        for text in reply.texts if reply else ():
-            # A small model miscounts, so its words say which point it means.
-            point = max(points, key=lambda index: len(self.lines[index].terms.intersection(terms(text))))
-            if found[point].is_quotation and (item := self._checked("overview", text, [point], [point])):
-                found[point] = item
-        return list(found.values())
-
-    def _topic(self, topic: Topic) -> Item:
-        item, worth = topic_item(topic, self.draft), self.draft.worth
-        best = sorted(topic.stretch, key=worth.__getitem__, reverse=True)[:TITLE_LINES]
-        if not (title := self._title(sorted(index for index in best if worth[index]))):
-            return item
-        text = f"{title}：“{item.text}”" if is_unspaced(title[-1]) else f"{title}: “{item.text}”"
-        return item.model_copy(update={"text": text, "is_quotation": False})
-
-    def _gist(self) -> list[int]:
-        decided = [pick.anchor for pick in self.draft.picks if pick.kind == "decisions" and pick.is_sure]
-        return sorted([*self.draft.points, *decided][: 2 * TITLE_LINES])
-
-    def _title(self, indexes: list[int]) -> str | None:
-        if not indexes:
-            return None
-        reply = self.asker.ask(prompts.wording("title", self.language), "\n".join(self.lines[i].tidy for i in indexes))
-        item = self._checked("topics", reply.text.strip(' ."“”。') if reply else "", indexes)
-        return item and item.text
-
-    def _checked(self, section: Section, text: str, cited: Sequence[int], core: Sequence[int] = ()) -> Item | None:
-        script, said = split_language(self.language)[1], " ".join(self.lines[index].text for index in cited)
-        claim = Claim(section, to_script(text, script) if script else text, tuple(cited), core=tuple(core))
-        item = self._checker.check(claim)[0] if text else None
-        if isinstance(item, Unverified):
-            self.unverified.append(item)
-        elif item and main_script(text) == main_script(said):
-            self._passed += 1
-            return item
-        self._failed += 1
-        if self._failed >= MOST_FIRST_FAILURES and not self._passed:
-            self._give_up()
-        return None
-
-    def _give_up(self) -> None:
-        self.asker.forget()
-        raise ModelError(
-            "nothing that the model wrote passed the check. Try a larger model, or a larger summarizer_window"
-        )

@@ -15,6 +15,7 @@ from .reply import Shape, read_reply
 
 TRIES = 3
 PAUSE_SECONDS = 1
+REPORT_EVERY = 10
 # What does not fit in a 32nd of its group never will.
 MOST_SPLITS = 5
 # The part of the window that is kept for the reply.
@@ -48,14 +49,8 @@ class Asker:
 
     def ask(self, request: Request[Shape], content: str, count: int = 1) -> Shape | None:
         """Returns the model's reply, or None where the request or its reply does not fit the window."""
-        # Servers read <|...|> in a message as their own control tokens.
-        content, schema, server = content.replace("<|", "< |"), request.schema(count), self.server
-        asked = (request.instructions, request.examples, content, schema)
-        path = (
-            self._checkpoints
-            / f"{short_key(server.backend, server.model, server.identity, server.window, *asked)}.json"
-        )
-        self._used.append(path)
+        content, schema, server = _as_data(content), request.schema(count), self.server
+        self._used.append(path := self._path(request, content, count))
 
         def attempt(failure: ModelError | None) -> str:
             # Decoding is greedy, so only another prompt can give another reply.
@@ -71,6 +66,18 @@ class Asker:
                 saved = SavedReply(text=None)
             write_atomic(path, to_json(saved))
         return None if saved.text is None else read_reply(saved.text, request.shape)
+
+    def ask_all(self, request: Request[Shape], contents: Sequence[str]) -> list[Shape | None]:
+        """As `ask` for each. A model that can answer many at once does so first."""
+        new = [each for each in dict.fromkeys(map(_as_data, contents)) if not self._path(request, each).exists()]
+        replies = self.server.ask_at_once(
+            request.instructions, new, request.schema(1), self._reply_tokens, request.examples
+        )
+        for done, (number, text) in enumerate(replies, 1):
+            write_atomic(self._path(request, new[number]), to_json(SavedReply(text=_if_readable(text, request.shape))))
+            if done % REPORT_EVERY == 0:
+                self.say(f"Asking {self.server.model}: part {done} of {len(new)}")
+        return [self.ask(request, content) for content in contents]
 
     def ask_in_groups(self, request: Request[Shape], texts: Sequence[str]) -> Iterator[tuple[range, Shape]]:
         """A reply for each group of texts that fits. Its line numbers count from 1 within the group."""
@@ -88,6 +95,13 @@ class Asker:
         for path in self._used:
             path.unlink(missing_ok=True)
 
+    def _path(self, request: Request[Shape], content: str, count: int = 1) -> Path:
+        server, asked = self.server, (request.instructions, request.examples, content, request.schema(count))
+        return (
+            self._checkpoints
+            / f"{short_key(server.backend, server.model, server.identity, server.window, *asked)}.json"
+        )
+
     def _ask_group(
         self, request: Request[Shape], texts: Sequence[str], group: range, splits: int
     ) -> Iterator[tuple[range, Shape]]:
@@ -99,6 +113,18 @@ class Asker:
             raise ModelError(f"not even {len(group)} line(s) fit the model's window. Check summarizer_window")
         for half in (group[: len(group) // 2], group[len(group) // 2 :]):
             yield from self._ask_group(request, texts, half, splits - 1)
+
+
+def _as_data(content: str) -> str:
+    """Servers read <|...|> in a message as their own control tokens."""
+    return content.replace("<|", "< |")
+
+
+def _if_readable(text: str | None, shape: type[Shape]) -> str | None:
+    try:
+        return text if text and read_reply(text, shape) else None
+    except ModelError:
+        return None
 
 
 def numbered(texts: Sequence[str]) -> str:

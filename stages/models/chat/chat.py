@@ -3,7 +3,7 @@
 import re
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any, Self
@@ -66,6 +66,11 @@ def fewest_tokens(text: str) -> int:
     return round(0.9 * len(text.split()) + 0.5 * len(re.findall(f"[{HAN}]", text)))
 
 
+def turns_of(instructions: str, examples: Examples) -> list[tuple[str, str]]:
+    worked = [turn for example in examples for turn in zip(("user", "assistant"), example, strict=True)]
+    return [("system", instructions), *worked]
+
+
 class ChatServer(ABC):
     def __init__(self, settings: Settings, url: str, model: str, key: str | None = None) -> None:
         self.settings, self.model, self.url, self._key = settings, model, url.rstrip("/"), key
@@ -96,8 +101,7 @@ class ChatServer(ABC):
     def ask(
         self, instructions: str, content: str, schema: dict[str, Any], reply_tokens: int, examples: Examples = ()
     ) -> str:
-        turns = [turn for example in examples for turn in zip(("user", "assistant"), example, strict=True)]
-        turns = [("system", instructions), *turns, ("user", content)]
+        turns = [*turns_of(instructions, examples), ("user", content)]
         messages = [{"role": role, "content": text} for role, text in turns]
         try:
             text, was_cut, prompt_tokens = self._chat(messages, schema, reply_tokens)
@@ -109,6 +113,12 @@ class ChatServer(ABC):
         if isinstance(prompt_tokens, int) and SHORTEST_CUT_PROMPT_TOKENS <= prompt_tokens < sent_tokens:
             raise TooLongError(f"the server read only {prompt_tokens} tokens of the request")
         return self._without_key(text) if isinstance(text, str) else ""
+
+    def ask_at_once(
+        self, instructions: str, contents: Sequence[str], schema: dict[str, Any], reply_tokens: int, examples: Examples
+    ) -> Iterator[tuple[int, str | None]]:
+        """Replies by their contents' numbers, from a model that is faster with many. None is one that was cut off."""
+        return iter(())
 
     @abstractmethod
     def _chat(self, messages: list[dict[str, str]], schema: dict[str, Any], reply_tokens: int) -> tuple[Any, bool, Any]:

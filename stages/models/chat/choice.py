@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from ....schemas.model import WRITER
+from ....schemas.model import SMOLLM, WRITER
 from ....schemas.settings import Settings
 from ...store.locks import take_machine
-from ..helpers import GGUF, helper_path
+from ..helpers import GGUF, PACKED, helper_path
 
 
 def with_chosen_summarizer(settings: Settings) -> Settings:
@@ -15,13 +15,14 @@ def with_chosen_summarizer(settings: Settings) -> Settings:
         return settings
     if helper_path(WRITER, settings.models_dir, GGUF).exists():
         return settings.model_copy(update={"summarizer": "gguf", "summarizer_model": WRITER})
-    return settings.model_copy(update={"summarizer": "builtin"})
+    has_smollm = helper_path(SMOLLM, settings.models_dir, PACKED).exists()
+    return settings.model_copy(update={"summarizer": "smollm3" if has_smollm else "builtin"})
 
 
 @contextmanager
 def own_memory(settings: Settings) -> Iterator[None]:
-    """Keeps runs waiting while a GGUF model is used outside one, since both may not fit in memory."""
+    """Keeps runs waiting while a model of ours is used outside one, since both may not fit in memory."""
     with ExitStack() as held:
-        if with_chosen_summarizer(settings).summarizer == "gguf":
+        if with_chosen_summarizer(settings).summarizer in ("gguf", "smollm3"):
             held.callback(take_machine(settings.home, True, lambda: None).release)
         yield

@@ -9,6 +9,7 @@ from .chat import ChatServer
 from .llama import find_gguf, llama_server
 from .ollama import Ollama, ollama_url
 from .openai_style import OpenAIStyle
+from .smollm import LocalSmolLM
 
 
 def open_server(
@@ -17,6 +18,8 @@ def open_server(
     model = settings.summarizer_model or ""
     if settings.summarizer == "gguf":
         return llama_server(settings, find_gguf(settings, say, fetching))
+    if settings.summarizer == "smollm3":
+        return LocalSmolLM(settings, say, fetching)
     key = settings.summarizer_key.get_secret_value() if settings.summarizer_key else None
     address = (settings, settings.summarizer_url or ollama_url(), model, key)
     if settings.summarizer == "openai":

@@ -1,32 +1,25 @@
 """Turn the encoder's checkpoint into one ONNX file with 8-bit weights, which runs twice as fast as the original."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import onnx
 import orjson
-from onnx import helper, numpy_helper
+from onnx import helper
 from safetensors.numpy import load_file
 
 from ...text.printing import Say
 from ..download import download_files
+from ..graph import RUNTIME, Graph
 
 # With all 8 bits, the sums of products overflow on processors that have only AVX2.
 LARGEST_WEIGHT, LARGEST_EMBEDDING = 63, 127
-RUNTIME = "com.microsoft"
 
 
-class Graph:
+class EncoderGraph(Graph):
     def __init__(self, weights: dict[str, np.ndarray]) -> None:
+        super().__init__()
         self.weights = weights
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[onnx.TensorProto] = []
-
-    def step(self, kind: str, *inputs: str | np.ndarray, output: str = "", **attributes: Any) -> str:
-        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
-        self.nodes.append(helper.make_node(kind, names, [output or f"step{len(self.nodes)}"], **attributes))
-        return self.nodes[-1].output[0]
 
     def embed(self) -> str:
         words, places, kinds = (
@@ -55,26 +48,17 @@ class Graph:
             "LayerNormalization", self.step("Add", first, second), weight, bias, output=output, epsilon=1e-12
         )
 
-    def _constant(self, values: np.ndarray) -> str:
-        self.constants.append(numpy_helper.from_array(np.ascontiguousarray(values), f"constant{len(self.constants)}"))
-        return self.constants[-1].name
-
 
 def fetch_and_convert(repository: str, folder: Path, say: Say) -> Path:
     config, tokenizer, weights = download_files(
         repository, ["config.json", "tokenizer.json", "model.safetensors"], folder, say
     )
-    shape, graph = orjson.loads(config.read_bytes()), Graph(load_file(weights))
+    shape, graph = orjson.loads(config.read_bytes()), EncoderGraph(load_file(weights))
     layers = [graph.embed()]
     for number in range(shape["num_hidden_layers"]):
         layers.append(graph.layer(layers[-1], number, shape["num_attention_heads"]))
     inputs = [helper.make_tensor_value_info(name, onnx.TensorProto.INT64, [1, "tokens"]) for name in ("ids", "places")]
-    outputs = [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in layers[1:]]
-    model = helper.make_model(
-        helper.make_graph(graph.nodes, "encoder", inputs, outputs, graph.constants),
-        ir_version=9,
-        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)],
-    )
+    model = graph.model(inputs, layers[1:])
     helper.set_model_props(model, {"tokenizer": tokenizer.read_text("utf-8")})
     onnx.save(model, path := folder / "encoder.onnx")
     return path

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import time
 
 import pytest
@@ -14,22 +15,25 @@ from scripts import (
     TRADITIONAL,
     FakeServer,
     asked,
+    is_for_notes,
+    is_for_title,
     job,
     long_meeting,
     meeting,
     numbered_lines,
     quoting,
+    two_subjects,
 )
 from support import deliver, nightscribe, read
 
 from nightscribe.schemas.errors import UsageError
-from nightscribe.schemas.model import WRITER
+from nightscribe.schemas.model import SMOLLM, WRITER
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.export.document import to_markdown
 from nightscribe.stages.export.minutes import Minutes
 from nightscribe.stages.minutes.check.check import Checker, Claim
 from nightscribe.stages.minutes.check.lines import to_lines
-from nightscribe.stages.minutes.summarize import make_minutes, summarize
+from nightscribe.stages.minutes.summarize import summarize
 from nightscribe.stages.models.chat.asking import TRIES, pack
 from nightscribe.stages.models.chat.chat import most_tokens
 from nightscribe.stages.models.chat.choice import with_chosen_summarizer
@@ -56,7 +60,7 @@ def minutes(server, transcript=None, summarizer="ollama", **more):
 
 
 def page(summary, transcript):
-    return to_markdown(Minutes(summary, transcript).document(with_notes=True))
+    return to_markdown(Minutes(summary, transcript).document())
 
 
 def wording(**replies):
@@ -99,11 +103,12 @@ def test_a_model_words_the_picked_lines_and_code_keeps_their_owners_and_dates(se
         ("Rosa has the harbour open day on Saturday.", "name"),
     ],
 )
-def test_a_line_that_fails_the_check_stays_a_quotation(server, text, fault):
+def test_a_line_that_fails_the_check_twice_is_only_possible_and_as_it_was_said(server, text, fault):
     server.reply = wording(Saturday=text)
     summary = minutes(server, transcript := meeting(*TALK))
-    assert summary.decisions[0].text == "What about Saturday for the harbour open day? Saturday it is."
-    assert [item.fault for item in summary.unverified if item.text == text] == [fault]
+    assert summary.possible[0].text == "What about Saturday for the harbour open day? Saturday it is."
+    assert not any(item.is_quotation for item in [*summary.decisions, *summary.overview])
+    assert {item.fault for item in summary.unverified if item.text == text} == {fault}
     assert "Sunday" not in page(summary, transcript) and "img" not in page(summary, transcript)
 
 
@@ -117,19 +122,61 @@ def test_a_copy_of_the_reason_does_not_stand_for_the_decision():
 def test_a_condition_may_not_be_dropped(server):
     server.reply = wording(insurer="The stock moves to the north warehouse.")
     transcript = meeting(*ENGLISH, "We decided to move the stock to the north warehouse only if the insurer signs.")
-    assert "only if the insurer signs" in minutes(server, transcript).decisions[-1].text
+    assert "only if the insurer signs" in minutes(server, transcript).possible[-1].text
 
 
-@pytest.mark.parametrize("is_able", [True, False])
-def test_a_model_may_propose_items_only_if_it_finds_those_of_the_sample(server, is_able):
-    def reply(body):
-        if job(body) != "decisions":
-            return quoting(body)
-        return {"decisions": [6], "actions": [10, 11][: 2 - is_able]} if "Noor" in asked(body) else {"actions": [15]}
-
-    server.reply = reply
+def test_an_item_that_the_model_denies_is_only_possible(server):
+    server.reply = lambda body: {"kind": "other"} if "Line: Saturday" in asked(body) else quoting(body)
     summary = minutes(server, meeting(*TALK))
-    assert [item.segment_ids[0] for item in summary.possible if "asleep" in item.text] == [22] * is_able
+    assert len(summary.decisions) == 1 and ["Saturday" in item.text for item in summary.possible].count(True) == 1
+
+
+def noting(*replies):
+    """A model that gives these replies in turn when it is asked for notes on the talk about the boats."""
+    left = list(replies)
+    return lambda body: {"text": left.pop(0)} if is_for_notes(body) and "boat" in asked(body) else quoting(body)
+
+
+BOATS = [
+    ("Rosa", "Bookings for the boat tours are down by 30 since the ferry MV2 started."),
+    ("Lin", "That is a pity."),
+]
+FELL = "Bookings for the boat tours are down by 30."
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("Bookings for the boat tours are down by 40.", "number"),
+        ("Bookings for the boat tours are down since the ferry MV30 started.", "name"),
+        ("Bookings for the boat tours are down, as Lin reported.", "name"),
+        ("Bookings for the boat tours are not down.", "negation"),
+        ("It was agreed that bookings for the boat tours are down.", "proposal"),
+        ("Bookings for the boat tours are down since the ferry roof started.", "wording"),
+        ("I think bookings for the boat tours are down.", "wording"),
+        ("Bookings for the canteen's cooking classes doubled.", "wording"),
+    ],
+)
+def test_a_note_that_fails_is_tried_once_more_and_then_left_out(server, home, text, fault):
+    server.reply = noting(text, FELL)
+    summary = minutes(server, meeting(*BOATS))
+    assert [(item.text, item.segment_ids) for item in summary.overview] == [(FELL, [10])]
+    assert [item.fault for item in summary.unverified if item.text == text] == [fault]
+
+    shutil.rmtree(home / "replies")
+    server.reply = noting(text, text)
+    summary = minutes(server, meeting(*BOATS, "I will finish testing the payment page by Friday."))
+    assert (summary.backend, summary.overview) == ("ollama", [])
+
+
+def test_a_passage_holds_one_topic_and_no_speaker_and_headings_come_from_the_notes_alone(server):
+    summary = minutes(server, meeting(*two_subjects()))
+    passages = [asked(body) for body in server.chats if is_for_notes(body)]
+    assert passages and not any(("garden" in text and "printer" in text) or "Ann" in text for text in passages)
+    assert [{"garden" in note.text for note in topic.notes} for topic in summary.topics] == [{True}, {False}]
+    written = {item.text for item in summary.items}
+    assert all(set(asked(body).splitlines()) <= written for body in server.chats if is_for_title(body))
+    assert summary.overview and not any(item.is_quotation for item in summary.items)
 
 
 @pytest.mark.parametrize("backend", ["ollama", "openai"])
@@ -194,19 +241,14 @@ def test_a_busy_server_is_left_alone_for_as_long_as_it_asks(server):
     assert minutes(server, meeting(ENGLISH[2])).backend == "ollama"
 
 
-def test_auto_takes_the_recommended_model_once_it_is_fetched_and_says_once_how_to_get_it(tmp_path):
-    settings, said = load_settings(summarizer="auto", models_dir=tmp_path), []
+def test_auto_takes_a_writer_only_once_it_is_fetched_and_prefers_the_recommended_one(tmp_path):
+    settings = load_settings(summarizer="auto", models_dir=tmp_path)
     assert with_chosen_summarizer(settings).summarizer == "builtin"
+    write_atomic(helper_path(SMOLLM, tmp_path, ".packed"), b"")
+    assert with_chosen_summarizer(settings).summarizer == "smollm3"
     write_atomic(helper_path(WRITER, tmp_path, ".gguf"), b"")
-    assert (with_chosen_summarizer(settings).summarizer, with_chosen_summarizer(settings).summarizer_model) == (
-        "gguf",
-        WRITER,
-    )
-    if with_chosen_summarizer(settings := load_settings(summarizer="auto")).summarizer != "builtin":
-        pytest.skip("the recommended model is on this machine")
-    for _ in range(2):
-        make_minutes(meeting(*ENGLISH), settings, said.append)
-    assert ["models fetch writer" in line and "2.5 GB" in line for line in said] == [True]
+    chosen = with_chosen_summarizer(settings)
+    assert (chosen.summarizer, chosen.summarizer_model) == ("gguf", WRITER)
 
 
 def test_a_gguf_model_is_a_file_or_a_repository(tmp_path):
@@ -253,12 +295,12 @@ def test_a_group_that_overflows_is_split_and_no_line_is_lost(server, overflow, t
         (lambda _: (401, {"error": f"wrong key {KEY}"}), "summarizer_key", 1),
         (lambda _: (307, {}), "307", 1),
         (lambda _: (200, {"hello": 1}), "does not answer as ollama", TRIES),
-        (lambda _: (400, {"error": "exceeds the context length"}), "summarizer_window", 8),
+        (lambda _: (400, {"error": "exceeds the context length"}), "summarizer_window", 12),
         (lambda _: "Sure! Here are your minutes.", "not the JSON", TRIES),
         (lambda _: {"decisions": "many"}, "not the JSON", TRIES),
         (lambda _: '<think>{"decisions": []}', "not the JSON", TRIES),
-        (lambda _: {"decisions": [], "texts": [], "text": "网站三月一号上线"}, "passed the check", 8),
-        (lambda _: {"decisions": [], "texts": [], "text": f"Bananas {KEY}"}, "passed the check", 8),
+        (lambda _: {"kind": "task", "text": "网站三月一号上线"}, "passed the check", 12),
+        (lambda _: {"kind": "task", "text": f"Bananas {KEY}"}, "passed the check", 12),
         (lambda _: (429, {}, ("Retry-After", "3600")), "asks to wait 3600 s", 1),
         (lambda _: time.sleep(1) or "", "no reply in 0.5 s", TRIES),
     ],

@@ -30,9 +30,7 @@ def minutes(transcript, **settings):
 def markdown(transcript, title=None, **settings):
     summary = minutes(transcript, **settings)
     return to_markdown(
-        Minutes(finished(summary.model_copy(update={"title": title or summary.title})), transcript).document(
-            with_notes=True
-        )
+        Minutes(finished(summary.model_copy(update={"title": title or summary.title})), transcript).document()
     )
 
 

@@ -1,7 +1,7 @@
 // Copying and printing. Where a selection ends inside a <summary>, Chromium's own copy takes the rest of the page.
 
 const LINES = "main :is(h1, h2, h3, p, caption, tr, #making summary, #unverified > summary, .entry)";
-const ASIDES = ".edit, .controls, .time, #transcript:not(.with-raw) .raw";
+const ASIDES = ".edit, .controls, .time, .lines .remark, #transcript:not(.with-raw) .raw";
 let prepared;
 
 // With no style but bold, so that it takes on that of the mail.
@@ -11,6 +11,7 @@ function cleaned(node, range) {
     const [from, to] = [node === range.startContainer ? range.startOffset : 0, node === range.endContainer ? range.endOffset : undefined];
     return [node.data.slice(from, to).replace(/\s+/g, " ")];
   }
+  if (node.matches?.(".remarked")) return [node.dataset.name];
   const inner = [...node.childNodes].flatMap((child) => cleaned(child, range));
   if (!node.matches?.("b")) return node.matches?.(".facts > *, th, td") ? [...inner, " "] : inner;
   const bold = made("b");
@@ -20,9 +21,9 @@ function cleaned(node, range) {
 
 function selectedLines(range) {
   const holder = made("div");
-  const isShown = (line) => !line.closest("details:not([open]) > :not(summary), .controls, .edit");
+  const isShown = (line) => !line.closest("details:not([open]) > :not(summary), .controls, .edit, #minutes > :is(p.screen, .notice:not(.gap))");
   for (const line of all(LINES).filter((each) => range.intersectsNode(each) && isShown(each))) {
-    const copy = made(line.matches(".entry") ? "li" : line.matches("h1, h2, h3") ? line.tagName : "p");
+    const copy = made(line.matches(".topic .entry") ? "h4" : line.matches(".entry") ? "li" : line.matches("h1, h2, h3") ? line.tagName : "p");
     copy.append(...cleaned(line, range));
     if (!copy.textContent.trim()) continue;
     if (copy.matches("li") && !holder.lastChild?.matches("ul")) holder.append(made("ul"));

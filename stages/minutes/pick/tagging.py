@@ -6,27 +6,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....schemas.transcript import number_in_label
+from ....schemas.language import CHINESE
 from ...models.vectors.encoder import Encoder
-from ...text import grammar
-from ...text.grammar import PROMISE
 from ...text.terms import plain
 from ...text.words import LETTER, UNSPACED
 from ..check.lines import Line
 from . import cues
 from .evidence import said
 from .learned import Learned
-from .network import Role, expit
+from .network import expit
 from .picks import Pick
-from .rules import find_due, named_owner
+from .rules import find_due
 
 ENOUGH_FOR_NAME, ENOUGH_FOR_DUE, ENOUGH_TO_GO_ON = 0.3, 0.55, 0.3
-ENOUGH_FOR_SPEAKER, ENOUGH_OVER_NAME = 0.3, 0.6
 # Where a request and its answer both have a date, the answer's holds.
 ANCHOR_BONUS = 0.3
-ENGLISH_TIME = re.compile(
-    r"(?i)\d|\b(?:(?:with)?in|by|before|after|until|once|when|as soon|at|next|this|end|first|the) \w"
-    r"|straight away|right away|asap|tonight|tomorrow"
+OTHER_TIME = re.compile(
+    r"(?i)\d|^(?:(?:with)?in|by|before|after|until|once|as soon as) \w+|^(?!for )(?:\w+ ){0,2}(?:next|this|end of) \w+"
+    r"|straight away|right away|first thing|asap|tonight|.[前内后]$|点"
 )
 BESIDE_DATE = re.compile(
     r"(?i)\d|\b(?:by|on|at|in|of|the|this|before|until|early|first|morning|afternoon|evening|night|noon|lunch\w*)\b"
@@ -46,53 +43,25 @@ def token_rows(manner: np.ndarray, learned: Learned) -> np.ndarray:
     return np.pad(learned.scaled(manner) / 4, ((0, 0), (0, 1)), constant_values=1)
 
 
-def owner_and_due(
-    pick: Pick, lines: Sequence[Line], chances: np.ndarray, encoder: Encoder, learned: Learned
-) -> tuple[str | None, str | None]:
-    names, dues = [(0.0, "")], [(0.0, "")]
+def names_and_due(
+    pick: Pick, lines: Sequence[Line], encoder: Encoder, learned: Learned
+) -> tuple[dict[int, str], str | None]:
+    """Returns the words that may name its owner, by their lines, and its deadline."""
+    names, dues = {}, [(0.0, "")]
     for index in pick.quoted:
         text, bonus = said(lines[index]), ANCHOR_BONUS if index >= pick.anchor else 0
         tokens = encoder.tokens(text)
         rows = token_rows(tokens.manner, learned)
         name, due = (_likeliest(text, tokens.spans, expit(rows @ each)) for each in (learned.owner, learned.due))
         if name.chance >= ENOUGH_FOR_NAME:
-            words, by_rules = text[name.start : name.stop], named_owner(lines[index])
-            names.append((name.chance + bonus, by_rules if by_rules and by_rules in words else words))
-        if due.chance >= ENOUGH_FOR_DUE and _is_time(words := _whole_date(text, due), lines[index].language):
+            names[index] = text[name.start : name.stop]
+        if due.chance >= ENOUGH_FOR_DUE and _is_deadline(words := _whole_date(text, due), lines[index]):
             dues.append((due.chance + bonus, words))
         elif index == pick.anchor and (date := find_due(plain(text))):
             words = _whole_date(text, Found(0, *date.span()))
             if cues.DEADLINE.search(plain(words)):
                 dues.append((ENOUGH_FOR_DUE, words))
-    speakers = {line.speaker for line in lines if line.speaker}
-    speaking = max(pick.quoted, key=lambda index: chances[index, Role.SPEAKER_OWNS] + 0.1 * (index == pick.anchor))
-    speaker, sureness = lines[speaking].speaker, chances[speaking, Role.SPEAKER_OWNS]
-    name = max(names)[1]
-    is_subject = name and name == named_owner(lines[pick.anchor])
-    if sureness >= (ENOUGH_OVER_NAME if name else ENOUGH_FOR_SPEAKER) and not is_subject:
-        # One who answers to "Tom" is better known by that than as "Speaker 2".
-        asking = [line for line in map(lines.__getitem__, pick.quoted) if line is not lines[speaking]]
-        was_asked = name and any(name in line.text and not (speaker and line.speaker == speaker) for line in asking)
-        name = name if was_asked and (not speaker or number_in_label(speaker)) else speaker or ""
-    if not name and PROMISE.match(plain(lines[pick.anchor].tidy)):
-        name = lines[pick.anchor].speaker or ""
-    return in_full(name, speakers) or _addressed(pick, lines, speakers), max(dues)[1] or None
-
-
-def _addressed(pick: Pick, lines: Sequence[Line], speakers: set[str]) -> str | None:
-    """The one to whom an order is given by name, or who says yes to it."""
-    line, reply = lines[pick.anchor], lines[min(pick.anchor + 1, len(lines) - 1)]
-    first_words = re.split(r"[,，、]", line.tidy)[0]
-    if (called := in_full(first_words, speakers)) in speakers - {line.speaker}:
-        return called
-    return reply.speaker if reply.speaker != line.speaker and grammar.ASSENT.search(plain(reply.text)) else None
-
-
-def in_full(name: str, speakers: set[str]) -> str:
-    """ "Ann" is Ann Lee, if only one speaker is called so."""
-    part = rf"(?i)(?<!{LETTER}){re.escape(name)}(?!{LETTER})"
-    fitting = [speaker for speaker in speakers if len(name) > 1 and re.search(part, speaker)]
-    return fitting[0] if len(fitting) == 1 else name
+    return names, max(dues)[1] or None
 
 
 def _likeliest(text: str, spans: list[tuple[int, int]], chances: np.ndarray) -> Found:
@@ -112,8 +81,14 @@ def _likeliest(text: str, spans: list[tuple[int, int]], chances: np.ndarray) -> 
     return Found(float(chances.max()), words[0][0], words[-1][1]) if words else Found(0, 0, 0)
 
 
-def _is_time(words: str, language: str | None) -> bool:
-    return len(words) > 1 and (language != "en" or bool(ENGLISH_TIME.search(words) or cues.DUE.search(words)))
+def _is_deadline(words: str, line: Line) -> bool:
+    """A day on which somebody is away, or on which the meeting ends, is none."""
+    clause = next((part for part in re.split(r"[,;，；]| but | and ", said(line)) if words in part), words)
+    if len(words) < 2 or cues.NO_TASK.search(plain(clause)):
+        return False
+    if line.language not in ("en", *CHINESE):
+        return True
+    return bool(OTHER_TIME.search(plain(words)) or find_due(plain(words)))
 
 
 def _whole_date(text: str, found: Found) -> str:

@@ -1,0 +1,154 @@
+"""Convert SmolLM3's checkpoint to one file: 8-bit weights, then a zip archive with the ONNX graph and the tokenizer.
+
+ONNX can't hold more than 2 GB itself, so the graph points at the weights before it.
+"""
+
+import zipfile
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import onnx
+import orjson
+from onnx import TensorProto, helper
+
+from ...text.printing import Say
+from ..download import download_checkpoint
+from ..graph import RUNTIME, Graph
+
+CONFIG, TOKENIZER, GRAPH = "config.json", "tokenizer.json", "graph.onnx"
+MOST_TOKENS = 8192
+# Each block of a row has a scale of its own, and so has each block of the input. A few large inputs then spoil little.
+BLOCK, LARGEST_WEIGHT, ZERO = 128, 127, 128
+EIGHT_BIT_INPUTS = 4
+# A multiple of every system's page size, so that the weights can be mapped.
+ALIGNMENT = 65536
+
+
+class Checkpoint:
+    """Reads safetensors files in bfloat16, which numpy lacks, and so the safetensors library too."""
+
+    def __init__(self, folder: Path) -> None:
+        self._places: dict[str, tuple[Path, int, list[int]]] = {}
+        for path in folder.glob("*.safetensors"):
+            with path.open("rb") as file:
+                header = orjson.loads(file.read(int.from_bytes(file.read(8), "little")))
+                header.pop("__metadata__", None)
+                for name, entry in header.items():
+                    self._places[name] = (path, file.tell() + entry["data_offsets"][0], entry["shape"])
+
+    def read(self, name: str) -> np.ndarray:
+        path, offset, shape = self._places[f"model.{name}.weight"]
+        bits = np.fromfile(path, np.uint16, int(np.prod(shape)), offset=offset).astype(np.uint32)
+        bits <<= 16  # A bfloat16 is the upper half of a float32.
+        return bits.view(np.float32).reshape(shape)
+
+
+class Decoder(Graph):
+    """Writes each matrix to the file as it goes, so that only one is in memory."""
+
+    def __init__(self, config: dict[str, Any], checkpoint: Checkpoint, file: BinaryIO) -> None:
+        super().__init__()
+        self._config, self._checkpoint, self._file = config, checkpoint, file
+        self._shapes: dict[str, dict[str, int]] = {}
+        half = config["hidden_size"] // config["num_attention_heads"] // 2
+        angles = np.outer(np.arange(MOST_TOKENS), config["rope_theta"] ** -(np.arange(half) / half))
+        self._rotation = [self.constant(part(angles).astype(np.float32)) for part in (np.cos, np.sin)]
+
+    def build(self) -> None:
+        words = self._matrix("embed_tokens")
+        rows = self.step("Cast", self.step("Gather", words[0], "ids"), to=TensorProto.FLOAT)
+        scales = self.step("Unsqueeze", self.step("Gather", words[1], "ids"), np.array([-1]))
+        rows = self.step("Mul", self.step("Sub", rows, np.array(ZERO, np.float32)), scales)
+        states = self.step("Reshape", rows, np.array([0, 0, -1]))
+        for number in range(self._config["num_hidden_layers"]):
+            states = self.step("Add", states, self._attention(states, number))
+            states = self.step("Add", states, self._feed_forward(states, f"layers.{number}"))
+        last = self.step("Gather", states, np.array(-1), axis=1)
+        self._product(self._norm(last, "norm"), words, output="scores")
+
+    def _attention(self, states: str, number: int) -> str:
+        name, config = f"layers.{number}", self._config
+        joined = self._matrix(*(f"{name}.self_attn.{letter}_proj" for letter in "qkv"))
+        asked = self._product(self._norm(states, f"{name}.input_layernorm"), joined)
+        has_positions = config["no_rope_layers"][number]  # Despite the name, a 1 says that it has them.
+        inputs = [asked, "", "", f"keys{number}", f"values{number}", "last_places", "longest"]
+        node = helper.make_node(
+            "GroupQueryAttention",
+            inputs + self._rotation if has_positions else inputs,
+            [f"attended{number}", f"new_keys{number}", f"new_values{number}"],
+            domain=RUNTIME,
+            num_heads=config["num_attention_heads"],
+            kv_num_heads=config["num_key_value_heads"],
+            do_rotary=has_positions,
+        )
+        self.nodes.append(node)
+        return self._product(node.output[0], self._matrix(f"{name}.self_attn.o_proj"))
+
+    def _feed_forward(self, states: str, name: str) -> str:
+        normed = self._norm(states, f"{name}.post_attention_layernorm")
+        gate, up = (self._product(normed, self._matrix(f"{name}.mlp.{part}_proj")) for part in ("gate", "up"))
+        wide = self.step("Mul", self.step("Mul", gate, self.step("Sigmoid", gate)), up)
+        return self._product(wide, self._matrix(f"{name}.mlp.down_proj"))
+
+    def _norm(self, states: str, name: str) -> str:
+        weight = self._checkpoint.read(name)
+        return self.step("SimplifiedLayerNormalization", states, weight, epsilon=self._config["rms_norm_eps"])
+
+    def _product(self, states: str, matrix: tuple[str, str], output: str = "") -> str:
+        how = {"bits": 8, "block_size": BLOCK, "accuracy_level": EIGHT_BIT_INPUTS, **self._shapes[matrix[0]]}
+        return self.step("MatMulNBits", states, *matrix, output=output, domain=RUNTIME, **how)
+
+    def _matrix(self, *names: str) -> tuple[str, str]:
+        """Joins matrices into one. Returns the names of its whole numbers and of its scales."""
+        rows = np.concatenate([self._checkpoint.read(name) for name in names])
+        blocks = rows.reshape(len(rows), -1, BLOCK)
+        scales = np.maximum(blocks.max(axis=2), -blocks.min(axis=2)).clip(1e-9) / LARGEST_WEIGHT
+        blocks /= scales[..., None]
+        blocks += ZERO
+        whole = self._stored(np.rint(blocks, out=blocks).astype(np.uint8))
+        self._shapes[whole] = {"N": rows.shape[0], "K": rows.shape[1]}
+        return whole, self._stored(scales)
+
+    def _stored(self, values: np.ndarray) -> str:
+        offset = self._file.seek(-self._file.tell() % ALIGNMENT, 1)
+        self._file.write(values.data)
+        tensor = TensorProto(
+            name=f"stored{offset}",
+            dims=values.shape,
+            data_type=helper.np_dtype_to_tensor_dtype(values.dtype),
+            data_location=TensorProto.EXTERNAL,
+        )
+        tensor.external_data.add(key="offset", value=str(offset))
+        tensor.external_data.add(key="length", value=str(values.nbytes))
+        self.constants.append(tensor)
+        return tensor.name
+
+
+def fetch_and_convert(repository: str, folder: Path, say: Say) -> Path:
+    download_checkpoint(repository, [CONFIG, TOKENIZER], folder, say)
+    say("Converting it (once)")
+    return convert(folder)
+
+
+def convert(folder: Path) -> Path:
+    config, target = orjson.loads((folder / CONFIG).read_bytes()), folder / "writer"
+    with target.open("wb") as file:
+        decoder = Decoder(config, Checkpoint(folder), file)
+        decoder.build()
+        members = {name: (folder / name).read_bytes() for name in (CONFIG, TOKENIZER)}
+        members[GRAPH] = _model(decoder, config["num_hidden_layers"]).SerializeToString()
+        with zipfile.ZipFile(file, "w") as archive:
+            for name, content in members.items():
+                archive.writestr(zipfile.ZipInfo(name), content)  # Undated, so that the hash repeats.
+    return target
+
+
+def _model(decoder: Decoder, layers: int) -> onnx.ModelProto:
+    caches = [f"{part}{number}" for number in range(layers) for part in ("keys", "values")]
+    inputs = {"ids": TensorProto.INT64, "last_places": TensorProto.INT32, "longest": TensorProto.INT32}
+    inputs |= dict.fromkeys(caches, TensorProto.FLOAT)
+    return decoder.model(
+        [helper.make_tensor_value_info(name, kind, None) for name, kind in inputs.items()],
+        ["scores", *(f"new_{name}" for name in caches)],
+    )
