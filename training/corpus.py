@@ -48,6 +48,8 @@ class Source:
     topics: list[int] = field(default_factory=list)
     """The first segment of each."""
     borderline: list[int] = field(default_factory=list)
+    clear: list[int] = field(default_factory=list)
+    unclear: list[int] = field(default_factory=list)
     is_real: bool = False
     """It is one of those in labels/."""
 
@@ -101,6 +103,8 @@ def from_labels(labels: dict, path: Path) -> Source:
         telling=labels["telling"],
         topics=given_topics + labels["topics"],
         borderline=labels["borderline"],
+        clear=labels["clear"],
+        unclear=labels["unclear"],
         is_real=True,
     )
 

@@ -16,12 +16,14 @@ from nightscribe.stages.models.vectors.encoder import Encoded, Encoder
 # How often a line of an AMI meeting is drawn, beside one of an example. They are many, and all on one subject.
 RECORDED_SHARE = 0.25
 # Each meeting in labels/ is drawn as often as this many lines of the examples.
-REAL_MEETING_LINES = 1600
+REAL_MEETING_LINES = 1100
 # Their labels leave much out, so a line that has one counts more.
 RECORDED_WEIGHTS = {Role.DECIDES: 1.9, Role.COMMITS: 2.3}
 ROLE_WEIGHTS = {Role.DECIDES: 2.5, Role.REVERSES: 3, Role.SPEAKER_OWNS: 4} | dict.fromkeys(
     [Role.COMMITS, Role.LEAVES_OPEN, Role.RECAPS, Role.OPENS_TOPIC], 2
 )
+# Few lines were judged for this.
+CLEAR_WEIGHT = 2
 LONGEST_MEETING_LINES = 1500
 
 
@@ -58,6 +60,9 @@ class Read:
         wanted[points, Role.MAIN_POINT] = 1
         wanted[self.at(source.telling), Role.TELLS] = 1
         wanted[[self.at([start])[0] for start in source.topics if start and self.at([start])], Role.OPENS_TOPIC] = 1
+        clear, weights[:, Role.IS_CLEAR] = self.at(source.clear), 0
+        wanted[clear, Role.IS_CLEAR] = 1
+        weights[[*clear, *self.at(source.unclear)], Role.IS_CLEAR] = CLEAR_WEIGHT
         for role in (Role.DECIDES, Role.COMMITS):
             weights[[index for index in self.at(source.borderline) if not wanted[index, role]], role] = 0
         for role, weight in RECORDED_WEIGHTS.items() if source.summary else ():

@@ -15,7 +15,7 @@ from pathlib import Path
 from corpus import Source
 from train import NETWORKS, read_sources
 
-from nightscribe.schemas.summary import Item, Summary
+from nightscribe.schemas.summary import NOTES, Item, Summary
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.minutes.check.lines import to_lines
 from nightscribe.stages.minutes.pick.draft import make_draft
@@ -55,6 +55,9 @@ def verdicts(source: Source, summary: Summary) -> Iterator[tuple[str, bool]]:
             else:
                 yield f"{section} listed", any(cites(item, label.settling) for item in summary.lists[section])
                 yield "items anywhere", any(cites(item, label.settling) for item in quoted)
+    for item in [*summary.overview, *summary.lists[NOTES]]:
+        if cites(item, source.clear + source.unclear):
+            yield "judged notes clear", cites(item, source.clear)
     for point in source.points:
         yield "lines of key points", any(cites(item, [point]) for item in quoted)
     for topic in summary.topics[1:] if source.topics else ():

@@ -27,6 +27,7 @@ ADDED_SINCE_FORMAT_1 = {
     "Possible": ["id"],
     "Source": ["title"],
     **{name: ["id", "due_date", "is_quotation", "by_user", "done"] for name in ("Item", "Unverified")},
+    "Topic": ["id", "due_date", "is_quotation", "by_user", "done", "notes"],
 }
 
 

@@ -16,8 +16,10 @@ from .statements import Statement, statements
 from .topics import find_topics, shared_words
 
 # What makes a line worth a note. One that may be a decision or a task, but is not listed, is worth one.
-WORTH = {Role.MAIN_POINT: 0.5, Role.TELLS: 0.5, Role.DECIDES: 0.7, Role.COMMITS: 0.4}
-ENOUGH_FOR_NOTE, ANY_WORTH = 0.04, 1e-6
+WORTH = {Role.MAIN_POINT: 0.5, Role.TELLS: 0.5, Role.DECIDES: 0.9, Role.COMMITS: 0.7}
+# A quotation must also be clear alone, and this says how much that counts.
+CLEARNESS_POWER = 1.5
+ENOUGH_FOR_NOTE, ANY_WORTH = 0.022, 1e-9
 OVERVIEW_POINTS, MOST_POSSIBLE = 3, 4
 # A topic gets two notes, and one more for each of these stretches of talk in it.
 USUAL_NOTES, WORDS_FOR_ANOTHER_NOTE = 2, 900
@@ -32,6 +34,8 @@ class Draft:
     topics: list[range]
     worth: list[float]
     """Of each line as a note."""
+    clearness: list[float]
+    """Each line's chance of being understood alone."""
     void: set[int]
     """The lines that speak for a decision that was reversed, or may have been."""
     picker: Picker | None
@@ -41,17 +45,18 @@ def make_draft(lines: Sequence[Line], picker: Picker | None) -> Draft:
     if picker:
         picks, opens_topic = picker.picks(), picker.chances[:, Role.OPENS_TOPIC]
         worth = (picker.chances[:, list(WORTH)] @ np.array(list(WORTH.values()))).tolist()
+        clearness = picker.chances[:, Role.IS_CLEAR].tolist()
     else:
+        clearness = [1.0] * len(lines)
         picks, opens_topic, worth = pick_by_rules(lines), -shared_words(lines), worth_by_rules(lines)
     picks = [each for pick in picks for each in one_for_each_promise(pick, lines)]
     void = {index for pick in picks for index in _speaking_for_reversed(pick, lines)}
-    return Draft(lines, picks, find_topics(lines, opens_topic), worth, void, picker)
+    return Draft(lines, picks, find_topics(lines, opens_topic), worth, clearness, void, picker)
 
 
 def with_few_possible(picks: list[Pick]) -> list[Pick]:
     """A long list of guesses would bury the minutes. One that is unsure only for a later change always stays."""
     taken = {index for pick in picks if pick.is_sure for index in pick.cited}
-    taken |= {pick.anchor - 1 for pick in picks if pick.is_sure}  # What leads up to an item often looks like one.
     kept = {pick for pick in picks if pick.is_sure or pick.replaces or pick.strength >= 1}
     room = MOST_POSSIBLE
     for pick in sorted((each for each in picks if each not in kept), key=lambda each: -each.strength):
@@ -65,7 +70,8 @@ def with_few_possible(picks: list[Pick]) -> list[Pick]:
 def telling_statements(draft: Draft, listed: list[Pick]) -> tuple[list[Statement], list[list[Statement]]]:
     """Those for the overview, and those for each topic. None repeats another, or an item that is listed."""
     barred = draft.void | {index for pick in listed for index in pick.cited}
-    by_topic = [statements(draft.lines, draft.worth, topic, barred) for topic in draft.topics]
+    as_quoted = [worth * clear**CLEARNESS_POWER for worth, clear in zip(draft.worth, draft.clearness, strict=True)]
+    by_topic = [statements(draft.lines, as_quoted, topic, barred) for topic in draft.topics]
     taken: list[Statement] = []
 
     def take(candidates: list[Statement], count: int, enough: float = ENOUGH_FOR_NOTE) -> list[Statement]:

@@ -16,9 +16,11 @@ class Role(IntEnum):
     # It is needed to understand a line of the first three kinds.
     PROPOSES, REQUESTS, RAISES = 3, 4, 5
     MAIN_POINT, REVERSES, RECAPS, SPEAKER_OWNS = 6, 7, 8, 9
-    # It is a statement of substance that can be quoted alone.
+    # A labeller would quote it in the minutes.
     TELLS = 10
     OPENS_TOPIC = 11
+    # A reader understands it without the talk around it. This is learned only from lines that might be quoted.
+    IS_CLEAR = 12
 
 
 ROLES: dict[Kind, tuple[Role, Role]] = {

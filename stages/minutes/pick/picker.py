@@ -24,9 +24,10 @@ from .tagging import names_and_due
 
 # The chance that makes an item sure, in a short meeting and in a long one. A long one is mostly reports and arguments,
 # with many more near misses for each item. These were chosen for precision, with training/score.py.
-SURE: dict[Kind, tuple[float, float]] = {"decisions": (0.25, 0.53), "actions": (0.36, 0.55), "questions": (0.25, 0.55)}
+SURE: dict[Kind, tuple[float, float]] = {"decisions": (0.33, 0.53), "actions": (0.36, 0.55), "questions": (0.25, 0.55)}
 SHORT_AND_LONG_WORDS = (1000, 3000)
 POSSIBLE_SHARE, CUE_BONUS, MAY_REVERSE = 0.67, 0.5, 0.05
+PLAIN_DECISION = 0.7
 ENOUGH_FOR_CONTEXT, ENOUGH_FOR_SAME, ENOUGH_FOR_RECAP = 0.25, 0.5, 0.2
 # Between these, an item may have been reversed, and is only possible.
 ENOUGH_FOR_DOUBT, ENOUGH_FOR_REVERSAL = 0.05, 0.45
@@ -76,6 +77,8 @@ class Picker:
         for index, line in enumerate(self.lines):
             kind, bonus = self._by_its_words(index)
             strength[index, kinds.index(kind)] += bonus
+            if not bonus and self._only_leads_up(index):
+                strength[index, kinds.index("decisions")] = 0
             strength[index] *= [not is_only_in_words(each, line) for each in kinds]
         is_wanted = (strength.max(axis=1) >= POSSIBLE_SHARE) | (self.chances[:, Role.REVERSES] >= MAY_REVERSE)
         return [
@@ -101,6 +104,11 @@ class Picker:
             return kind, POSSIBLE_SHARE
         is_cued = kind or (due and named_owner(line))
         return kind or "actions", CUE_BONUS * (1 - self._length) if is_cued else 0
+
+    def _only_leads_up(self, index: int) -> bool:
+        """The reason that is given just before a plain decision often looks like one itself."""
+        own, *following = self.chances[index : index + 2, Role.DECIDES]
+        return bool(following) and own < PLAIN_DECISION <= following[0]
 
     def candidates(self) -> list[Pick]:
         return [self.with_context(pick) for pick in self.anchors()]
@@ -222,7 +230,7 @@ class Picker:
         if second.anchor - first.anchor <= MOST_CONTEXT_LINES:
             if second.is_sure or self.chances[second.anchor, settles] > self.chances[first.anchor, settles]:
                 first.quoted = sorted({*first.quoted, second.anchor})[-MOST_CONTEXT_LINES - 1 :]
-                first.anchor = max(first.quoted, key=lambda index: self.chances[index, settles])
+                first.anchor = max(first.quoted, key=lambda at: self.chances[at, settles] + self._by_its_words(at)[1])
         elif second.is_sure and not first.is_sure:
             first.repeats.append(first.anchor)
             first.anchor, first.quoted = second.anchor, second.quoted

@@ -22,6 +22,8 @@ def doubt_what_is_taken_back(picks: list[Pick], links: Links) -> None:
     for index, line in enumerate(links.lines):
         said, chance = plain(line.text), links.chances[index, Role.REVERSES]
         is_said_so = TAKES_BACK.search(said) or cues.REVERSAL.search(said)
+        if cues.ANNOUNCED.search(plain(line.tidy)) and not is_said_so:
+            continue
         if chance < ENOUGH_TO_TAKE_BACK / (4 if is_said_so else 1):
             continue
         earlier = [

@@ -23,6 +23,8 @@ LENGTH_ALLOWANCE_WORDS = 10
 SUPPOSING = re.compile(r"(?i)(?:if|suppose|had we)\b|如果|假如|要是")
 DECLINING = re.compile(r"(?i)I(?: will not| won't|'m not going to| am not going to) [^,;]*|我不会[^，；]*")
 UNABLE = re.compile(r"(?i)\b(?:can't|cannot|won't be able to)\b[^,;]*$")
+ANOTHER_PROMISE = grammar.any_of(rf"\w{grammar.WILL}\b|\b(?:can|could|please)\b", "[我你](?!们)")
+FOR_EXAMPLE = grammar.any_of(r"^(?:for (?:example|instance)|suppose|let's say)\b", "^(?:比如|假如|假设|举个例子)")
 DETERMINED_BY = re.compile("由[^，。]{1,8}决定的?。?$")
 SUBJECT = re.compile(
     rf"(?P<self>{SELF})"
@@ -85,8 +87,10 @@ def kind_by_rules(lines: Sequence[Line], index: int) -> Kind | None:
 def is_only_in_words(kind: Kind, line: Line) -> bool:
     """Whether a line has the words of a decision or a promise, but supposes, denies or only reports it."""
     said = plain(line.tidy)
+    if FOR_EXAMPLE.search(said):
+        return True
     rest = cues.NO_TASK.sub("", said)
-    if rest != said and not (cues.ANY_TASK.search(rest) or re.search(rf"(?i)\bI{grammar.WILL}|[我你]", rest)):
+    if rest != said and not ANOTHER_PROMISE.search(rest):
         return True
     if kind == "decisions":
         if cues.SETTLED_ELSEWHERE.search(said) and not cues.REVERSAL.search(said):
