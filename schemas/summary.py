@@ -11,7 +11,7 @@ from .transcript import Transcript
 
 Kind = Literal["decisions", "actions", "questions"]
 SECTIONS: tuple[Section, ...] = ("overview", "topics", "decisions", "actions", "questions")
-POSSIBLE, NOTES = "possible", "notes"
+POSSIBLE, NOTES = "possible", "topic_notes"
 READING_ORDER = ("overview", "decisions", "actions", "questions", POSSIBLE, "topics")
 
 
@@ -172,6 +172,7 @@ class Summary(Record):
         layout = [each if each.section else each.model_copy(update={"items": lists[each.name]}) for each in self.layout]
         usual = {name: lists[name] for name in (*SECTIONS, POSSIBLE)}
         topics = [Topic.model_validate(dict(each) | {"notes": []}) for each in lists["topics"]]
+        topics.sort(key=lambda each: (not each.segment_ids, each.segment_ids[:1]))
         overview = list(lists["overview"])
         for note in lists[NOTES]:
             (topic_of(note, topics).notes if topics else overview).append(note)
@@ -206,7 +207,7 @@ def topic_of(note: Item, topics: Sequence[AnyItem]) -> AnyItem:
     """The one in whose part of the meeting it was said. A note that cites nothing is the last one's."""
     if not note.segment_ids:
         return topics[-1]
-    begun = [each for each in topics if each.segment_ids and each.segment_ids[0] <= max(note.segment_ids)]
+    begun = [each for each in topics if each.segment_ids and each.segment_ids[0] <= note.segment_ids[0]]
     return max(begun, key=lambda each: each.segment_ids[0], default=topics[0])
 
 

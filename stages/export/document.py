@@ -37,6 +37,7 @@ class Document:
     language: str
     facts: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    """They are for the user, and so only in Markdown, as a part's introduction is."""
     parts: list[Part] = field(default_factory=list)
 
 
@@ -71,9 +72,9 @@ def for_clipboard(document: Document) -> dict[str, str]:
     """The minutes as HTML and as text. They have no style, so that they take on that of the mail."""
     from .pages.page import render_plain
 
-    lines = [document.title, *document.facts, *document.warnings]
+    lines = [document.title, *document.facts]
     for part in document.parts:
-        lines += ["", part.title, *filter(None, [part.introduction]), *(f"- {entry}" for entry in part.entries)]
+        lines += ["", part.title, *(f"- {entry}" for entry in part.entries)]
     return {"html": render_plain("document", document=document).decode(), "text": "\n".join(lines) + "\n"}
 
 

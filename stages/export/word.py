@@ -29,8 +29,6 @@ def to_docx(document: Document) -> bytes:
     file.add_heading(_writable(document.title), 0)
     for fact in document.facts:
         file.add_paragraph(_writable(fact))
-    for warning in document.warnings:
-        file.add_paragraph().add_run(_writable(warning)).italic = True
     for part in document.parts:
         _add_part(file, part)
     file.save(data := io.BytesIO())
@@ -67,8 +65,6 @@ def _set_language(file: Any, language: str) -> None:
 
 def _add_part(file: Any, part: Part) -> None:
     file.add_heading(_writable(part.title), part.level)
-    if part.introduction:
-        file.add_paragraph(_writable(part.introduction))
     for entry in part.entries:
         _add_entry(file.add_paragraph(style="List Bullet" if part.is_list else None), entry)
 

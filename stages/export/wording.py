@@ -39,7 +39,7 @@ def section_titles(_: Translate) -> dict[str, str]:
     return {
         "overview": _("Overview"),
         "topics": _("Topics"),
-        "notes": _("Notes on a topic"),
+        "topic_notes": _("Notes on a topic"),
         "decisions": _("Decisions"),
         "actions": _("Actions"),
         "questions": _("Open questions"),

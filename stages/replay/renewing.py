@@ -37,7 +37,8 @@ def renewed(summary: Summary, now: History, earlier: History, source: Source) ->
     struck, lists, notes = {edit.item for edit in edits if edit.strikes}, summary.lists, []
     for section, items in old.lists.items():
         for item in (item for item in items if item.id in lost):
-            lists.get(section, lists["overview"]).append(item)
+            if not (section == "topics" and item.id in struck):  # It would take the new topics' notes with it.
+                lists.get(section, lists["overview"]).append(item)
             if item.id in struck:
                 notes.append(f"Item {item.id}, which you struck, was not found again. Check that it is not back.")
     return as_original(summary.with_lists(lists), now.heard, transcript), notes

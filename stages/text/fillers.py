@@ -14,8 +14,8 @@ FILLERS = [
             "",
         ),
         (r"(?i)\b(is|are|'s|be|just|like|to|and|we|you|it|very|fairly) (?:sort of|kind of|kinda)\b", r"\1"),
-        # A word that was broken off. "Pre- and post-war" has none.
-        (r"(?<![\w'’-])[A-Za-z']+- (?!(?:and|or|to) \w+-\w)", ""),
+        # A word that was broken off, and begun again.
+        (r"(?i)(?<![\w'’-])([a-z']+)- (?=\1)", ""),
         (r"\s+", " "),
         (r"(?<!['’\w-])(?![ai] )([a-z]|[cpstw][hlrt]) (?=\1\w)", ""),
     )
@@ -23,9 +23,9 @@ FILLERS = [
 CHINESE_FILLERS = re.compile(
     r"[嗯呃]+[，、]?|啊"
     r"|(?<![也这這])就是[说說](?![明服法话話])|(?<![与與尤])其[实實](?![际際现現施力])"
-    r"|(?<![现現实實存正自所没沒只需主重过過但可于於交供成首])([我你他她它就这這那先在把给給是有要还還也都让讓])(?=\1)"
-    # A phrase that is said twice. In a number such as 二零二零, that is no stutter.
-    r"|((?:(?![〇零一二两兩三四五六七八九十百千万萬])[一-鿿]){2,6})，?(?=\2)"
+    r"|([我你他它就这這那])(?=\1)|([这這那][个個]|就是|我[们們])(?=\2)"
+    # A clause that starts twice. Elsewhere the repeat may start another clause, and in 二零二零 it is a number.
+    r"|(?:^|(?<=，))((?:(?![〇零一二两兩三四五六七八九十百千万萬])[一-鿿]){2,6}|[先把给給])，?(?=\3)"
     r"|(?:^|(?<=，))(?:[这這那][个個]|就是|然[后後]呢?|[对對]|[哦噢唉哎])，"
 )
 # It asks for a nod, and makes no question of a statement.

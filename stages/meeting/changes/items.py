@@ -91,7 +91,8 @@ def _minutes_of(result: Result) -> Summary:
 
 def _section(typed: str, summary: Summary) -> str:
     names = [name for name in summary.lists if name != POSSIBLE]
-    known = {name.casefold(): name for name in names} | {name.casefold().removesuffix("s"): name for name in names}
+    known = {"note": NOTES, "notes": NOTES}  # A section of the template's may have that title too, and then it wins.
+    known |= {name.casefold(): name for name in names} | {name.casefold().removesuffix("s"): name for name in names}
     known |= {title.casefold(): name for name, title in sections_of(summary).items()}
     if typed.casefold() not in known:
         raise UsageError(f"There is no section {typed!r}. Choose one of {', '.join(names)}.")

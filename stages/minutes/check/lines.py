@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from ....schemas.language import CHINESE
 from ....schemas.transcript import Transcript
 from ...text.fillers import LISTENING, without_fillers, without_opening
 from ...text.terms import length_in_words, terms
@@ -26,7 +27,7 @@ SENTENCE_START = re.compile(r"(?:I|We|You|He|She|It|They|The|That|This|There|The
 # No sentence ends so, whatever mark was put after it.
 DANGLING = re.compile(
     r"(?i)(?:\b(?:to|of|with|for|is|are)|[,，、]|\b(?:the|an|if|because|which|it's|we|(?-i:a))\.?"
-    r"|(?:的话|的話|就是|就|[有行的是][一这那這][个個]|然[后後]|可能|因为|把|我们|觉得|比如说?)。?)$"
+    r"|(?:的话|的話|就是|就|[有行的是][一这那這][个個]|然[后後]|(?<![不有])可能|因为|把|我们|觉得|比如说?)。?)$"
 )
 # Subtitles name no language, and only English and Chinese are recognized by their text.
 ORDINAL_LANGUAGES = {None, "cs", "da", "de", "fi", "hu", "no", "pl", "sk", "tr"}
@@ -95,8 +96,12 @@ def _with_cuts(lines: list[Line]) -> list[Line]:
             if is_same_segment or is_mid_sentence:
                 marked[at] = replace(marked[at], is_unfinished=True)
                 line = replace(line, is_continuation=not (has_opening or line.fluent[:1].isupper()))
-        marked.append(replace(line, is_unfinished=bool(DANGLING.search(line.fluent))))
+        marked.append(replace(line, is_unfinished=_dangles(line)))
     return marked
+
+
+def _dangles(line: Line) -> bool:
+    return line.language in ("en", *CHINESE) and bool(DANGLING.search(line.fluent))
 
 
 def segment_ids(lines: Iterable[Line]) -> list[int]:

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 
+from ....schemas.language import CHINESE
 from ....schemas.summary import Fault
 from ...text import grammar
 from ...text.facts import dates, numbers
-from ...text.terms import plain, terms
+from ...text.terms import length_in_words, plain, terms
 from .check import Objection
 from .lines import Line
 
 # A small model's longer sentences join several matters, and were false far more often.
-MOST_TERMS = 15
+MOST_TERMS, MOST_WORDS = 15, 45
+# Only in these are the terms the content words.
+WITH_STOP_WORDS = ("en", *CHINESE)
 FEWEST_TERMS = 3
 # What is put together from more lines than this was seldom said.
 MOST_LINES = 4
@@ -22,7 +25,7 @@ def objection_to_note(
     text: str, passage: Sequence[Line], example_terms: set[str], may_settle: bool
 ) -> Objection | None:
     own = set(terms(text))
-    if len(own) > MOST_TERMS:
+    if length_in_words(text) > MOST_WORDS or (passage[0].language in WITH_STOP_WORDS and len(own) > MOST_TERMS):
         return Fault.LENGTH, ""
     if copied := own & example_terms - {term for line in passage for term in line.terms}:
         return Fault.WORDING, min(copied)

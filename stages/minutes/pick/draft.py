@@ -60,7 +60,7 @@ def with_few_possible(picks: list[Pick]) -> list[Pick]:
     kept = {pick for pick in picks if pick.is_sure or pick.replaces or pick.strength >= 1}
     room = MOST_POSSIBLE
     for pick in sorted((each for each in picks if each not in kept), key=lambda each: -each.strength):
-        if room and pick.anchor not in taken:
+        if room and (pick.clause or pick.anchor not in taken):
             kept.add(pick)
             taken.update(pick.quoted)
             room -= 1

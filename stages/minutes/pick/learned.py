@@ -1,4 +1,4 @@
-"""The learned weights. training/train.py makes them, from our own examples and the AMI Meeting Corpus (CC BY 4.0)."""
+"""The learned weights. training/README.md says how they are made, and credits the meetings that they come from."""
 
 from dataclasses import dataclass, fields
 from functools import cache

@@ -13,6 +13,7 @@ from ...text.terms import plain
 from ...text.words import LETTER
 from ..check.lines import Line
 from ..check.names import OBJECT
+from . import cues
 from .network import Role
 from .picks import Pick
 from .rules import named_owner
@@ -20,13 +21,15 @@ from .rules import named_owner
 # The network's chance that the task is the speaker's: with the words of a promise, and without them.
 ENOUGH_WITH_WORDS, ENOUGH_WITHOUT_WORDS = 0.15, 0.55
 PROMISES = grammar.any_of(
-    rf"\bI(?:{grammar.WILL}| can| could| hope to| need to| have to| should)\b"
+    rf"\bI(?:{grammar.WILL}| can| could| hope to| need to| have to| should)\b(?!'t| not)"
     r"(?! (?:ask you|let you|leave|pick|need you))",
-    r"\b(?:let me|leave (?:it|that) (?:to|with) me|on me|my (?:job|task))\b",
-    rf"(?<![给跟和找向诉系让请问])我(?:这边)?(?:来|会|去|负责|可以|再|先|就|也|到时候|回头|马上|{CHINESE_DATE})|交给我[吧了，。]",
+    r"\b(?:let me(?! know)|leave (?:it|that) (?:to|with) me|on me|my (?:job|task))\b",
+    rf"(?<![给跟和找向诉系让请问])我(?:这边)?[再先就也]?(?:来|会|去|负责|可以|到时候|回头|马上|把|{CHINESE_DATE})",
+    rf"(?<![给跟和找向诉系让请问])我[再先就也](?:{cues.CHINESE_TASK})|交给我[吧了，。]",
 )
 FIRST_PERSON = grammar.any_of(r"\b(?:I|me|my|mine)\b", "我(?!们)")
 WE = grammar.any_of(r"\b(?:we|let's)\b", "我们|咱")
+WE_WILL = re.compile(rf"(?i)^\w+, we{grammar.WILL}")
 ASKS = grammar.any_of(
     r"\b(?:(?:can|could|would|will) you|if you|please|you (?:should|need|have|can|will))\b",
     "(?<![给跟和找诉系])[你您]|请|麻烦",
@@ -54,6 +57,14 @@ def find_owner(pick: Pick, lines: Sequence[Line], chances: np.ndarray, tagged: d
     return _who_says_yes(pick, lines)
 
 
+def named_person(line: Line, lines: Sequence[Line]) -> str | None:
+    """The subject of a task's sentence, if that is a person."""
+    name, speakers = named_owner(line), {each.speaker for each in lines if each.speaker}
+    if name and (in_full(name, speakers) in speakers or _is_person(name, line, lines)):
+        return in_full(name, speakers)
+    return None
+
+
 def in_full(name: str, speakers: set[str]) -> str:
     """ "Ann" is Ann Lee, if only one speaker is called so."""
     part = rf"(?i)(?<!{LETTER}){re.escape(name)}(?!{LETTER})"
@@ -64,8 +75,14 @@ def in_full(name: str, speakers: set[str]) -> str:
 def _doer(line: Line, tagged: str | None, speakers: set[str]) -> str | None:
     """The name that a line gives the task to. One to whom something is done is none."""
     by_rules, first_words = named_owner(line), re.split(r"[,，、]", line.tidy)[0]
-    if in_full(first_words, speakers) in speakers - {line.speaker} and not PROMISES.search(plain(line.tidy)):
-        return in_full(first_words, speakers)
+    said, addressed = plain(line.tidy), in_full(first_words, speakers)
+    has_other_doer = PROMISES.search(said) or (by_rules and by_rules != first_words) or WE_WILL.search(said)
+    if addressed in speakers - {line.speaker} and not has_other_doer:
+        return addressed
+    if by_rules and by_rules != first_words and tagged == first_words:
+        tagged = by_rules
+    elif tagged == first_words and WE_WILL.search(said):
+        return None
     if not tagged or plain(tagged) not in OBJECT.sub(" ", plain(line.text)):
         return in_full(by_rules, speakers) if by_rules and in_full(by_rules, speakers) in speakers else None
     return in_full(by_rules if by_rules and (by_rules in tagged or tagged in by_rules) else tagged, speakers)
@@ -85,6 +102,7 @@ def _takes_it_on(line: Line, chance: float) -> bool:
     if PROMISES.search(said):
         return chance >= ENOUGH_WITH_WORDS or not ASKS.search(said)
     is_for_others = ASKS.search(said) or (WE.search(said) and not FIRST_PERSON.search(said))
+    is_for_others = is_for_others or re.search(r"(?i)\bI (?:can't|cannot|won't)|let me know|我也?(?:觉得|认为)", said)
     is_answer = FIRST_PERSON.search(said) or grammar.ASSENT.search(plain(line.fluent)) or len(line.terms) < 3
     return chance >= ENOUGH_WITHOUT_WORDS and bool(is_answer) and not is_for_others
 

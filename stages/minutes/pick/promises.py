@@ -9,10 +9,11 @@ from ...text.facts import CHINESE_DATE
 from ...text.terms import plain
 from ..check.lines import Line
 from . import cues
+from .owners import named_person
 from .picks import Pick
-from .rules import find_due, named_owner
+from .rules import SUPPOSING, find_due
 
-ENGLISH_DOER = rf"(?:\bI|{grammar.NAME})(?:{grammar.WILL}| can) (?!be\b)"
+ENGLISH_DOER = rf"(?:\bI|{grammar.NAME})(?:{grammar.WILL}| can) (?!be\b|not\b|never\b)"
 CHINESE_DOER = rf"(?:我(?!们)|{grammar.CHINESE_NAME})(?:来|会|去|负责|{CHINESE_DATE})"
 DOER = grammar.any_of(ENGLISH_DOER, CHINESE_DOER)
 # Another doer follows, or the same one takes on another task with a date of its own.
@@ -33,7 +34,7 @@ def one_for_each_promise(pick: Pick, lines: Sequence[Line]) -> list[Pick]:
     for clause in clauses:
         said = plain(clause.tidy)
         if doer := DOER.search(said):
-            owner = line.speaker if re.match(r"(?i)I\b|我", doer[0]) else named_owner(clause)
+            owner = line.speaker if re.match(r"(?i)I\b|我", doer[0]) else named_person(clause, lines)
         due = find_due(said)
         facts = {
             "owner": owner,
@@ -49,7 +50,7 @@ def _clauses(line: Line) -> list[Line]:
     said, clauses, start = plain(line.tidy), [], 0
     for joint in JOINT.finditer(said):
         first, rest = said[start : joint.start()], said[joint.end() :]
-        is_promise = clauses or DOER.search(first)
+        is_promise = (clauses or DOER.search(first)) and not SUPPOSING.match(first)
         are_both_dated = find_due(first) and find_due(rest)
         parts = [replace(line, text=text) for text in (line.tidy[start : joint.start()], line.tidy[joint.end() :])]
         has_substance = all(len(part.terms) >= FEWEST_TERMS for part in parts)

@@ -90,7 +90,7 @@ def is_only_in_words(kind: Kind, line: Line) -> bool:
     if FOR_EXAMPLE.search(said):
         return True
     rest = cues.NO_TASK.sub("", said)
-    if rest != said and not ANOTHER_PROMISE.search(rest):
+    if rest != said and not (ANOTHER_PROMISE.search(rest) or cues.DECLARED.search(rest)):
         return True
     if kind == "decisions":
         if cues.SETTLED_ELSEWHERE.search(said) and not cues.REVERSAL.search(said):

@@ -16,6 +16,7 @@ from .notes import as_turns, titles, written_overview, written_topics
 EARLIER_LINES, EARLIER_REACH, JUDGED_REACH = 3, 8, 4
 # A model that fails this often before its first good line does not know the language.
 MOST_FIRST_FAILURES = 8
+NO_NOTES = 'No note on a topic passed the check. With summarizer = "builtin" they are quoted.'
 NAMES: dict[Kind, str] = {"decisions": "decision", "actions": "task"}
 
 
@@ -43,6 +44,7 @@ class Writer:
             title=title.text if title else None,
             overview=overview,
             topics=topics if has_topics else [],
+            notes=[NO_NOTES] if len(self._draft.topics) > 1 and not notes else [],
         )
         return summary.model_copy(update=lists_of(items, self._lines))
 

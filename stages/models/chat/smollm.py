@@ -1,6 +1,7 @@
 """SmolLM3 in this process, behind the interface of a chat server."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,9 @@ from ....schemas.model import SMOLLM
 from ....schemas.settings import Settings
 from ...system.cures import explain
 from ...system.machine import usable_cores
-from ...text.printing import Say, printable
+from ...text.printing import Say, one_line, printable
 from ..helpers import PACKED, Fetching, get_helper
-from .chat import ChatServer, Examples, RefusedError, TooLongError, most_tokens, turns_of
+from .chat import LONGEST_ERROR, USUAL_WINDOW, ChatServer, Examples, RefusedError, TooLongError, most_tokens, turns_of
 
 TOKENS_FOR_A_CHARACTER, TOKENS_AROUND_A_TEXT = 0.6, 10
 
@@ -33,10 +34,11 @@ class LocalSmolLM(ChatServer):
         except (NightscribeError, OSError) as error:
             raise RefusedError(f"{printable(explain(error))} `nightscribe models fetch smollm3` gets it") from error
         super().__init__(settings, "", SMOLLM.partition("/")[2])
-        self._model = SmolLM(path, usable_cores())
+        with _as_model_error():
+            self._model = SmolLM(path, usable_cores())
 
     def prepare(self) -> None:
-        self._fit(self.window)
+        self._fit(min(self.window, USUAL_WINDOW))
 
     def close(self) -> None:
         super().close()
@@ -53,8 +55,9 @@ class LocalSmolLM(ChatServer):
         fitting = [number for number, content in enumerate(contents) if most_tokens(content) <= room]
         # Nothing holds this model to a schema, so its reply is begun for it.
         opening = f'{{"{name}": ' + ('"' if first["type"] == "string" else "[")
-        for at, text in self._model.answer(turns, [contents[each] for each in fitting], opening, reply_tokens):
-            yield fitting[at], text if text and _is_json(text) else None
+        with _as_model_error():
+            for at, text in self._model.answer(turns, [contents[each] for each in fitting], opening, reply_tokens):
+                yield fitting[at], text if text and _is_json(text) else None
 
     def _chat(self, messages: list[dict[str, str]], schema: dict[str, Any], reply_tokens: int) -> tuple[Any, bool, Any]:
         instructions, *worked, content = (message["content"] for message in messages)
@@ -63,6 +66,17 @@ class LocalSmolLM(ChatServer):
         if not replies:
             raise TooLongError("the request does not fit the model's window")
         return replies[0], replies[0] is None, None
+
+
+@contextmanager
+def _as_model_error() -> Iterator[None]:
+    """onnxruntime's errors, such as a lack of memory, have no base class of their own."""
+    try:
+        yield
+    except Exception as error:
+        raise RefusedError(
+            f"SmolLM3 failed ({one_line(repr(error))[:LONGEST_ERROR]}). It needs 6 GB of memory"
+        ) from error
 
 
 def _is_json(text: str) -> bool:

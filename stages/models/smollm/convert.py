@@ -13,11 +13,12 @@ import orjson
 from onnx import TensorProto, helper
 
 from ...text.printing import Say
+from ..chat.chat import USUAL_WINDOW
 from ..download import download_checkpoint
 from ..graph import RUNTIME, Graph
 
 CONFIG, TOKENIZER, GRAPH = "config.json", "tokenizer.json", "graph.onnx"
-MOST_TOKENS = 8192
+MOST_TOKENS = USUAL_WINDOW
 # Each block of a row has a scale of its own, and so has each block of the input. A few large inputs then spoil little.
 BLOCK, LARGEST_WEIGHT, ZERO = 128, 127, 128
 EIGHT_BIT_INPUTS = 4

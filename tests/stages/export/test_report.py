@@ -13,7 +13,7 @@ from scripts import TALK, TRADITIONAL
 from support import deliver, read, results
 
 from nightscribe.schemas.base import span
-from nightscribe.schemas.summary import Item
+from nightscribe.schemas.summary import Item, Possible, Topic
 from nightscribe.schemas.transcript import REASONS, Gap
 from nightscribe.stages.export.pages.report import to_report
 from nightscribe.stages.export.subtitles import cues_of, to_vtt
@@ -186,6 +186,18 @@ def test_copy_and_print_give_the_minutes_alone(page, sample):
     expect(page).to_have_title("printed")
 
 
+def test_print_leaves_out_times_marks_and_unsure_items(page, sample):
+    note = Item(text="It is in June.", segment_ids=[14], by_user=True)
+    possible = [Possible(text="Sell the piano.", segment_ids=[14], section="decisions")]
+    topics = [Topic(text="The party", segment_ids=[14], start_ms=20_000, notes=[note])]
+    rewritten(page, sample, {"topics": topics, "possible": possible})
+    marks = ("0:20", "edited by hand", "Sell the piano.", "Possibly")
+    assert all(mark in page.locator("#minutes").inner_text() for mark in marks)
+    page.emulate_media(media="print")
+    printed = page.locator("#minutes").inner_text()
+    assert "The party\nIt is in June." in printed and not any(mark in printed for mark in marks)
+
+
 def test_selecting_text_starts_no_sound(page, browser, sample):
     for element in (page.locator(".line").first, page.locator("#blocks .said").nth(1)):
         element.scroll_into_view_if_needed()
@@ -273,7 +285,7 @@ def test_after_back_the_controls_show_what_is_in_effect(page, sample):
 
 
 def test_a_topic_plays_from_the_time_that_it_shows_and_the_length_is_in_words(page, sample):
-    rewritten(page, sample, {"topics": [Item(text="The party.", segment_ids=[14], start_ms=20_000)]})
+    rewritten(page, sample, {"topics": [Topic(text="The party.", segment_ids=[14], start_ms=20_000)]})
     page.locator("summary", has_text="0:20").filter(has_text="The party.").click()
     assert page.evaluate(NOW) == pytest.approx(20_000, abs=1000)
     expect(page.locator(".facts")).to_contain_text("1 min")

@@ -14,7 +14,7 @@ from nightscribe.schemas.state import DigestContent
 from nightscribe.schemas.summary import Item, Possible, Summary, Topic
 from nightscribe.schemas.transcript import Gap, Speaker
 from nightscribe.stages.archive.digest_text import digest_text
-from nightscribe.stages.export.document import for_clipboard
+from nightscribe.stages.export.document import for_clipboard, to_markdown
 from nightscribe.stages.export.minutes import Minutes
 from nightscribe.stages.store.ledger import Ledger
 
@@ -32,7 +32,7 @@ TALK = [("Ann", "It is grey, so we paint the hall."), ("Bob", "Buy paint by Frid
 def test_marks_times_and_doubts_stay_with_the_user_and_a_gap_is_still_named():
     speakers = [Speaker(id=1, label="Speaker 1", name="Ann", named_by="voice")]
     minutes = Minutes(SUMMARY, timed(*TALK, speakers=speakers, gaps=[Gap(start_ms=60_000, end_ms=90_000, reason="x")]))
-    own = for_clipboard(minutes.document())["text"]
+    own = to_markdown(minutes.document())
     assert all(
         mark in own for mark in ("edited by hand", "recognised by voice", "check the recording", "0:00", "piano")
     )

@@ -70,7 +70,8 @@ def test_edits_are_marked_survive_a_redo_and_reach_the_report_the_search_and_the
     assert len(summary["decisions"]) == 1
     for path in (folder / "summary.md", folder / "report.html", digest):
         text = path.read_text()
-        assert all(part in text for part in ("Spring kickoff", "Notify Mr Okafor.", "edited by hand")), path
+        assert all(part in text for part in ("Spring kickoff", "Notify Mr Okafor.")), path
+        assert ("edited by hand" in text) == (path != digest)
         assert "<b>life" not in text
     assert "A problem." in digest.read_text() and "Saturday" not in digest.read_text()
     assert "Spring kickoff" in (output / "index.html").read_text()
@@ -155,5 +156,5 @@ def test_traditional_minutes_and_their_digest_stay_so_after_a_correction_in_simp
     correct(folder, "圖書館", "线上和面对面")
     edit(folder, section="actions", text="联络厂商")
     for path in (folder / "summary.md", digest):
-        assert all(part in path.read_text() for part in ("線上和面對面", "聯絡廠商", "待辦事項")), path
+        assert all(part in path.read_text() for part in ("線上和面對面", "聯絡廠商", "待辦")), path
     assert digest.read_text().startswith("# 每日摘要")

@@ -10,6 +10,7 @@ from results import result, timed
 from scripts import ENGLISH, SIMPLIFIED, meeting, two_subjects
 from support import nightscribe, read
 
+from nightscribe.schemas.summary import Item, Summary, Topic
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.minutes.check.lines import to_lines
 from nightscribe.stages.minutes.pick.draft import make_draft
@@ -81,7 +82,18 @@ def test_a_word_that_is_removed_for_good_leaves_the_headings_and_the_notes(outpu
         (["So th- the stock moved north, and so"], "en", [0], "The stock moved north."),
         (["如果去丽江的话。", "人均预算就是一万。"], "zh", [0], "如果去丽江的话…"),
         (["如果去丽江的话。", "人均预算就是一万。"], "zh", [0, 1], "如果去丽江的话，人均预算就是一万。"),
-        (["那个，现在在做的明天明天交，对吧？"], "zh", [0], "现在在做的明天交。"),
+        (["那个，现在在做的，明天明天交，对吧？"], "zh", [0], "现在在做的，明天交。"),
+        *(
+            ([text], language, [0], text)
+            for text, language in [
+                ("我们不需要，需要的是预算。", "zh"),
+                ("先通知小李，小李再联系客户。", "zh"),
+                ("问题是是否上线，不要要求太多。", "zh"),
+                ("这不可能。", "zh"),
+                ("The deposit for pre- and postoperative care is non- refundable.", "en"),
+                ("Wir fangen morgen an.", "de"),
+            ]
+        ),
     ],
 )
 def test_a_cut_quotation_shows_its_cut_and_has_no_fillers(texts, language, indexes, quoted):
@@ -96,6 +108,8 @@ def test_a_cut_quotation_shows_its_cut_and_has_no_fillers(texts, language, index
         ("Notetaker, please note that I will send the contract by Friday.", "Ann"),
         ("We will send the contract to Marta by Friday.", None),
         ("The bug is in Geth. Geth will publish the fix by Friday.", None),
+        ("Send the figures by Friday and let me know if anything is off.", None),
+        ("Ann, Sarah will send the contract by Friday.", "Sarah"),
         ("我明天给小王打电话确认合同。", "Ann"),
         ("请文化部下周五之前提交报告。", None),
     ],
@@ -117,6 +131,7 @@ def test_an_owner_is_a_person_who_took_or_was_given_the_task(text, owner):
             [("Ann", "today", "contract"), ("Ann", "on Monday", "hall")],
         ),
         ("我明天发合同，小王周五之前预订礼堂。", [("Ann", "明天", "合同"), ("小王", "周五之前", "礼堂")]),
+        ("I will send the contract by Friday, and Tom will not attend.", [("Ann", "by Friday", "contract")]),
         ("I will print and send the contract by Friday.", [("Ann", "by Friday", "print")]),
     ],
 )
@@ -144,3 +159,18 @@ def test_whereabouts_and_earlier_decisions_are_not_listed(text):
 def test_a_decision_that_is_only_taken_back_does_not_stand(change):
     summary = minutes("We decided to paint the hall blue.", "The landlord will never allow paint in the hall.", change)
     assert not any("blue" in item.text for item in [*summary.decisions, *summary.overview])
+
+
+def test_a_decision_on_when_something_arrives_is_no_matter_of_whereabouts():
+    assert len(minutes("We decided that the release will be out on Friday.").decisions) == 1
+
+
+def test_a_struck_topic_that_new_minutes_lack_takes_none_of_their_notes(output):
+    def with_topic(text, first):
+        notes = [Item(text=f"{text} note {at}.", segment_ids=[at]) for at in (first, 25)]
+        return Summary(backend="builtin", topics=[Topic(text=text, segment_ids=[first], notes=notes)])
+
+    folder = result(output, timed(*two_subjects()), summary=with_topic("Printer", 20))
+    nightscribe("edit", folder, "1", "--strike")
+    result(output, timed(*two_subjects()), summary=with_topic("All else", 0))
+    assert [len(topic["notes"]) for topic in read(folder, "summary")["topics"]] == [2]
