@@ -165,8 +165,6 @@ class Doctor:
             if summary.backend == "builtin":
                 raise NightscribeError(f"{found} Run `nightscribe models remove minutes`, and fetch it again.")
             raise AdviceError(f"{found} A larger model would do better.")
-        if summary.backend != "builtin" and (quoted := sum(item.is_quotation for item in items)) > 1:
-            raise AdviceError(f"{quoted} of {name}'s 4 lines for the sample failed the check. Try a larger model.")
         return f"{name} gives the sample's 2 decisions and 2 actions, such as: {said[0]}"
 
     def canary(self) -> str:

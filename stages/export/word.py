@@ -13,7 +13,9 @@ EAST_ASIAN = {
     "ja": ("ja-JP", "Yu Gothic"),
 }
 STYLES = ("Normal", "Title", "Heading 1", "Heading 2")
-A4_MM, MARGIN_MM = (210, 297), 22
+A4_MM, MARGIN_MM = (210, 297), 20
+# At this size, the minutes of an hour fit on two pages.
+TEXT_POINTS = 10
 # Word opens a file that names an older one in compatibility mode.
 WORD_VERSION = "15"
 
@@ -37,11 +39,13 @@ def to_docx(document: Document) -> bytes:
 
 def _set_page(file: Any) -> None:
     from docx.oxml.ns import qn
-    from docx.shared import Mm
+    from docx.shared import Mm, Pt
 
     page = file.sections[0]
     page.page_width, page.page_height = map(Mm, A4_MM)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(MARGIN_MM)
+    text = file.styles["Normal"]
+    text.font.size, text.paragraph_format.line_spacing = Pt(TEXT_POINTS), 1
     for setting in file.settings.element.xpath(".//w:compatSetting[@w:name='compatibilityMode']"):
         setting.set(qn("w:val"), WORD_VERSION)
 

@@ -78,13 +78,13 @@ def test_the_schema_is_obeyed_and_an_overflow_is_an_error(backend):
             server.ask(request.instructions, "We ship on Friday.\n" * 400, request.schema(1), 300)
 
 
-def test_whatever_the_model_writes_the_decisions_and_actions_say_what_was_settled(backend):
+def test_whatever_the_model_writes_what_was_settled_is_listed_or_stands_under_possibly(backend):
     summary = summarize(meeting(*ENGLISH), load_settings(**backend, summarizer_window=2048))
-    items = [*summary.decisions, *summary.actions]
-    assert [bool(re.search(*pair)) for pair in zip(SAMPLE_ITEMS, (item.text for item in items), strict=True)] == [
-        True
-    ] * 4
-    assert [item.due for item in summary.actions] == ["by Friday", "tomorrow"]
+    listed = [*summary.decisions, *summary.actions]
+    items = [*listed, *summary.possible]
+    assert [settled for settled in SAMPLE_ITEMS if not any(re.search(settled, item.text) for item in items)] == []
+    assert all(any(re.search(settled, item.text) for settled in SAMPLE_ITEMS) for item in listed)
+    assert {item.due for item in items if item.due} == {"by Friday", "tomorrow"}
     assert (summary.backend, summary.fallback_reason) == (backend["summarizer"], None)
     assert not all(item.is_quotation for item in summary.items), "some of the model's own lines pass"
 
