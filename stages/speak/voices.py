@@ -1,10 +1,13 @@
 """The synthesizers. Each turns one sentence into the bytes of a sound file."""
 
 import io
+import os
 import re
+import tempfile
 import time
 import wave
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import httpx
@@ -20,13 +23,17 @@ from ..text.printing import Say, one_line
 
 Voice = Callable[[str], bytes]
 REPOSITORY = "rhasspy/piper-voices"
-# Only voices whose recordings are free for any use.
+# Only voices whose recordings, and those of any voice they were tuned from, allow commercial use.
 DEFAULTS = {
     "en": "en_US-ljspeech-medium",
     "de": "de_DE-thorsten-medium",
     "es": "es_ES-davefx-medium",
     "fr": "fr_FR-siwis-medium",
 }
+# These were first tuned from lessac, which is for research only, and later from these bases, under the same file names.
+RETRAINED_FROM = {"de_DE-thorsten-medium": "rdh", "es_ES-davefx-medium": "rdh", "fr_FR-siwis-medium": "hifi_tts_92"}
+# espeak-ng's N_PATH_HOME on macOS, and on Linux before Piper 1.5. A path that does not fit it ends the process.
+ESPEAK_PATH_BYTES = 160
 PIPER_NAME = re.compile(r"([a-z]{2,3})_[A-Z]{2}-\w+-\w+")
 REQUEST_SECONDS, LARGEST_REPLY_BYTES = 180, 30_000_000
 
@@ -44,17 +51,43 @@ def fetch_piper(language: str, settings: Settings, say: Say, fetching: Fetching)
             f"There is no default voice for {language_name(code)}. Set speech_voice to a Piper voice for it whose "
             "licence suits you, or speech_url to a speech server. docs/speaking.md names some."
         )
-    file = f"{code}/{name.replace('-', '/')}/{name}.onnx"
+    place, base = f"{code}/{name.replace('-', '/')}", RETRAINED_FROM.get(name)
+    file = f"{place}/{name}.onnx"
 
     def with_its_settings(folder: Path, say: Say) -> Path:
         import onnx
 
+        if base:
+            _check_card(name, base, download_files(REPOSITORY, [f"{place}/MODEL_CARD"], folder, say)[0])
         weights, config = download_files(REPOSITORY, [file, f"{file}.json"], folder, say)
         onnx.helper.set_model_props(model := onnx.load(weights), {"piper": config.read_text("utf-8")})
         onnx.save(model, weights)
         return weights
 
-    return get_helper(f"{REPOSITORY}/{file}", settings.models_dir, say, fetching, make=with_its_settings)
+    # A copy stored under the plain name may date from before the retraining.
+    stored_as = f"{place}/{name}-from-{base}.onnx" if base else file
+    return get_helper(f"{REPOSITORY}/{stored_as}", settings.models_dir, say, fetching, make=with_its_settings)
+
+
+def _check_card(name: str, base: str, card: Path) -> None:
+    if base not in card.read_text("utf-8", errors="replace"):
+        raise UnavailableError(
+            f"The model card of {name} does not name its base {base}, so this may be the earlier voice, which is for "
+            "research only. Update the mirror that HF_ENDPOINT names, or set speech_voice to another voice."
+        )
+
+
+@cache
+def _espeak_data() -> Path:
+    """A path to espeak-ng's data that is short enough for it, wherever Piper is installed."""
+    from piper.phonemize_espeak import ESPEAK_DATA_DIR
+
+    if len(os.fsencode(ESPEAK_DATA_DIR)) < ESPEAK_PATH_BYTES:
+        return ESPEAK_DATA_DIR
+    # The link stays: espeak-ng goes on reading through it, and crashes if it is started again with another path.
+    folder = tempfile.mkdtemp(prefix="nightscribe-", dir="/tmp")  # TMPDIR may be too long as well.
+    (link := Path(folder, "espeak-ng-data")).symlink_to(ESPEAK_DATA_DIR)
+    return link
 
 
 def load_piper(path: Path) -> Voice:
@@ -68,6 +101,7 @@ def load_piper(path: Path) -> Voice:
         raise UsageError(
             f"{path} is no Piper voice with its .onnx.json beside it ({one_line(error)[:120]})."
         ) from error
+    voice.espeak_data_dir = _espeak_data()
 
     def synthesize(text: str) -> bytes:
         with wave.open(content := io.BytesIO(), "wb") as file:
