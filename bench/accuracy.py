@@ -1,6 +1,7 @@
 """What splitting, word times and duplicate marking cost or gain.
 
 Example: python bench/accuracy.py recordings words no-speech overlap
+It uses the model that the settings name.
 """
 
 import csv
@@ -21,13 +22,12 @@ from speakers import score
 from nightscribe.stages.audio.decode import ffmpeg_program
 from nightscribe.stages.text.words import word_key
 
-BASE = ("--model", "base")
 NAMES = ["Maarika", "Ademesoye", "Steve", "Telewest", "Duguid", "Okonkwo", "Melissa", "Ebenezer", "Kestrel", "Adam"]
 
 
 def words(speech: Path, scratch: Path) -> None:
     """Against the corpus's own time for each word of en-meeting."""
-    result = transcribe(speech / "en-meeting.flac", scratch, *BASE, "--language", "en")
+    result = transcribe(speech / "en-meeting.flac", scratch, "--language", "en")
     with (speech / "en-meeting.words.tsv").open() as file:
         rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
         said = [(float(row["start"]) * 1000, float(row["end"]) * 1000, word_key(row["word"])) for row in rows]
@@ -54,14 +54,14 @@ def words(speech: Path, scratch: Path) -> None:
 def no_speech(speech: Path, scratch: Path) -> None:
     print_header("file", "status", "segments")
     for path in sorted(path for path in (speech / "no-speech").iterdir() if path.suffix != ".txt"):
-        transcript = transcribe(path, scratch / path.stem, *BASE).transcript
+        transcript = transcribe(path, scratch / path.stem).transcript
         print_row([path.name, transcript["status"], len(transcript["segments"])])
 
 
 def overlap(speech: Path, scratch: Path) -> None:
     reference = read_reference(speech / "en-read-31m.ref.json")
     flags = ("--language", "en", "--chunk-seconds", 60, "--overlap-seconds", 1)
-    transcript = transcribe(reference.audio, scratch, *BASE, *flags).transcript
+    transcript = transcribe(reference.audio, scratch, *flags).transcript
     print_header("60 s chunks, 1 s overlap", "inserted", "deleted", "errors %")
     for label, with_duplicates in (("no marking", True), ("marking", False)):
         errors = count_errors(reference.text, spoken_text(transcript, with_duplicates), "en")
@@ -74,8 +74,8 @@ def two_languages(speech: Path, scratch: Path) -> None:
     inputs = [part for reference in references for part in ("-i", reference.audio)]
     joined = [ffmpeg_program(), "-v", "error", *inputs, "-filter_complex", "concat=n=2:v=0:a=1", scratch / "both.flac"]
     subprocess.run(joined, check=True)
-    apart = [transcribe(item.audio, scratch / item.language, *BASE, "--language", item.language) for item in references]
-    together = transcribe(scratch / "both.flac", scratch / "both", *BASE)
+    apart = [transcribe(item.audio, scratch / item.language, "--language", item.language) for item in references]
+    together = transcribe(scratch / "both.flac", scratch / "both")
     print_header("de-read, fr-read", "errors %", "languages")
     for label, runs in (("apart", apart), ("in one file", [together])):
         heard = " ".join(spoken_text(run.transcript) for run in runs)
@@ -95,7 +95,7 @@ def glossary(speech: Path, scratch: Path) -> None:
     said = Counter(units(reference.text, "en"))
     print_header("en-meeting", "names said", "spelt right", "not said", "errors %")
     for label, flags in (("no glossary", []), ("glossary", ["--glossary", path])):
-        text = spoken_text(transcribe(reference.audio, scratch / label, *BASE, "--language", "en", *flags).transcript)
+        text = spoken_text(transcribe(reference.audio, scratch / label, "--language", "en", *flags).transcript)
         heard = Counter(units(text, "en"))
         counts = [(said[name.lower()], heard[name.lower()]) for name in NAMES]
         right, extra = sum(map(min, counts)), sum(max(0, written - spoken) for spoken, written in counts)
@@ -110,7 +110,7 @@ def speakers(speech: Path, scratch: Path) -> None:
     for label, leak in (("as it is", 0), ("leaking at -26 dB", 0.05), ("leaking at -16 dB", 0.16)):
         mixing = ["-af", f"pan=stereo|c0=c0+{leak}*c1|c1=c1+{leak}*c0", scratch / f"{leak}.wav"]
         subprocess.run([ffmpeg_program(), "-v", "error", "-i", reference.audio, *mixing], check=True)
-        transcript = transcribe(mixing[-1] if leak else reference.audio, scratch / label, *BASE).transcript
+        transcript = transcribe(mixing[-1] if leak else reference.audio, scratch / label).transcript
         counts = score(transcript, json.loads(path.read_bytes())["turns"])
         right, total = counts["words"] - counts["wrong"], counts["words"]
         errors = count_errors(reference.text, spoken_text(transcript), "en")

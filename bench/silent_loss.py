@@ -78,7 +78,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("references", type=Path, nargs="*")
     parser.add_argument("--mixes", nargs=3, metavar=("RECORDINGS", "FIRST_SEED", "STOP_SEED"))
-    parser.add_argument("--model", default="base")
+    parser.add_argument("--model", default="auto")
     arguments, total = parser.parse_args(), Counter()
     print_header("recording", "words", "errors %", "loud", "quiet", "silent loss %", "outside overlap", "in doubt %")
     with tempfile.TemporaryDirectory() as folder:

@@ -7,7 +7,7 @@ import sys
 from typer import confirm
 
 from ..stages.config.load import build_settings, load_settings, settings_file
-from ..stages.config.starter import settings_text, suggest_model
+from ..stages.config.starter import settings_text
 from ..stages.store.files import check_writable, write_atomic
 from ..stages.store.home import make_private
 from ..stages.text.printing import printable
@@ -26,11 +26,7 @@ def init(
     \b
     Example: nightscribe init --inbox ~/Recordings --language zh-TW
     """
-    import psutil
-
-    from ..stages.models.speech import find_origin
-    from ..stages.system.machine import usable_cores
-    from ..stages.transcribe.start import best_build
+    from ..stages.engines.auto import check_choice
 
     path, flags = settings_file(config), {"inbox": inbox, "output": output, "model": model, "language": language}
     is_new = not path.exists()
@@ -38,12 +34,8 @@ def init(
     check_writable(settings.inbox, "inbox")
     check_writable(settings.output, "output")
     if is_new:
-        find_origin(settings.model)
+        check_choice(settings)
         chosen = {name: value for name in flags if (value := getattr(settings, name))}
-        if "model" not in settings.model_fields_set:
-            memory, backend = psutil.virtual_memory().total, best_build(settings).identity.backend
-            chosen["model"], why = suggest_model(memory, usable_cores(), backend)
-            print(f"Model:    {chosen['model']}, because {why}")
         chosen |= _offer_ollama()
         if config is None:
             make_private(settings.home)

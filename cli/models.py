@@ -7,16 +7,16 @@ import typer
 from typer import Argument, Option
 
 from ..schemas.errors import NightscribeError, UsageError
-from ..schemas.model import ENCODER, SIZES, SMOLLM, SMOLLM_SIZE, WRITER, WRITER_SIZE
+from ..schemas.model import AUTO, ENCODER, SIZES, SMOLLM, SMOLLM_SIZE, WRITER, WRITER_SIZE
 from ..stages.config.load import load_settings
 from .options import Config, EngineChoice, Language, ModelName, Quantization
 
 app = typer.Typer(
-    rich_markup_mode=None, help="List, fetch and remove models.\n\nExample: nightscribe models fetch small"
+    rich_markup_mode=None, help="List, fetch and remove models.\n\nExample: nightscribe models fetch auto"
 )
 VOICES, MINUTES, WRITER_NAME, SMOLLM_NAME = "voices", "minutes", "writer", "smollm3"
 Name = Annotated[
-    str, Argument(help="A size, a hub repository, a folder of safetensors, `voices`, `minutes`, `writer` or `smollm3`.")
+    str, Argument(help="auto, parakeet, a size, a hub repository, a folder, voices, minutes, writer or smollm3.")
 ]
 
 
@@ -45,7 +45,7 @@ def list_models(config: Config = None) -> None:
         print(f"  {record.source:40} {record.quantization:5} {record.engine:12}{path.stat().st_size // 10**6:5} MB")
     for name, path in helpers.items():
         print(f"  {name:40} {_purpose(name, path):18}{path.stat().st_size // 10**6:5} MB")
-    print(f"Sizes to fetch: {', '.join(SIZES)}.")
+    print(f"To fetch: {AUTO} (those for your language), parakeet, {', '.join(SIZES)}.")
     print(f"{VOICES} tells speakers apart, and {MINUTES} picks the minutes.")
     print(f"{WRITER_NAME} ({WRITER_SIZE}) or {SMOLLM_NAME} ({SMOLLM_SIZE}) words them, and gets some lines wrong.")
 
@@ -59,7 +59,13 @@ def _purpose(name: str, path: Path) -> str:
 
 
 @app.command()
-def fetch(name: Name, quantization: Quantization = None, engine: EngineChoice = None, config: Config = None) -> None:
+def fetch(
+    name: Name,
+    quantization: Quantization = None,
+    engine: EngineChoice = None,
+    language: Language = None,
+    config: Config = None,
+) -> None:
     """Download and convert a model, and those for voices and minutes. Later runs need no network.
 
     \b
@@ -69,7 +75,7 @@ def fetch(name: Name, quantization: Quantization = None, engine: EngineChoice = 
     from ..stages.models.helpers import GGUF, get_helper
     from ..stages.models.vectors.encoder import load_encoder
     from ..stages.speakers.networks import load_networks
-    from ..stages.transcribe.start import best_model
+    from ..stages.transcribe.chooser import fetch_for_offline_use
     from .progress import ConsoleProgress
 
     say = ConsoleProgress().say
@@ -92,8 +98,9 @@ def fetch(name: Name, quantization: Quantization = None, engine: EngineChoice = 
         use = '"auto"' if name in (WRITER_NAME, WRITER) else f'"gguf" and summarizer_model = "{name}"'
         print(f"{path} is ready. It words the minutes with summarizer = {use}.")
     else:
-        model = best_model(load_settings(config, model=name, quantization=quantization, engine=engine), say)
-        print(f"{model.name} is ready: {model.path}")
+        asked = load_settings(config, model=name, quantization=quantization, engine=engine, language=language)
+        for model in fetch_for_offline_use(asked, say):
+            print(f"{model.name} is ready: {model.path}")
         for purpose in [MINUTES] if settings.speakers == "off" else [VOICES, MINUTES]:
             try:
                 helpers[purpose]("daily")
@@ -143,6 +150,7 @@ def tune(
     from ..stages.run.workbench import Workbench
     from ..stages.transcribe.start import checked_build
     from ..stages.tune import tune as find_best
+    from ..stages.tune import whisper_to_tune
     from .progress import ConsoleProgress
 
     settings, progress = load_settings(config, model=model, language=language), ConsoleProgress()
@@ -151,11 +159,13 @@ def tune(
     if build:
         print(f"The tuned build is ready: {checked_build(settings, force, progress.say)}")
         return
+    settings = whisper_to_tune(settings)
     if main_engine(settings).lacks_tuned_build():
         progress.say("Hint: `nightscribe tune --build` gains far more than this. Tune again after it.")
     with Workbench(settings, progress) as workbench:
         workbench.take_turn()
-        print(f"Saved for {workbench.model.name}: {find_best(settings, workbench.model, recording, progress.say)}.")
+        model_to_tune = workbench.chooser.first()
+        print(f"Saved for {model_to_tune.name}: {find_best(settings, model_to_tune, recording, progress.say)}.")
     if given := [
         name for name in ("workers", "threads", "beam_size", "flash_attention") if getattr(settings, name) is not None
     ]:

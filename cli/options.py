@@ -21,7 +21,7 @@ ModelName = Annotated[
     Option(
         "--model",
         metavar="MODEL",
-        help="A size (default: small), a hub repository, a folder of safetensors or a ggml file.",
+        help="auto (default), parakeet, a Whisper size, a hub repository, a folder of safetensors or a ggml file.",
     ),
 ]
 Quantization = Annotated[str | None, Option("--quantization", metavar="KIND", help="q8_0 (default), f16 or q4_0.")]

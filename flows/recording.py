@@ -27,15 +27,16 @@ from ..stages.run.voices import speaker_count, voices_in
 from ..stages.run.workbench import Workbench
 from ..stages.speakers.label import with_speakers
 from ..stages.speakers.voices import Voices
-from ..stages.split.split import Speech, find_all_speech, plan_all_chunks
+from ..stages.split.split import Speech, find_all_speech
 from ..stages.store.identity import check_unchanged
 from ..stages.store.results import RUN
 from ..stages.text.printing import Say, printable
-from ..stages.transcribe.attempts import Attempts
-from ..stages.transcribe.engine import Engine
-from ..stages.transcribe.ladder import climb, ladder_for
+from ..stages.transcribe.ladder import climb
+from ..stages.transcribe.listeners import ladder_for
+from ..stages.transcribe.planning import Plan, make_plan
 from ..stages.transcribe.pool import WorkerError
 from ..stages.transcribe.result import ChunkResult, conclude
+from ..stages.transcribe.roster import Roster
 from .server import display
 from .server.liveness import is_cancelled
 from .server.runs import run_as_flow
@@ -55,11 +56,12 @@ def follow(job: Job, workbench: Workbench) -> tuple[Entry, str]:
     turns = None
     if settings.speakers != "off" and speech.activities:
         turns = find_speakers.submit(speech, speaker_count(settings, job.folder), settings, progress.say)
-    engine = workbench.load_engine().result()  # It has been loading since before the flow.
-    chunks = plan(speech, engine, settings)
-    watch = display.ChunkWatch(job.name, workbench, chunks, audio.duration_ms, engine.pace_for(len(chunks)))
+    roster = workbench.load_engine().result()  # Its first engine has been loading since before the flow.
+    planned = plan(speech, roster, settings)
+    chunks = planned.chunks
+    watch = display.ChunkWatch(job.name, workbench, chunks, audio.duration_ms, planned.at_once)
     heard = transcribe.map(
-        chunks, len(chunks), speech, engine, job.checkpoints, workbench.prompt, settings, watch=watch
+        chunks, len(chunks), speech, roster, job.checkpoints, workbench.prompt, settings, watch=watch
     )
     voices = turns.result() if turns else Voices()
     earlier = read_earlier(job.folder)
@@ -69,7 +71,7 @@ def follow(job: Job, workbench: Workbench) -> tuple[Entry, str]:
     if with_chosen_summarizer(settings).summarizer != "builtin":  # A language model needs the workers' memory.
         workbench.release_engine()
     summary = summarize(history.edition.transcript, settings, progress.say)
-    work = Work(audio, speech, engine, chunks, heard, voices, workbench.prompt, workbench.take_start_seconds())
+    work = Work(audio, speech, roster, chunks, heard, voices, workbench.prompt, workbench.take_start_seconds())
     delivered = deliver(job, work, history, earlier, summary, mp3 and mp3.result(), progress.say)
     display.show_result(job.folder, heard)
     return delivered
@@ -99,18 +101,17 @@ def find_speakers(speech: Speech, count: int | None, settings: Settings, say: Sa
 
 
 @Stage
-def plan(speech: Speech, engine: Engine, settings: Settings) -> list[Chunk]:
-    return plan_all_chunks(speech, settings, engine.language_for(settings.language), engine.detect_languages)
+def plan(speech: Speech, roster: Roster, settings: Settings) -> Plan:
+    return make_plan(speech, roster, settings)
 
 
 @partial(Stage, name_run=display.chunk_name, state_of=display.chunk_state)
 def transcribe(
-    chunk: Chunk, chunk_count: int, speech: Speech, engine: Engine, checkpoints: Path, prompt: str, settings: Settings
+    chunk: Chunk, chunk_count: int, speech: Speech, roster: Roster, checkpoints: Path, prompt: str, settings: Settings
 ) -> ChunkResult:
-    """Attempt, validate, and retry with other settings."""
-    threads = engine.encoder_threads(chunk.index, chunk_count)
-    attempts = Attempts(engine, speech.paths[chunk.track], checkpoints, encoder_threads=threads)
-    return conclude(climb(ladder_for(chunk, attempts, settings, prompt), chunk))
+    """Attempt, validate, and retry with other settings or another model."""
+    ladder = ladder_for(chunk, chunk_count, roster, speech.paths[chunk.track], checkpoints, prompt, settings)
+    return conclude(climb(ladder, chunk))
 
 
 @Stage

@@ -33,6 +33,8 @@ class Token(Strict):
     probability: float = Field(ge=0, le=1)
     end_ms: int | None
     """From word alignment; None where the engine gave no time."""
+    start_ms: int | None = None
+    """None where the engine gives only ends, as Whisper does."""
 
 
 class EngineSegment(Strict):
@@ -45,8 +47,19 @@ class EngineSegment(Strict):
         return bytes.fromhex("".join(token.hex for token in self.tokens))
 
 
-class AttemptFile(Strict):
-    format_version: Literal[1, 2] = 2
+class Habits(Strict):
+    """What the checks must know of the engine. The defaults are Whisper's, which made all files before format 3."""
+
+    token_limit: int | None = Field(default=FORMAT_1_TOKEN_LIMIT, gt=0)
+    """The engine stops after this many tokens a window, without saying so."""
+    obeys_language: bool = True
+    """Otherwise it can't be told one, and may write another."""
+    has_word_confidence: bool = False
+    """Its doubt of a single word is a good sign that the word is wrong."""
+
+
+class AttemptFile(Habits):
+    format_version: Literal[1, 2, 3] = 3
     text: str
     """The engine's bytes, written unchanged: a bad one makes the file invalid UTF-8."""
     audio_ms: int = Field(ge=0)
@@ -55,8 +68,6 @@ class AttemptFile(Strict):
     return_code: int
     segments: list[EngineSegment]
     engine: Identity | None = None
-    token_limit: int = Field(default=FORMAT_1_TOKEN_LIMIT, gt=0)
-    """The engine stops after this many tokens a window, without saying so."""
 
 
 class WorkerJob(Record):
@@ -69,7 +80,7 @@ class TranscribeJob(WorkerJob):
     decoding: Decoding
     output: str
     engine: Identity
-    token_limit: int
+    habits: Habits
     encoder_threads: int = 0
 
 

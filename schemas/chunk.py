@@ -9,7 +9,7 @@ from .transcript import Gap
 SAMPLE_RATE = 16_000
 SAMPLES_PER_MS = SAMPLE_RATE // 1000
 WINDOW_MS = 30_000
-FULL_CHUNK_MS = WINDOW_MS - 100
+WINDOW_MARGIN_MS = 100
 Channels = Literal["auto", "separate", "mix"]
 
 

@@ -24,6 +24,7 @@ class Kind(StrEnum):
     LITTLE_SPEECH = "little_speech"
     SPEECH_WITHOUT_TEXT = "speech_without_text"
     SOUND_WITHOUT_TEXT = "sound_without_text"
+    OTHER_LANGUAGE = "other_language"
     UNINTELLIGIBLE = "unintelligible"
     PROMPT_ECHO = "prompt_echo"
     INVALID_UTF8 = "invalid_utf8"
@@ -50,7 +51,7 @@ WEIGHTS = {
             Kind.GAP,
             Kind.EDITED,
         ],
-        Weight.RETRY_ONCE: [Kind.SPEECH_WITHOUT_TEXT],
+        Weight.RETRY_ONCE: [Kind.SPEECH_WITHOUT_TEXT, Kind.OTHER_LANGUAGE],
         Weight.RETRY: [Kind.PROMPT_ECHO, Kind.INVALID_UTF8, Kind.LOOP, Kind.TOKEN_LIMIT, Kind.IMPOSSIBLE_TIME],
         Weight.UNUSABLE: [Kind.INVALID_JSON, Kind.INVALID_SCHEMA, Kind.DAMAGED_FILE, Kind.ENGINE_FAILED],
     }.items()

@@ -12,7 +12,17 @@ SIZES = (
 SIZE_ALIASES = {"large": "large-v3", "turbo": "large-v3-turbo"}
 Quantization = Literal["q8_0", "f16", "q4_0"]
 Backend = Literal["CPU", "Metal", "CUDA"]
-EngineName = Literal["whisper.cpp", "ctranslate2"]
+WhisperEngine = Literal["whisper.cpp", "ctranslate2"]
+EngineName = WhisperEngine | Literal["onnxruntime"]
+AUTO = "auto"
+PARAKEET_REPOSITORY = "nvidia/parakeet-tdt-0.6b-v3"
+DOWNLOAD_SIZES = {
+    PARAKEET_REPOSITORY: "2.5 GB",
+    "openai/whisper-tiny": "0.2 GB",
+    "openai/whisper-base": "0.3 GB",
+    "openai/whisper-small": "1.0 GB",
+    "openai/whisper-large-v3-turbo": "1.6 GB",
+}
 
 
 def size_named(name: str) -> str | None:
@@ -76,3 +86,12 @@ class Tuning(Record):
     flash_attention: bool = False
     beam_sizes: dict[str, int] = {}
     """By language, since what a narrow beam costs depends on it."""
+    beam_size: int | None = None
+    """For all other languages."""
+
+
+class Speed(Record):
+    """How fast this machine is expected to run large-v3-turbo. It is kept only if that is fast enough."""
+
+    format_version: Literal[1] = 1
+    times_real_time: float

@@ -17,6 +17,8 @@ class AttemptReport(Record):
     """The audio it heard. Times in findings and repairs count from the start of that audio."""
     language: str | None = None
     """None in results of release 0.1.0, where it is the chunk's."""
+    model: str | None = None
+    """None in results before release 0.3.0, where it is the run's."""
     decoding: Decoding
     accepted: bool = False
     from_checkpoint: bool
@@ -106,6 +108,9 @@ class Run(Record):
     settings: dict[str, Any]
     versions: dict[str, str]
     engine: EngineReport
+    """The one that heard most of the recording."""
+    other_engines: list[EngineReport] = []
+    """Those that heard the rest. Each attempt names its model."""
     seconds: Seconds
     stage_seconds: dict[str, float]
     usage: Usage

@@ -26,7 +26,7 @@ from pydantic import (
 
 from .chunk import Channels
 from .language import normalize_language
-from .model import EngineName, Quantization
+from .model import AUTO, Quantization, WhisperEngine
 
 
 def full_path(path: str | Path) -> Path:
@@ -80,12 +80,12 @@ class Settings(BaseModel):
     output: UserPath = Path("~/nightscribe/results")
     """The folder that gets one subfolder for each recording."""
 
-    model: str = Field(default="small", min_length=1)
-    """A size, a Hugging Face repository, a folder of safetensors or a ggml file."""
+    model: str = Field(default=AUTO, min_length=1)
+    """auto (by language), parakeet, a Whisper size, a hub repository, a folder of safetensors or a ggml file."""
     quantization: Quantization = "q8_0"
-    """How converted weights are stored: q8_0, f16 or q4_0."""
-    engine: Literal["auto"] | EngineName = "auto"
-    """What runs the model: whisper.cpp, ctranslate2, or auto for the one that is faster on this machine."""
+    """How Whisper's converted weights are stored: q8_0, f16 or q4_0."""
+    engine: Literal["auto"] | WhisperEngine = "auto"
+    """What runs Whisper: whisper.cpp, ctranslate2, or auto for the one that is faster on this machine."""
     language: str | None = None
     """A tag or name such as en, zh-TW or German. Unset: detected, and may change within a recording."""
     glossary: UserPath | None = None
@@ -97,13 +97,13 @@ class Settings(BaseModel):
     gpu: bool = True
     """Use Metal or CUDA where the engine has it."""
     beam_size: int | None = Field(default=None, ge=1, le=8)
-    """1 is greedy. Unset: as tuned, else 1; 2 for Chinese on the tuned build; 5 on Metal."""
+    """1 is greedy. Unset: as tuned, else 1; 2 for Chinese on the tuned build; on Metal, the faster of 1 and 5."""
     flash_attention: bool | None = None
     """May be faster on a GPU, but word times become estimates. Unset: as tuned, else off."""
     best_of: int = Field(default=2, ge=1, le=8)
     """Candidates drawn in a retry that samples."""
     chunk_seconds: float | None = Field(default=None, ge=5, le=600)
-    """Cut chunks of this fixed length. Unset: fill Whisper's windows with speech."""
+    """Cut chunks of this fixed length. Unset: fill the model's windows with speech."""
     overlap_seconds: float = Field(default=1.0, ge=0, le=10)
     """Audio that neighbouring chunks share where a cut may touch speech."""
     channels: Channels = "auto"

@@ -9,13 +9,15 @@ from pathlib import Path
 from typing import Literal
 
 from ..schemas.errors import NightscribeError, UnavailableError
+from ..schemas.model import AUTO
 from ..schemas.settings import Settings
 from ..schemas.transcript import Segment, Transcript
 from .audio.decode import HOUR_MS, decode, ffmpeg_program
 from .audio.samples import BYTES_PER_MS
 from .config.glossary import glossary_prompt
 from .config.load import read_template
-from .engines.choice import hints, provider
+from .engines.auto import in_use, with_model
+from .engines.choice import hints, is_stored, provider
 from .engines.sizing import this_machine
 from .inbox.scan import scan
 from .minutes.summarize import summarize
@@ -59,8 +61,11 @@ class Doctor:
     """Each check returns what it found, or raises with the cure."""
 
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
-        self._model: Model | None = None
+        choices = [with_model(settings, name) for name in in_use(settings)]
+        self._stored = [each for each in choices if is_stored(each)] or choices[:1]
+        """The settings of each model that is checked."""
+        self.settings, self._is_auto = self._stored[0], settings.model == AUTO
+        self._models: list[Model] = []
 
     def examine(self) -> Iterator[Diagnosis]:
         checks: list[Callable[[], str]] = [
@@ -88,21 +93,27 @@ class Doctor:
         return f"{ffmpeg_program()} decodes the sample"
 
     def versions(self) -> str:
-        if fault := provider(self.settings).fault():
-            raise NightscribeError(fault)
-        return ", ".join(f"{name} {version}" for name, version in versions(self.settings).items())
+        engines = [provider(each) for each in self._stored]
+        if faults := [fault for engine in engines if (fault := engine.fault())]:
+            raise NightscribeError(faults[0])
+        return ", ".join(f"{name} {version}" for name, version in versions(engines).items())
 
     def engine(self) -> str:
-        found = str(best_build(self.settings).identity)
-        if advice := [*filter(None, [provider(self.settings).advice()]), *hints(self.settings)]:
+        found = " and the ".join(dict.fromkeys(str(best_build(each).identity) for each in self._stored))
+        advice = dict.fromkeys(
+            hint for each in self._stored for hint in (provider(each).advice(), *hints(each)) if hint
+        )
+        if advice:
             raise AdviceError(" ".join([f"The {found} runs.", *advice]))
         return found
 
     def model(self) -> str:
         for path in stored_helpers(self.settings.models_dir).values():
             reread(path)  # A damaged one then fails its own check.
-        self._model = verified_model(self.settings, provider(self.settings))
-        return f"{self._model.name}, sha256 {self._model.sha256[:16]}"
+        if self._is_auto and not is_stored(self.settings):
+            raise UnavailableError("No speech model is on this machine yet. Run `nightscribe models fetch auto`.")
+        self._models = [verified_model(each, provider(each)) for each in self._stored]
+        return "; ".join(f"{model.name}, sha256 {model.sha256[:16]}" for model in self._models)
 
     def memory(self) -> str:
         build = best_build(self.settings)
@@ -168,16 +179,19 @@ class Doctor:
         return f"{name} gives the sample's 2 decisions and 2 actions, such as: {said[0]}"
 
     def canary(self) -> str:
-        model = self._needed_model()
+        self._needed_model()
+        return "; ".join(map(self._canary_of, self._models, self._stored))
+
+    def _canary_of(self, model: Model, settings: Settings) -> str:
         remarks: list[str] = []
-        with start_engine(self.settings.model_copy(update={"workers": 1}), model, remarks.append) as engine:
+        with start_engine(settings.model_copy(update={"workers": 1}), model, remarks.append) as engine:
             canary = run_canary(engine)
         if not canary.is_plausible_for(model):
             cure = f"Remove the model and fetch it again. {engine.build.cure}".strip()
             raise NightscribeError(f"Only {canary}. {cure}")
         if not canary.is_right:
             remarks.append(canary.excuse)
-        if engine.identity.backend != best_build(self.settings).identity.backend:
+        if engine.identity.backend != best_build(settings).identity.backend:
             remarks.append("The GPU did not load, so the CPU works. Check its driver.")
         if remarks:
             raise AdviceError(" ".join(remarks))
@@ -197,14 +211,14 @@ class Doctor:
             return "not checked, since no English voice is fetched yet; the first `nightscribe speak` fetches one"
         with tempfile.TemporaryDirectory() as folder, start_engine(settings, self._needed_model(), quiet) as engine:
             aloud = read_aloud(
-                [Passage([SPOKEN_SAMPLE], "en", [])], settings, lambda: engine, Path(folder), quiet, "never"
+                [Passage([SPOKEN_SAMPLE], "en", [])], settings, lambda _: {"en": engine}, Path(folder), quiet, "never"
             )
         return f"{settings.speech_url or 'Piper'} is heard to say: {aloud.takes[0].heard}"
 
     def _needed_model(self) -> Model:
-        if self._model is None:
+        if not self._models:
             raise AdviceError("Not checked: it needs the model.")
-        return self._model
+        return self._models[0]
 
 
 def _existing(path: Path) -> Path:

@@ -12,11 +12,12 @@ from pathlib import Path
 from ..schemas.attempt import Decoding
 from ..schemas.base import Span, span
 from ..schemas.chunk import Chunk
-from ..schemas.errors import BadRecordingError, NightscribeError, UnavailableError
-from ..schemas.model import Backend, Tuning
+from ..schemas.errors import BadRecordingError, NightscribeError, UnavailableError, UsageError
+from ..schemas.model import AUTO, Backend, Tuning
 from ..schemas.settings import Settings
 from .audio.decode import decode
-from .engines.choice import candidates, race_path
+from .engines.auto import SMALL, in_use, names_whisper, with_model
+from .engines.choice import candidates, is_stored, race_path
 from .models.speech import Model
 from .split.language import PROBE_MS, likeliest
 from .split.plan import plan_chunks
@@ -122,6 +123,14 @@ def choose(usual: Trial, room: Room, attempt: Callable[[SetUp], Trial | None], s
     return best
 
 
+def whisper_to_tune(settings: Settings) -> Settings:
+    """Parakeet has nothing to tune, so `auto` means the first Whisper here that a run would take."""
+    choices = [each for name in in_use(settings) if names_whisper(each := with_model(settings, name))]
+    if settings.model != AUTO and not names_whisper(settings):
+        raise UsageError("Parakeet has nothing to tune. Name a Whisper model with --model.")
+    return next(filter(is_stored, choices), with_model(settings, SMALL)) if settings.model == AUTO else settings
+
+
 def tune(settings: Settings, model: Model, recording: Path | None, say: Say) -> str:
     """Returns what was saved. Call it only while holding this machine's turn."""
     rival = _for_other_engine(settings, model, say)
@@ -162,11 +171,13 @@ def tune(settings: Settings, model: Model, recording: Path | None, say: Say) -> 
                 return None
 
         best = choose(usual, room, attempt, say).set_up
+    earlier = find_tuning(settings, model)
     tuning = Tuning(
         workers=best.workers,
         threads=best.threads,
         flash_attention=best.flash_attention,
-        beam_sizes=find_tuning(settings, model).beam_sizes | {language: best.beam_size},
+        beam_sizes=earlier.beam_sizes | {language: best.beam_size},
+        beam_size=earlier.beam_size,
     )
     write_atomic(tuning_path(settings, model), to_json(tuning))
     return f"{model.engine}, {best}"

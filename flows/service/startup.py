@@ -17,7 +17,7 @@ from ...stages.store.home import open_home, service_lock_path
 from ...stages.store.locks import file_lock, try_acquire
 from ...stages.system.logs import log_to_file
 from ...stages.text.printing import Say
-from ...stages.transcribe.start import checked_model
+from ...stages.transcribe.chooser import Chooser
 from ..review.guard import Keys
 from ..review.host import HOST, serving_pages
 from ..server.connection import using
@@ -48,7 +48,7 @@ def serve(settings: Settings, say: Say, ready: Callable[[Address, str], None]) -
         scan(settings)
         server = None if settings.server_url else held.enter_context(Server(settings, for_service=True))
         address = server.address if server else _other_machine(settings)
-        checked_model(settings, say)
+        Chooser(settings, say).first()
         # Runs are started with `python -m`, which would import from the working folder.
         os.chdir(service_lock_path(settings.home).parent)
         held.enter_context(using(settings, address))

@@ -6,10 +6,8 @@ from typing import Any
 
 import orjson
 
-from ...schemas.model import Backend
 from ...schemas.settings import Settings
 
-GB = 2**30
 EXAMPLES = {
     "language": "zh-TW",
     "glossary": "~/nightscribe/glossary.txt",
@@ -50,15 +48,3 @@ def settings_text(chosen: dict[str, Any]) -> str:
         meaning = textwrap.fill(field.description or "", 100, initial_indent="## ", subsequent_indent="## ")
         blocks.append(f"{meaning}\n{'' if name in chosen else '# '}{name} = {literal}")
     return "\n\n".join(blocks) + "\n"
-
-
-def suggest_model(memory_bytes: int, cores: int, backend: Backend) -> tuple[str, str]:
-    """A model, and why."""
-    machine = f"{memory_bytes / GB:.0f} GB of memory and {f'{cores} cores' if backend == 'CPU' else backend}"
-    if backend != "CPU" and memory_bytes >= 12 * GB:
-        return "large-v3-turbo", f"with {machine}, the most exact of the fast models fits"
-    if memory_bytes < 3 * GB or (backend == "CPU" and cores < 2):
-        return "base", f"with {machine}, a larger model would be slow or not fit"
-    if backend == "CPU" and cores >= 8 and memory_bytes >= 12 * GB:
-        return "large-v3-turbo", f"with {machine} it is quick enough, and on clear speech it makes the fewest errors"
-    return "small", f"with {machine}, it is the best trade of speed and errors"

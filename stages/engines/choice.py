@@ -10,16 +10,21 @@ from ..store.files import short_key
 from ..store.records import read_if_sound
 from ..system.machine import usable_cores
 from .ct2.provider import CTranslate2, has_cublas
+from .parakeet.provider import LANGUAGES, Parakeet
 from .provider import Provider
 from .whisper_cpp.provider import WhisperCpp
 
+PARAKEET_LANGUAGES = LANGUAGES
+
 
 def main_engine(settings: Settings) -> WhisperCpp:
-    """The one that has a tuned build, and that reads every kind of weights."""
+    """The one that has a tuned build, and that reads every kind of Whisper's weights."""
     return WhisperCpp(settings)
 
 
 def named(name: EngineName, settings: Settings) -> Provider:
+    if name == Parakeet.name:
+        return Parakeet()
     return CTranslate2(settings) if name == CTranslate2.name else WhisperCpp(settings)
 
 
@@ -29,8 +34,14 @@ def provider(settings: Settings) -> Provider:
     return next((each for each in allowed if not origin.needs_download(settings, each)), allowed[0])
 
 
+def is_stored(settings: Settings) -> bool:
+    return not find_origin(settings.model).needs_download(settings, provider(settings))
+
+
 def candidates(settings: Settings) -> list[Provider]:
     """The engines that the settings allow, fastest first."""
+    if find_origin(settings.model).is_parakeet:
+        return [Parakeet()]
     main, second = WhisperCpp(settings), CTranslate2(settings)
     if only_for_main_engine(settings):
         return [main]
@@ -63,6 +74,8 @@ def race_path(settings: Settings) -> Path:
 
 def hints(settings: Settings) -> list[str]:
     """What would be faster than the engine that runs."""
+    if find_origin(settings.model).is_parakeet:
+        return []
     best, running = candidates(settings)[0], provider(settings)
     if best.name != running.name:
         name = find_origin(settings.model).name

@@ -1,26 +1,42 @@
 """What a speech engine must offer. Each has a subpackage, and only choice.py names one."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from ...schemas.attempt import WorkerSpec
-from ...schemas.model import Backend, Identity
+from ...schemas.attempt import Decoding, Habits, WorkerSpec
+from ...schemas.model import Identity
 from ..models.speech import Model, WeightsFormat
 from .sizing import Needs
 
 USE_THE_CARD = "Install nightscribe with its extra `cuda`, as in `pip install '.[cuda]'`."
+RETRY_BEAM_SIZE = 5
 
 
 @dataclass(frozen=True)
 class Abilities:
-    aligns_words: bool
-    """Otherwise word times are estimated from timestamp tokens."""
-    token_limit: int
+    window_ms: int
+    """The most audio that it hears at once."""
     languages: frozenset[str]
-    """Those that the model has a token for."""
     batch_size: int
     """The most chunks that a worker takes at once."""
+    aligns_words: bool
+    """Otherwise word times are estimated from timestamp tokens."""
+    may_write_timestamps: bool
+    """Only timestamp tokens lead an engine from one window to the next."""
+    habits: Habits
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What a run asks for a chunk. An engine passes over what it can't be told."""
+
+    beam_size: int
+    best_of: int
+    prompt: str
+    needs_timestamps: bool
+    """The chunk is longer than a window, or its words can't be aligned."""
+    writes_timestamps: Callable[[], bool]
 
 
 class Build(Protocol):
@@ -39,9 +55,15 @@ class Build(Protocol):
 
     def abilities(self, model: Model, flash_attention: bool) -> Abilities: ...
 
-    def vocabulary(self, model: Model) -> Container[bytes]: ...
+    def rungs(self, wishes: Wishes) -> Iterator[Decoding]:
+        """The settings to try on a chunk, in order."""
+        ...
 
-    def default_beam_size(self, backend: Backend, language: str) -> int: ...
+    def fitted(self, model: Model, prompt: str) -> str:
+        """The first of the glossary's terms, as many as the engine takes."""
+        ...
+
+    def default_beam_size(self, language: str) -> int: ...
 
     def needs(self, model: Model, beam_size: int) -> Needs: ...
 

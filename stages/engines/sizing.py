@@ -31,6 +31,7 @@ class Needs:
     weight_bytes: int
     shares_weights: bool
     most_workers: int | None = None
+    shares_only_with_one_thread: bool = False
 
 
 def this_machine(backend: Backend) -> Machine:
@@ -62,6 +63,8 @@ def size_pool(machine: Machine, needs: Needs, workers: int | None, threads: int 
         )
     if workers is None:
         workers = max(1, min(fitting, machine.cores // (threads or 1), needs.most_workers or machine.cores))
+    if needs.shares_only_with_one_thread and workers > 1:
+        return workers, threads or 1
     return workers, threads or max(1, machine.cores // workers)
 
 

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,6 +10,8 @@ from pathlib import Path
 import orjson
 
 from ...schemas.errors import NightscribeError, UnavailableError, UsageError
+from ...schemas.model import DOWNLOAD_SIZES
+from ..store.prune import DAY_SECONDS
 from ..system.machine import MB
 from ..text.printing import Say
 
@@ -21,8 +24,8 @@ class NotServedError(UsageError):
     """The hub answered, but did not hand the file over."""
 
 
-def download_whisper(repository: str, folder: Path, say: Say) -> Path:
-    """Downloads a Whisper checkpoint in Transformers' format, and returns its folder."""
+def download_speech_model(repository: str, folder: Path, say: Say) -> Path:
+    """Downloads a checkpoint in Transformers' format, and returns its folder."""
     try:
         with _reporting(repository, folder, say):
             _fetch(repository, "config.json", folder, is_first=True)
@@ -52,6 +55,19 @@ def download_checkpoint(repository: str, names: list[str], folder: Path, say: Sa
         for name in names:
             _fetch(repository, name, folder)
         _fetch_weights(repository, folder)
+
+
+@contextmanager
+def at_most_daily(name: str, mark: Path) -> Iterator[None]:
+    """For a download that a run can do without. After a failure, it is not tried again for a day."""
+    if mark.exists() and 0 <= time.time() - mark.stat().st_mtime < DAY_SECONDS:
+        raise UnavailableError(f"{name} could not be downloaded earlier today.")
+    try:
+        yield
+    except NightscribeError:
+        mark.touch()
+        raise
+    mark.unlink(missing_ok=True)
 
 
 def _fetch_weights(repository: str, folder: Path) -> None:
@@ -136,7 +152,8 @@ def _reporting(repository: str, folder: Path, say: Say) -> Iterator[None]:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
-    say(f"Downloading {repository} from {_host()} (once)")
+    size = f"{DOWNLOAD_SIZES[repository]}, " if repository in DOWNLOAD_SIZES else ""
+    say(f"Downloading {repository} from {_host()} ({size}once)")
     disable_progress_bars()  # The hub draws three at once, and leaves them in pieces on the screen.
     is_over = threading.Event()
     threading.Thread(target=_report_size, args=[folder, say, is_over], daemon=True).start()

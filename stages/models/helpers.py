@@ -8,15 +8,14 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from ...schemas.errors import NightscribeError, UnavailableError
+from ...schemas.errors import UnavailableError
 from ...schemas.model import HelperRecord, on_the_hub
 from ..store.files import UNFINISHED, short_key, write_atomic
 from ..store.identity import STAMP_RESOLUTION_NS, Fingerprints, hash_file, signature
 from ..store.locks import file_lock
-from ..store.prune import DAY_SECONDS
 from ..store.records import read_if_sound, to_json
 from ..text.printing import Say
-from .download import download_file
+from .download import at_most_daily, download_file
 
 ONNX, GGUF, PACKED = ".onnx", ".gguf", ".packed"
 Fetching = Literal["now", "daily", "never"]
@@ -51,15 +50,11 @@ def get_helper(
 
     with file_lock(path.with_suffix(".lock")):
         failure = path.with_suffix(".failed")
-        if fetching == "daily" and failure.exists() and 0 <= time.time() - failure.stat().st_mtime < DAY_SECONDS:
-            raise UnavailableError(f"{repository} could not be downloaded earlier today.")
-        try:
+        if fetching == "now":
+            failure.unlink(missing_ok=True)
+        with at_most_daily(repository, failure):
             if not _is_sound(path):
                 _fetch(name, make or download, path, say)
-        except NightscribeError:
-            failure.touch()
-            raise
-        failure.unlink(missing_ok=True)
     return path
 
 

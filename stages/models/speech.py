@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from ...schemas.errors import UnavailableError, UsageError
-from ...schemas.model import SIZES, EngineName, ModelRecord, Quantization, size_named
+from ...schemas.model import PARAKEET_REPOSITORY, SIZES, EngineName, ModelRecord, Quantization, size_named
 from ...schemas.settings import Settings, full_path
 from ..store.files import UNFINISHED, short_key, write_atomic
 from ..store.identity import Fingerprints, hash_file
@@ -16,7 +16,7 @@ from ..store.locks import file_lock
 from ..store.paths import NOT_HIDDEN
 from ..store.records import read_if_sound, to_json
 from ..text.printing import Say, printable
-from .download import download_whisper
+from .download import download_speech_model
 
 REPOSITORY = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
@@ -55,6 +55,17 @@ class Origin:
     def is_file(self) -> bool:
         return self.local is not None and self.local.is_file()
 
+    @property
+    def is_parakeet(self) -> bool:
+        """Any other model is taken for Whisper."""
+        config = self.local and self.local / "config.json"
+        return self.name == PARAKEET_REPOSITORY or bool(
+            config and config.is_file() and b'"parakeet_tdt"' in config.read_bytes()
+        )
+
+    def quantization(self, settings: Settings) -> Quantization:
+        return "q8_0" if self.is_parakeet else settings.quantization
+
     def stored_at(self, settings: Settings, stored_as: WeightsFormat) -> Path:
         if self.local and self.is_file:
             return self.local
@@ -63,7 +74,7 @@ class Origin:
             files = sorted(self.local.glob(f"{NOT_HIDDEN}.safetensors"))
             stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
             stem = f"folder-{short_key(self.name, stamps)}"
-        return settings.models_dir / f"{stem}.{settings.quantization}{stored_as.file_suffix}"
+        return settings.models_dir / f"{stem}.{self.quantization(settings)}{stored_as.file_suffix}"
 
     def needs_download(self, settings: Settings, stored_as: WeightsFormat) -> bool:
         return not (self.local or _record(self.stored_at(settings, stored_as)))
@@ -72,14 +83,16 @@ class Origin:
 def find_origin(name: str) -> Origin:
     if size := size_named(name):
         return Origin(f"openai/whisper-{size}")
+    if name.lower() in ("parakeet", PARAKEET_REPOSITORY):
+        return Origin(PARAKEET_REPOSITORY)
     path = full_path(name)
     if path.exists():
         return Origin(printable(path), path)
     if REPOSITORY.fullmatch(name) and not name.endswith(".bin"):
         return Origin(name)
     raise UsageError(
-        f"There is no model {name!r}. Use a size ({', '.join(SIZES[:7])}), a Hugging Face repository (owner/name), "
-        "a folder of safetensors or a ggml file."
+        f"There is no model {name!r}. Use auto, parakeet, a size ({', '.join(SIZES[:7])}), "
+        "a Hugging Face repository (owner/name), a folder of safetensors or a ggml file."
     )
 
 
@@ -162,21 +175,22 @@ def _fetch(
     check_new: Callable[[Model], None],
     say: Say,
 ) -> None:
+    quantization = origin.quantization(settings)
 
     def convert(weights: WeightsFormat, check: Callable[[Model], None]) -> None:
-        say(f"Converting {origin.name} to {settings.quantization} for {weights.name}")
+        say(f"Converting {origin.name} to {quantization} for {weights.name}")
         path, converted = origin.stored_at(settings, weights), scratch / "converted.bin"
         path.with_suffix(".json").unlink(missing_ok=True)
-        weights.convert(folder, converted, settings.quantization)
+        weights.convert(folder, converted, quantization)
         sha256 = hash_file(converted).sha256
         check(_describe(origin, weights, converted, sha256))
         converted.replace(path)
-        record = ModelRecord(source=origin.name, quantization=settings.quantization, sha256=sha256, engine=weights.name)
+        record = ModelRecord(source=origin.name, quantization=quantization, sha256=sha256, engine=weights.name)
         write_atomic(path.with_suffix(".json"), to_json(record))
 
     # Kept after an interruption, so that finished files are not downloaded again.
     scratch = settings.models_dir / (UNFINISHED + origin.stored_at(settings, stored_as).stem)
-    folder = origin.local or download_whisper(origin.name, scratch, say)
+    folder = origin.local or download_speech_model(origin.name, scratch, say)
     scratch.mkdir(parents=True, exist_ok=True)
     try:
         convert(stored_as, check_new)

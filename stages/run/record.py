@@ -2,20 +2,22 @@
 
 import platform
 import subprocess
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.metadata import version
 from itertools import groupby
 
-from ...schemas.base import subtract, total_ms, union
+from ...schemas.base import span, subtract, total_ms, union
 from ...schemas.chunk import Audio, Chunk
 from ...schemas.language import language_name, split_language
-from ...schemas.run import Run, Seconds, SummaryReport
-from ...schemas.settings import Settings
+from ...schemas.run import AttemptReport, Run, Seconds, SummaryReport
 from ...schemas.transcript import Transcript
 from ..audio.decode import ffmpeg_program
 from ..config.shaping import shaping_settings
-from ..engines.choice import provider
+from ..engines.choice import named
+from ..engines.provider import Provider
 from ..speakers.voices import Voices
 from ..split.split import Speech
 from ..store.dates import describe_source
@@ -24,9 +26,10 @@ from ..store.results import RUN
 from ..text.printing import clock, first_few
 from ..transcribe.engine import Engine
 from ..transcribe.result import ChunkResult
+from ..transcribe.roster import Roster
 from .job import Job
 
-MOST_PASSAGES_NAMED = 3
+MOST_PASSAGES_NAMED, PASSAGE_BRIDGE_MS = 3, 5000
 
 
 @dataclass(frozen=True)
@@ -35,13 +38,27 @@ class Work:
 
     audio: Audio
     speech: Speech
-    engine: Engine
+    roster: Roster
     chunks: list[Chunk]
     heard: list[ChunkResult]
     voices: Voices
     prompt: str
     start_seconds: dict[str, float]
-    """Of downloading and loading the model."""
+    """Of downloading and loading the models."""
+
+    @cached_property
+    def engines(self) -> list[Engine]:
+        """Those whose text is in the transcript, by how much they heard. With no speech, the one that was ready."""
+        heard_ms: Counter[str | None] = Counter()
+        for attempt in self.accepted:
+            heard_ms[attempt.model] += total_ms(attempt.pieces)
+        running = self.roster.engines()
+        by_model = {engine.model.name: engine for engine in reversed(running)}
+        return [by_model[model] for model, _ in heard_ms.most_common() if model] or running[:1]
+
+    @property
+    def accepted(self) -> list[AttemptReport]:
+        return [attempt for result in self.heard for attempt in result.report.attempts if attempt.accepted]
 
 
 def describe_run(job: Job, work: Work, transcript: Transcript, summary: SummaryReport, notes: list[str]) -> Run:
@@ -53,8 +70,9 @@ def describe_run(job: Job, work: Work, transcript: Transcript, summary: SummaryR
         status=transcript.status,
         source=describe_source(job.source, fingerprint, work.audio.creation_tag, job.settings.timezone),
         settings=shaping_settings(job.settings),
-        versions=versions(job.settings),
-        engine=work.engine.report(),
+        versions=versions(named(engine.model.engine, job.settings) for engine in work.engines),
+        engine=work.engines[0].report(),
+        other_engines=[engine.report() for engine in work.engines[1:]],
         seconds=account(transcript, work.chunks),
         stage_seconds={name: round(seconds, 2) for name, seconds in stage_seconds.items()},
         usage=meter.usage(transcript.duration_ms),
@@ -72,21 +90,22 @@ def account(transcript: Transcript, chunks: Sequence[Chunk]) -> Seconds:
     return Seconds(transcribed=transcribed / 1000, skipped=skipped / 1000, failed=failed / 1000)
 
 
-def versions(settings: Settings) -> dict[str, str]:
+def versions(engines: Iterable[Provider]) -> dict[str, str]:
     banner = subprocess.run([ffmpeg_program(), "-version"], capture_output=True, text=True, check=False).stdout.split()
     packages = {name: version(name) for name in ("nightscribe", "prefect", "faster-whisper")}
-    packages |= provider(settings).versions()
+    for engine in engines:
+        packages |= engine.versions()
     return packages | {"python": platform.python_version(), "ffmpeg": banner[2] if len(banner) > 2 else "unknown"}
 
 
 def notes_on(job: Job, work: Work, transcript: Transcript) -> list[str]:
-    return [*_replaced(job, work), *_languages(job, work, transcript), *_glossary(work)]
+    return [*_replaced(job, work), *_languages(job, work, transcript), *_models(work), *_glossary(work)]
 
 
 def _replaced(job: Job, work: Work) -> list[str]:
     if not (old := read_if_sound(job.folder / RUN, Run)):
         return []
-    made_by = work.engine.identity
+    made_by = work.engines[0].identity
     before = old.settings | {"engine": old.engine.name, "backend": old.engine.backend}
     now = shaping_settings(job.settings) | {"engine": made_by.name, "backend": made_by.backend}
     changed = [f"{name} {'unset' if was is None else was}" for name, was in before.items() if now.get(name) != was]
@@ -95,9 +114,9 @@ def _replaced(job: Job, work: Work) -> list[str]:
 
 def _languages(job: Job, work: Work, transcript: Transcript) -> list[str]:
     setting, notes = job.settings.language, []
-    asked, used = split_language(setting)[0], work.engine.language_for(setting)
+    asked, used = split_language(setting)[0], work.engines[0].language_for(setting)
     if asked == "yue" and used == "zh":
-        model = work.engine.model.name
+        model = work.engines[0].model.name
         notes.append(f"{model} has no Cantonese, so it was transcribed as Chinese. large-v3 and its turbo have it.")
     passages = [
         f"{clock(next(segments).start_ms)} ({language_name(language)})"
@@ -110,9 +129,19 @@ def _languages(job: Job, work: Work, transcript: Transcript) -> list[str]:
     return notes
 
 
+def _models(work: Work) -> list[str]:
+    notes = work.roster.remarks()
+    for engine in work.engines[1:]:
+        own = [attempt.pieces for attempt in work.accepted if attempt.model == engine.model.name]
+        passages = union((span(pieces[0].start_ms, pieces[-1].end_ms) for pieces in own), PASSAGE_BRIDGE_MS)
+        times = first_few([f"{clock(each.start_ms)}–{clock(each.end_ms)}" for each in passages], MOST_PASSAGES_NAMED)
+        notes.append(f"{engine.model.name} heard {times}.")
+    return notes
+
+
 def _glossary(work: Work) -> list[str]:
     prompt = work.prompt
-    if (fitted := work.engine.fitted(prompt)) == prompt:
+    if (fitted := min((engine.fitted(prompt) for engine in work.engines), key=len)) == prompt:
         return []
     left_out = prompt.removeprefix(fitted.removesuffix(".")).strip(", .")
     return [f"The glossary is longer than the engine's prompt, so these terms were not used: {left_out}. Shorten it."]

@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any, Self
 
 from ...schemas.errors import BadRecordingError, Reason
+from ...schemas.model import AUTO
 from ...schemas.run import Run
 from ...schemas.state import Entry, Fingerprint, Outcome
 from ..audio.probe import probe
 from ..config.shaping import settings_key, shaping_settings
+from ..engines.auto import names_whisper
 from ..inbox.fragments import block_samples
 from ..models.speech import conversions
 from ..replay.reading import check_replaceable
@@ -38,6 +40,8 @@ from .workbench import Workbench
 
 # A file that kills its run must not keep the service busy for ever.
 MOST_UNFINISHED_TRIES = 3
+# An upgrade redoes no meeting.
+DEFAULT_BEFORE_AUTO = "small"
 # These are not the file's fault, so it stays in the queue.
 MAY_PASS = (Reason.UNAVAILABLE, Reason.WRONG_USAGE, Reason.ENGINE_FAILED)
 
@@ -86,6 +90,7 @@ class Recording:
             return self.fail(error)
 
     def _begin(self) -> Outcome | Job:
+        self.workbench.forget_failures()
         check_writable(self.settings.output, "output")
         open_home(self.settings.home)
         if may_be_transcript(self.source) and self.source.is_file() and _defect(self.source):
@@ -124,7 +129,7 @@ class Recording:
             fingerprints=self.fingerprints,
             entry=entry,
             settings=settings,
-            settings_key=settings_key(settings, self.workbench.model.sha256, self.workbench.prompt),
+            settings_key=settings_key(settings, self._model_keys()[0], self.workbench.prompt),
             folder=folder,
             access=access_for_result(inputs, output, settings),
             checkpoints=checkpoints,
@@ -219,14 +224,22 @@ class Recording:
         run = read_if_sound(folder.path / RUN, Run) if entry.status == "complete" and folder.is_whole() else None
         if run is None or run.status != "complete":
             return False
-        model, prompt = self.workbench.model, self.workbench.prompt
-        hashes = [model.sha256, *(conversions(model, self.settings) if self.settings.engine == "auto" else [])]
-        if entry.settings_key not in [settings_key(self.settings, each, prompt) for each in hashes]:
+        keys, is_auto = self._model_keys(), self.settings.model == AUTO
+        if is_auto and run.settings.get("model") == DEFAULT_BEFORE_AUTO:
+            keys.append(run.engine.model_sha256)
+        if entry.settings_key not in [settings_key(self.settings, each, self.workbench.prompt) for each in keys]:
             return False
-        if run.engine.backend == best_build(self.settings).identity.backend:
+        if not names_whisper(self.settings) or run.engine.backend == best_build(self.settings).identity.backend:
             return True
         # A GPU that did not load then may not load now.
-        return run.engine.backend == self.workbench.load_engine().result().identity.backend
+        return run.engine.backend == self.workbench.load_engine().result().first().identity.backend
+
+    def _model_keys(self) -> list[str]:
+        """What stands for the model in the ledger, and then what counts as the same."""
+        if self.settings.model == AUTO:
+            return [AUTO]
+        model = self.workbench.chooser.named()
+        return [model.sha256, *(conversions(model, self.settings) if self.settings.engine == AUTO else [])]
 
     def _record(self, unfinished_tries: int = 0, **changes: Any) -> Entry:
         return self.ledger.update(self.fingerprint.sha256, unfinished_tries=unfinished_tries, **changes)

@@ -1,5 +1,6 @@
 """Read a meeting's minutes, or a digest's, into a file beside them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,6 +15,7 @@ from ..store.ledger import Ledger
 from ..store.prune import passing_audio_folder
 from ..store.results import SPOKEN, ResultFolder
 from ..store.whereabouts import find_results
+from ..transcribe.engine import Engine
 from .workbench import Workbench
 
 INSTALL = (
@@ -82,11 +84,12 @@ def _check_voice(language: str, workbench: Workbench) -> None:
 def _read(script: list[Passage], path: Path, workbench: Workbench) -> tuple[bytes, Spoken]:
     from ..speak.aloud import read_aloud  # It needs the extra.
 
+    def engines_for(languages: Collection[str]) -> dict[str, Engine]:
+        return workbench.roster().for_languages(languages)
+
     open_home(workbench.settings.home)
     with passing_audio_folder(workbench.settings.home) as folder:
-        aloud = read_aloud(
-            script, workbench.settings, lambda: workbench.load_engine().result(), folder, workbench.progress.say
-        )
+        aloud = read_aloud(script, workbench.settings, engines_for, folder, workbench.progress.say)
     takes, seconds, start = aloud.takes, dict(aloud.seconds), workbench.take_start_seconds()
     seconds |= {"download": seconds["download"] + start["download"], "load": seconds["load"] - start["download"]}
     left_out = [

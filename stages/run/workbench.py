@@ -1,23 +1,18 @@
-"""What the recordings of one call share: the model, the engine and this machine's turn."""
+"""What the recordings of one call share: the models, their engines and this machine's turn."""
 
-import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
-from functools import cache, cached_property
+from functools import cache
 from typing import Self
 
-from ...schemas.errors import UsageError
-from ...schemas.language import split_language
 from ...schemas.settings import Settings
 from ..config.glossary import glossary_prompt
 from ..config.load import read_template
-from ..engines.choice import hints
-from ..models.speech import Model, find_origin
 from ..store.locks import take_machine
 from ..store.prune import prune_daily
 from ..system.awake import keep_awake
-from ..transcribe.engine import Engine
-from ..transcribe.start import checked_model, start_engine
+from ..transcribe.chooser import Chooser
+from ..transcribe.roster import Roster
 from .progress import Progress
 
 WAITING = "Another recording is being transcribed on this machine; waiting for it to finish."
@@ -28,10 +23,10 @@ class Workbench:
         self.settings, self.progress, self.manual = settings, progress or Progress(), manual
         self.prompt = glossary_prompt(settings.glossary)
         read_template(settings.minutes_template)  # A wrong one should stop the run before its work.
-        find_origin(settings.model)  # A wrong name should fail before any work starts.
-        self._start_seconds = {"download": 0.0, "load": 0.0}
+        self.chooser = Chooser(settings, self.progress.say)
+        self._roster: Roster | None = None
         self._turn: ExitStack | None = None
-        self._loading: Future[Engine] | None = None
+        self._loading: Future[Roster] | None = None
         self._say_once = cache(self.progress.say)
 
     def __enter__(self) -> Self:
@@ -42,15 +37,6 @@ class Workbench:
         if self._turn:
             self._turn.close()
 
-    @cached_property
-    def model(self) -> Model:
-        started, language = time.monotonic(), self.settings.language
-        model = checked_model(self.settings, self.progress.say)
-        self._start_seconds["download"] = time.monotonic() - started
-        if not model.multilingual and split_language(language)[0] not in (None, "en"):
-            raise UsageError(f"{model.name} knows only English. Choose a multilingual model for {language}.")
-        return model
-
     def take_turn(self) -> None:
         if self._turn is None:
             lock = take_machine(self.settings.home, self.manual, lambda: self._say_once(WAITING))
@@ -59,12 +45,25 @@ class Workbench:
             self._turn.enter_context(keep_awake(self._say_once))
             prune_daily(self.settings.home, self.settings.keep_days, self.settings.inbox)
 
-    def load_engine(self) -> Future[Engine]:
-        """Returns at once, so that it loads while Prefect starts and the first tasks run."""
+    def load_engine(self) -> Future[Roster]:
+        """Fetches the first model that is needed. It then loads while Prefect starts and the first tasks run."""
         if self._loading is None:
-            self.take_turn()
-            self._loading = ThreadPoolExecutor(1).submit(self._load, self.model)
+            roster = self.roster()
+            self.chooser.first()
+            self._loading = ThreadPoolExecutor(1).submit(_with_first_engine, roster)
         return self._loading
+
+    def roster(self) -> Roster:
+        if self._roster is None or self._roster.is_closed:
+            self.take_turn()
+            self._roster = Roster(self.chooser, self._say_once)
+        return self._roster
+
+    def forget_failures(self) -> None:
+        """The next recording may find the network back, or more memory."""
+        self.chooser.failures.clear()
+        if self._roster:
+            self._roster.stuck.clear()
 
     def load_encoder(self) -> None:
         """Ahead of the minutes, which would wait a second for it. They fetch it, or say what is wrong with it."""
@@ -75,19 +74,19 @@ class Workbench:
 
     def release_engine(self) -> None:
         """Ends the workers at once. The next recording starts new ones."""
-        if self._loading:
-            self._loading.add_done_callback(lambda loaded: loaded.exception() or loaded.result().close())
-            self._loading = None
+        if self._roster:
+            self._roster.close()
+        self._loading = None
 
     def take_start_seconds(self) -> dict[str, float]:
         """They count for one recording, since the next finds the model loaded."""
-        seconds, self._start_seconds = self._start_seconds, dict.fromkeys(self._start_seconds, 0.0)
+        seconds = {"download": self.chooser.seconds, "load": self._roster.seconds if self._roster else 0}
+        self.chooser.seconds = 0
+        if self._roster:
+            self._roster.seconds = 0
         return seconds
 
-    def _load(self, model: Model) -> Engine:
-        started = time.monotonic()
-        engine = start_engine(self.settings, model, self.progress.say)
-        self._start_seconds["load"] = time.monotonic() - started
-        for hint in hints(self.settings):
-            self._say_once(f"Hint: {hint}")
-        return engine
+
+def _with_first_engine(roster: Roster) -> Roster:
+    roster.first()
+    return roster

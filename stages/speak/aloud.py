@@ -1,7 +1,7 @@
 """From passages to one MP3 file that holds only what was heard back right."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ import numpy as np
 
 from ...schemas.chunk import SAMPLES_PER_MS, Track
 from ...schemas.errors import NightscribeError, UnavailableError
+from ...schemas.language import split_language
 from ...schemas.settings import Settings
 from ..audio.compact import compact_copy
 from ..audio.samples import stored_ms, to_stored
@@ -37,7 +38,7 @@ class Aloud:
 def read_aloud(
     script: list[Passage],
     settings: Settings,
-    start_engine: Callable[[], Engine],
+    start_engines: Callable[[Collection[str]], dict[str, Engine]],
     folder: Path,
     say: Say,
     fetching: Fetching = "now",
@@ -56,14 +57,15 @@ def read_aloud(
         paths = {} if settings.speech_url else {each: fetch_piper(each, settings, say, fetching) for each in languages}
     with timed("load"):
         voices = {each: load_piper(paths[each]) if paths else server_voice(settings) for each in languages}
-        engine = start_engine()
-    reader, jobs = Reader(engine, folder), [(text, each) for each in passages for text in each.sentences]
+        started = start_engines({split_language(each)[0] or "en" for each in languages})
+        engines = {each: started[split_language(each)[0] or "en"] for each in languages}
+    reader, jobs = Reader(engines, folder), [(text, each) for each in passages for text in each.sentences]
 
     def read(text: str, passage: Passage) -> Take:
         return reader.read(text, passage.language, passage.names, voices[passage.language])
 
     with timed("listening"):
-        threads = ThreadPoolExecutor(engine.pace_for(len(jobs)))
+        threads = ThreadPoolExecutor(max(engine.pace_for(len(jobs)) for engine in started.values()))
         try:
             takes = list(threads.map(lambda job: read(*job), jobs))
         finally:

@@ -39,8 +39,8 @@ class Take:
 class Reader:
     """Any thread may call it."""
 
-    def __init__(self, engine: Engine, folder: Path) -> None:
-        self._engine, self._folder, self._speaking = engine, folder, threading.Lock()
+    def __init__(self, engines: dict[str, Engine], folder: Path) -> None:
+        self._engines, self._folder, self._speaking = engines, folder, threading.Lock()
         self.synthesis_seconds = 0.0
 
     def read(self, text: str, language: str, names: list[str], voice: Voice) -> Take:
@@ -50,6 +50,7 @@ class Reader:
         return self._take(text, language, names, voice, TRIES)
 
     def _take(self, text: str, language: str, names: list[str], voice: Voice, tries: int) -> Take:
+        engine = self._engines[language]
         with self._speaking:
             started, sound = time.monotonic(), voice(spelled_out(text, language))
             self.synthesis_seconds += time.monotonic() - started
@@ -60,11 +61,9 @@ class Reader:
             except BadRecordingError:
                 return Take(text, "", Verdict("no usable sound came", len(text.split()), 0), np.zeros(0), tries)
             whole = [span(0, min(track.duration_ms, WINDOW_MS))]
-            chunk = Chunk(
-                index=0, track=0, language=self._engine.language_for(language) or "en", pieces=whole, speech=whole
-            )
-            decoding = Decoding(timestamp_tokens=not self._engine.abilities.aligns_words)
-            attempt = Attempts(self._engine, track.path, Path(scratch)).make(chunk, decoding)
+            chunk = Chunk(index=0, track=0, language=engine.language_for(language) or "en", pieces=whole, speech=whole)
+            decoding = Decoding(timestamp_tokens=not engine.abilities.aligns_words)
+            attempt = Attempts(engine, track.path, Path(scratch)).make(chunk, decoding)
             samples = read_samples(track.path, whole)
         if not attempt.usable:
             raise WorkerError(

@@ -1,9 +1,11 @@
 """Plan chunks: windows full of speech, or fixed lengths."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ...schemas.base import Span, clip, span, subtract
-from ...schemas.chunk import FULL_CHUNK_MS, Chunk, Timeline
+from ...schemas.chunk import WINDOW_MARGIN_MS, WINDOW_MS, Chunk, Timeline
 from .activity import POSSIBLE_SPEECH, Activity
 from .frames import FRAME_MS
 
@@ -17,14 +19,21 @@ UNUSED_SECOND_COST = 0.2
 
 
 def plan_chunks(
-    activity: Activity, languages: list[tuple[Span, str]], chunk_ms: int | None, overlap_ms: int, first_index: int = 0
+    activity: Activity,
+    languages: list[tuple[Span, str]],
+    chunk_ms: int | None,
+    overlap_ms: int,
+    first_index: int = 0,
+    window_ms: Callable[[str], int] = lambda _: WINDOW_MS,
 ) -> list[Chunk]:
     """languages covers the track; no chunk crosses from one of its parts to the next."""
     kept, sounds = activity.worth_transcribing(), activity.sounds()
     chunks: list[Chunk] = []
     for part, language in languages:
         if chunk_ms is None:
-            windows = _filled_windows(activity, Timeline(pieces=clip(kept, part)), overlap_ms)
+            windows = _filled_windows(
+                activity, Timeline(pieces=clip(kept, part)), overlap_ms, window_ms(language) - WINDOW_MARGIN_MS
+            )
         else:
             windows = _fixed_windows(part, chunk_ms, overlap_ms)
         for pieces in windows:
@@ -55,10 +64,10 @@ def _fixed_windows(part: Span, chunk_ms: int, overlap_ms: int) -> list[list[Span
     return [[span(start, min(start + chunk_ms, part.end_ms))] for start in starts]
 
 
-def _filled_windows(activity: Activity, kept: Timeline, overlap_ms: int) -> list[list[Span]]:
+def _filled_windows(activity: Activity, kept: Timeline, overlap_ms: int, full_ms: int) -> list[list[Span]]:
     windows, start, length = [], 0, kept.length_ms
-    while length - start > FULL_CHUNK_MS:
-        cut, reach = _best_cut(activity, kept, start + FULL_CHUNK_MS, overlap_ms // 2)
+    while length - start > full_ms:
+        cut, reach = _best_cut(activity, kept, start + full_ms, overlap_ms // 2)
         windows.append(kept.to_recording(span(start, cut + reach)))
         start = cut - reach
     if length > start:

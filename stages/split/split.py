@@ -18,6 +18,8 @@ from .tracks import distinct_tracks
 
 Detect = Callable[[str, Sequence[list[Span]]], list[Scores]]
 """The languages of some probes of a track's file."""
+Languages = list[list[tuple[Span, str]]]
+"""For each track, its parts and their languages."""
 
 
 @dataclass(frozen=True)
@@ -54,14 +56,18 @@ def find_all_speech(audio: Audio, channels: Channels) -> Speech:
     return Speech(activities, audible or [(audio.tracks[0], 1.0)], notes + bled)
 
 
-def plan_all_chunks(speech: Speech, settings: Settings, given: str | None, detect: Detect) -> list[Chunk]:
+def find_all_languages(speech: Speech, settings: Settings, given: str | None, detect: Detect) -> Languages:
     """With no language given, it is detected."""
+    if given:
+        return [[(span(0, activity.track.duration_ms), given)] for activity in speech.activities]
+    usual = partial(usual_languages, settings.output)
+    return [find_languages(activity, partial(detect, activity.track.path), usual) for activity in speech.activities]
+
+
+def plan_all_chunks(
+    speech: Speech, languages: Languages, settings: Settings, window_ms: Callable[[str], int]
+) -> list[Chunk]:
     chunks: list[Chunk] = []
-    for activity in speech.activities:
-        languages = [(span(0, activity.track.duration_ms), given or "")]
-        if not given:
-            languages = find_languages(
-                activity, partial(detect, activity.track.path), partial(usual_languages, settings.output)
-            )
-        chunks += plan_chunks(activity, languages, settings.chunk_ms, settings.overlap_ms, len(chunks))
+    for activity, parts in zip(speech.activities, languages, strict=True):
+        chunks += plan_chunks(activity, parts, settings.chunk_ms, settings.overlap_ms, len(chunks), window_ms)
     return chunks

@@ -1,6 +1,7 @@
 """The cores and memory that we may really use."""
 
 import os
+import re
 import subprocess
 import sys
 from contextlib import suppress
@@ -41,15 +42,22 @@ def free_memory(cgroup: Path = CGROUP) -> int:
 
 
 def free_gpu_memory() -> int | None:
+    mebibytes = ask_card("memory.free")
+    return None if mebibytes is None else int(mebibytes) * 2**20
+
+
+def ask_card(figure: str) -> float | None:
     """Of the first card that we may use. nvidia-smi itself lists them all, and fails for one that is not there."""
     card = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0].strip()
     if not card or card.startswith("-"):
         return None
-    query = ["nvidia-smi", f"--id={card}", "--query-gpu=memory.free", "--format=csv,noheader,nounits"]
+    query = ["nvidia-smi", f"--id={card}", f"--query-gpu={figure}", "--format=csv,noheader,nounits"]
     try:
-        return int(subprocess.run(query, capture_output=True, check=True, timeout=30).stdout.split()[0]) * 2**20
-    except (OSError, subprocess.SubprocessError, ValueError, IndexError):
+        reply = subprocess.run(query, capture_output=True, check=True, timeout=30).stdout
+    except (OSError, subprocess.SubprocessError):
         return None
+    # A driver's version has a second dot, and its first number is enough.
+    return float(number[0]) if (number := re.match(rb"\d+(\.\d\b)?", reply.strip())) else None
 
 
 def _cgroup_folders(root: Path) -> list[Path]:

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from ...schemas.attempt import Decoding
@@ -22,6 +23,7 @@ class Attempt:
     checked: Checked
     seconds: float
     from_checkpoint: bool
+    model: str
 
     @property
     def usable(self) -> bool:
@@ -42,9 +44,10 @@ class Attempts:
             checkpoint_stem(chunk, decoding, engine.model.sha256, audio, engine.flash_attention, made_by)
             for made_by in (engine.identity, None)
         )
+        made = partial(Attempt, chunk, decoding, model=engine.model.name)
         for each in (stem, format_1_stem):
             if data := read_checkpoint(self.folder, each):
-                return Attempt(chunk, decoding, check_attempt(data, chunk.local), 0.0, from_checkpoint=True)
+                return made(check_attempt(data, chunk.local), 0.0, from_checkpoint=True)
 
         output = self.folder / f"{stem}.unchecked"
         output.unlink(missing_ok=True)
@@ -55,9 +58,9 @@ class Attempts:
                 raise WorkerError("the worker reported success but wrote no file")
         except WorkerError as error:
             failure = Checked(None, [], [Finding(kind=Kind.ENGINE_FAILED, message=str(error))])
-            return Attempt(chunk, decoding, failure, time.monotonic() - started, from_checkpoint=False)
+            return made(failure, time.monotonic() - started, from_checkpoint=False)
         data = output.read_bytes()
-        attempt = Attempt(chunk, decoding, check_attempt(data, chunk.local), seconds, from_checkpoint=False)
+        attempt = made(check_attempt(data, chunk.local), seconds, from_checkpoint=False)
         if attempt.usable:
             keep_as_checkpoint(output, data)
         return attempt

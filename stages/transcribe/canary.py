@@ -2,7 +2,7 @@
 
 import tempfile
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -12,11 +12,11 @@ from statistics import fmean
 from ...schemas.attempt import Decoding
 from ...schemas.base import span
 from ...schemas.chunk import WINDOW_MS, Chunk
+from ...schemas.model import PARAKEET_REPOSITORY
 from ..audio.decode import decode
 from ..models.speech import Model
 from ..text.words import word_key
-from ..validate.check import Checked
-from .attempts import Attempts
+from .attempts import Attempt, Attempts
 from .engine import Engine
 
 SAMPLE = Path(__file__).parents[1] / "sample" / "meeting.opus"
@@ -62,6 +62,8 @@ class Canary:
 
 def writes_timestamps(engine: Engine) -> bool:
     """Some fine-tunes were trained without timestamp tokens. Asked for them, they stamp half a minute as a moment."""
+    if not engine.abilities.may_write_timestamps:
+        return False
     with _asking:
         if engine.model.sha256 not in _writes_timestamps:
             _writes_timestamps[engine.model.sha256] = _is_original(engine.model) or _stamps_the_opening(engine)
@@ -69,38 +71,49 @@ def writes_timestamps(engine: Engine) -> bool:
 
 
 def _stamps_the_opening(engine: Engine) -> bool:
-    with _sample(engine) as hear:
-        checked = hear(0, timestamp_tokens=True)
+    with opened_sample(engine) as sample:
+        checked = sample.hear(0, Decoding(timestamp_tokens=True)).checked
     segments = checked.attempt.segments if checked.attempt else []
     is_squeezed = any(len(each.tokens) * SHORTEST_TOKEN_MS > each.end_ms - each.start_ms for each in segments)
     return bool(segments) and not is_squeezed and OPENING_MS // 2 <= segments[-1].end_ms < WINDOW_MS
 
 
 def _is_original(model: Model) -> bool:
-    return model.name.startswith("openai/whisper-")
+    return model.name.startswith("openai/whisper-") or model.name == PARAKEET_REPOSITORY
+
+
+@dataclass(frozen=True)
+class Sample:
+    attempts: Attempts
+
+    @property
+    def audio(self) -> str:
+        return self.attempts.audio
+
+    def chunk(self, start_ms: int) -> Chunk:
+        return Chunk(index=0, track=0, language="en", pieces=[span(start_ms, start_ms + OPENING_MS)], speech=[])
+
+    def hear(self, start_ms: int, decoding: Decoding | None = None) -> Attempt:
+        usual = Decoding(timestamp_tokens=not self.attempts.engine.abilities.aligns_words)
+        return self.attempts.make(self.chunk(start_ms), decoding or usual)
 
 
 @contextmanager
-def _sample(engine: Engine) -> Iterator[Callable[..., Checked]]:
+def opened_sample(engine: Engine) -> Iterator[Sample]:
     with tempfile.TemporaryDirectory() as folder:
-        attempts = Attempts(engine, decode(SAMPLE, Path(folder), max_hours=1).tracks[0].path, Path(folder))
-
-        def hear(start_ms: int, timestamp_tokens: bool = not engine.abilities.aligns_words) -> Checked:
-            chunk = Chunk(index=0, track=0, language="en", pieces=[span(start_ms, start_ms + OPENING_MS)], speech=[])
-            return attempts.make(chunk, Decoding(timestamp_tokens=timestamp_tokens)).checked
-
-        yield hear
+        yield Sample(Attempts(engine, decode(SAMPLE, Path(folder), max_hours=1).tracks[0].path, Path(folder)))
 
 
 def run_canary(engine: Engine) -> Canary:
     script = " ".join(SAMPLE.with_suffix(".txt").read_text().splitlines()[:OPENING_LINES]).split()
-    with _sample(engine) as hear:
-        opening = hear(0)
+    with opened_sample(engine) as sample:
+        opening = sample.hear(0).checked
         heard = [word.text for word in opening.words]
         agreement = SequenceMatcher(None, [*map(word_key, script)], [*map(word_key, heard)], autojunk=False).ratio()
         return Canary(
             agreement=agreement,
             confidence=fmean([word.probability for word in opening.words] or [0]),
-            is_deaf=agreement < GOOD_AGREEMENT and heard == [word.text for word in hear(OPENING_MS).words],
+            is_deaf=agreement < GOOD_AGREEMENT
+            and heard == [word.text for word in sample.hear(OPENING_MS).checked.words],
             text="".join(heard) or "; ".join(finding.message for finding in opening.findings),
         )

@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import Self
 
 from ...schemas.attempt import Decoding, TranscribeJob, WorkerJob
-from ...schemas.base import Span
-from ...schemas.chunk import WINDOW_MS, Chunk
+from ...schemas.base import Span, total_ms
+from ...schemas.chunk import Chunk
 from ...schemas.language import CHINESE, split_language
 from ...schemas.model import Tuning
 from ...schemas.run import EngineReport
 from ..engines.provider import Build
 from ..engines.sizing import batch_sizes
-from ..engines.whisper.tokens import PROMPT_TOKENS, tokenize
 from ..models.speech import Model
 from ..split.language import Scores
 from .pool import Pool, Reply, WorkerError
@@ -35,7 +34,7 @@ class Engine:
     def __init__(
         self, build: Build, model: Model, workers: int, threads: int, flash_attention: bool, tuning: Tuning
     ) -> None:
-        self.build, self.model, self._tuning = build, model, tuning
+        self.build, self.model, self.tuning = build, model, tuning
         self.workers, self.threads = workers, threads
         self.flash_attention = flash_attention and build.has_flash_attention
         self.abilities = build.abilities(model, flash_attention)
@@ -65,16 +64,10 @@ class Engine:
         return "zh" if asked in CHINESE - self.abilities.languages else asked
 
     def fitted(self, prompt: str) -> str:
-        """Its first terms, as many as the engine takes. It would drop the start of more, without saying so."""
-        while (
-            len(prompt.encode()) > PROMPT_TOKENS
-            and len(tokenize(prompt, self.build.vocabulary(self.model))) > PROMPT_TOKENS
-        ):
-            prompt = f"{head}." if (head := prompt.rpartition(", ")[0]) else ""
-        return prompt
+        return self.build.fitted(self.model, prompt)
 
     def default_beam_size(self, language: str) -> int:
-        return self._tuning.beam_sizes.get(language) or self.build.default_beam_size(self.identity.backend, language)
+        return self.tuning.beam_sizes.get(language) or self.tuning.beam_size or self.build.default_beam_size(language)
 
     def encoder_threads(self, index: int, chunk_count: int) -> int:
         """The last chunks take over the cores of workers that have nothing left to do."""
@@ -84,7 +77,7 @@ class Engine:
 
     def time_limit(self, audio_ms: int) -> float:
         window_seconds = WINDOW_LIMIT_SECONDS + LIMIT_SECONDS_PER_MODEL_MB * self.model.size / 1e6
-        return window_seconds * math.ceil(audio_ms / WINDOW_MS)
+        return window_seconds * math.ceil(audio_ms / self.abilities.window_ms)
 
     def transcribe(self, audio: str, chunk: Chunk, decoding: Decoding, output: Path, encoder_threads: int = 0) -> float:
         """Writes the attempt's file, unchecked, and returns the seconds that it took."""
@@ -95,7 +88,7 @@ class Engine:
             decoding=decoding,
             output=str(output),
             engine=self.identity,
-            token_limit=self.abilities.token_limit,
+            habits=self.abilities.habits,
             encoder_threads=encoder_threads,
         )
         limit_seconds = self.time_limit(chunk.length_ms) * (SEARCH_LIMIT_FACTOR if decoding.is_search else 1)
@@ -103,7 +96,7 @@ class Engine:
 
     def detect_languages(self, audio: str, probes: Sequence[list[Span]]) -> list[Scores]:
         def ask(pieces: list[Span]) -> Future[Reply]:
-            return self._pool.submit(WorkerJob(audio=audio, pieces=pieces), self.time_limit(WINDOW_MS))
+            return self._pool.submit(WorkerJob(audio=audio, pieces=pieces), self.time_limit(self.abilities.window_ms))
 
         def scores(pieces: list[Span], asked: Future[Reply], tries: int = DETECTION_TRIES) -> Scores:
             try:
@@ -120,6 +113,12 @@ class Engine:
         finally:
             for reply in replies:
                 reply.cancel()
+
+    def encoding_seconds(self, audio: str, pieces: list[Span]) -> float:
+        """Finding a language is nearly all the encoder's work."""
+        return self._pool.submit(WorkerJob(audio=audio, pieces=pieces), self.time_limit(total_ms(pieces))).result()[
+            "seconds"
+        ]
 
     def report(self) -> EngineReport:
         return EngineReport(

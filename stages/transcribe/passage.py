@@ -20,11 +20,11 @@ FEWEST_PROBES = 2
 SHORTEST_PART_MS = 1000
 # A probe at a passage's edge is unsure of both languages.
 ANY_SIGN = 0.1
-WITHOUT_TEXT = (Kind.SPEECH_WITHOUT_TEXT, Kind.SOUND_WITHOUT_TEXT)
+WITHOUT_TEXT = (Kind.SPEECH_WITHOUT_TEXT, Kind.SOUND_WITHOUT_TEXT, Kind.OTHER_LANGUAGE)
 
 
 def trust(checked: Checked, speech: list[Span], window: Span) -> float:
-    """From 0 to 1: how sure the engine is of its words there, less the share of the speech that has none."""
+    """From 0 to 1: how sure the engine is of its words, less the share of speech that has none in its language."""
     words, speech = [word for word in checked.spoken if word.time.overlap_ms(window)], clip(speech, window)
     lacking = [each.where for each in checked.findings if each.where and each.kind in WITHOUT_TEXT]
     covered = total_ms(subtract(speech, lacking)) / total_ms(speech) if speech else 1
@@ -40,7 +40,9 @@ def find_passage(chunk: Chunk, checked: Checked, detect: Detect) -> list[Chunk]:
     def ask(places: list[Span]) -> dict[Span, Scores]:
         return dict(zip(places, detect([chunk.to_recording(place) for place in places]), strict=True))
 
-    asked = ask(_suspects(speech, checked, windows))
+    if not (suspects := _suspects(speech, checked, windows)):
+        return []
+    asked = ask(suspects)
     signs = [
         (scores[language], language, window)
         for window, scores in asked.items()

@@ -139,7 +139,8 @@ class Pool:
                 raise OSError(reply["errno"], os.strerror(reply["errno"]), getattr(jobs[0], "output", jobs[0].audio))
             if "error" in reply:
                 raise WorkerError(f"the worker failed: {reply['error']}")
-            reusable = reply["is_as_new"] or not self._spec.forks  # Where it must load the weights again, it stays.
+            # One that has only sampled stays if its successor would have to load the weights again.
+            reusable = not reply["has_failed"] and (reply["is_as_new"] or not self._spec.forks)
             return reply["replies"]
         finally:
             if worker and not reusable:

@@ -32,7 +32,7 @@ class ChunkResult:
 
 
 def conclude(climb: Climb) -> ChunkResult:
-    heard, gaps, doubts = [], [], []
+    heard, gaps, doubts, first = [], [], [], climb.attempts[0]
     repairs: dict[int, list[Repair]] = {}
     for attempt in climb.best:
         chunk = attempt.chunk
@@ -42,7 +42,7 @@ def conclude(climb: Climb) -> ChunkResult:
             continue
         repaired = repair(attempt.checked, chunk.length_ms)
         repairs[id(attempt)] = repaired.repairs
-        is_usual = attempt.decoding == climb.attempts[0].decoding and chunk == climb.chunk
+        is_usual = (attempt.model, attempt.decoding, chunk) == (first.model, first.decoding, climb.chunk)
         words = [
             word if is_usual else word.model_copy(update={"flags": [*word.flags, RETRIED]})
             for word in placed(repaired.words, chunk)
@@ -62,6 +62,7 @@ def conclude(climb: Climb) -> ChunkResult:
             AttemptReport(
                 pieces=attempt.chunk.pieces,
                 language=attempt.chunk.language,
+                model=attempt.model,
                 decoding=attempt.decoding,
                 accepted=id(attempt) in repairs,
                 from_checkpoint=attempt.from_checkpoint,

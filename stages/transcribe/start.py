@@ -6,8 +6,9 @@ from pathlib import Path
 from ...schemas.errors import NightscribeError, UnavailableError, UsageError
 from ...schemas.model import Tuning
 from ...schemas.settings import Settings
+from ..engines.auto import detectors, with_model
 from ..engines.choice import candidates, main_engine, named, only_for_main_engine, provider
-from ..engines.provider import Build
+from ..engines.provider import RETRY_BEAM_SIZE, Build
 from ..engines.sizing import size_pool, this_machine
 from ..models.speech import Model, find_origin, get_model
 from ..store.files import short_key
@@ -16,7 +17,6 @@ from ..system.machine import usable_cores
 from ..text.printing import Say
 from .canary import run_canary
 from .engine import Engine
-from .ladder import RETRY_BEAM_SIZE
 from .pool import LoadError
 
 
@@ -75,6 +75,8 @@ def checked_model(settings: Settings, say: Say) -> Model:
             say(canary.excuse)
 
     engine = provider(settings)
+    if find_origin(settings.model).is_parakeet:
+        return get_model(settings, engine, check, say)
     if settings.engine not in ("auto", engine.name):
         say(f"{only_for_main_engine(settings)} runs on {engine.name} alone, so that engine is used.")
     # The tuned build may come later.
@@ -90,8 +92,8 @@ def best_model(settings: Settings, say: Say) -> Model:
 def checked_build(settings: Settings, afresh: bool, say: Say) -> Path:
     """The tuned build. A new one is kept only if it does as well on the sample as the plain installation."""
     main = main_engine(settings)
+    settings = with_model(settings, detectors(settings)[0])  # A Whisper that this user needs anyway.
     alone = settings.model_copy(update={"workers": 1, "threads": 1, "engine": main.name})
-    find_origin(settings.model)  # A wrong name should fail before minutes of compiling.
 
     def check(build: Build) -> None:
         model = checked_model(alone, say)

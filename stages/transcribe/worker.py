@@ -72,7 +72,7 @@ def _serve(engine: Recognizer, connection: Connection) -> None:
         except EOFError:
             return
         try:
-            reply = {"replies": _work_on(batch, engine), "is_as_new": engine.is_as_new}
+            reply = _work_on(batch, engine)
         except Exception as error:
             reply = {"error": ascii(error), "errno": getattr(error, "errno", None)}
         connection.send_bytes(orjson.dumps(reply))
@@ -84,18 +84,24 @@ def _exit_with_parent() -> None:
     os._exit(1)
 
 
-def _work_on(batch: list[dict[str, Any]], engine: Recognizer) -> list[dict[str, Any]]:
+def _work_on(batch: list[dict[str, Any]], engine: Recognizer) -> dict[str, Any]:
     started = time.monotonic()
-    _transcribe(engine, [TranscribeJob(**job) for job in batch if "output" in job])
+    codes = _transcribe(engine, [TranscribeJob(**job) for job in batch if "output" in job])
     replies = [
         {} if "output" in job else {"languages": engine.detect_language(_samples(WorkerJob(**job)))} for job in batch
     ]
-    return [reply | {"seconds": (time.monotonic() - started) / len(batch)} for reply in replies]
+    return {
+        "replies": [reply | {"seconds": (time.monotonic() - started) / len(batch)} for reply in replies],
+        "is_as_new": engine.is_as_new,
+        "has_failed": any(codes),  # After an error on Metal, whisper.cpp fails on every later chunk.
+    }
 
 
-def _transcribe(engine: Recognizer, jobs: list[TranscribeJob]) -> None:
+def _transcribe(engine: Recognizer, jobs: list[TranscribeJob]) -> list[int]:
+    """Writes the attempts' files, and returns the engine's codes."""
     clips = [Clip(_samples(job), job.language, job.decoding, job.encoder_threads) for job in jobs]
-    for job, clip, (return_code, segments) in zip(jobs, clips, engine.transcribe(clips) if clips else [], strict=True):
+    results = engine.transcribe(clips) if clips else []
+    for job, clip, (return_code, segments) in zip(jobs, clips, results, strict=True):
         attempt = AttemptFile(
             audio_ms=len(clip.samples) // SAMPLES_PER_MS,
             language=job.language,
@@ -104,9 +110,10 @@ def _transcribe(engine: Recognizer, jobs: list[TranscribeJob]) -> None:
             segments=segments,
             text="",
             engine=job.engine,
-            token_limit=job.token_limit,
+            **dict(job.habits),
         )
         Path(job.output).write_bytes(attempt_bytes(attempt))
+    return [code for code, _ in results]
 
 
 def _samples(job: WorkerJob) -> np.ndarray:

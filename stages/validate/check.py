@@ -12,6 +12,7 @@ from ...schemas.chunk import LocalSounds
 from ...schemas.finding import Finding, Kind, Weight
 from . import content
 from .coverage import check_coverage, check_token_limit
+from .drift import check_drift
 from .parse import parse_attempt
 from .times import check_times
 from .words import RawWord, read_words
@@ -42,17 +43,22 @@ def check_attempt(data: bytes, sounds: LocalSounds | None = None) -> Checked:
     if attempt is None:
         return Checked(None, [], findings)
     words, speech = read_words(attempt), sounds and sounds.speech
+    prompt = attempt.decoding.prompt if attempt.obeys_language else ""  # What can't be told anything can't recite it.
     findings = [
         *_check_bytes(words, findings),
         *_check_split_characters(attempt, words),
         *(_with_words(finding, words, concerned) for finding, concerned in check_times(attempt)),
         *content.check_loops(words),
         *content.check_tags(words, speech),
-        *content.check_prompt_echo(words, attempt.decoding.prompt, speech),
+        *content.check_prompt_echo(words, prompt, speech),
         *content.check_support(words, speech, sounds.faint if sounds else []),
         *content.check_distant(words, sounds.distant if sounds else []),
         *check_token_limit(attempt, words),
     ]
+    if attempt.has_word_confidence:
+        findings += content.check_word_confidence(words)
+    if not attempt.obeys_language:
+        findings += check_drift(words, attempt.language)
     if sounds:
         findings += check_coverage(Checked(attempt, words, findings).spoken, sounds, attempt.text)
     return Checked(attempt, words, findings)

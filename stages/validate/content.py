@@ -7,6 +7,8 @@ from statistics import fmean
 
 from ...schemas.base import Span, clip, span
 from ...schemas.finding import Finding, Kind
+from ..text.fillers import LISTENING
+from ..text.terms import STOP_WORDS
 from ..text.words import WORD, ends_sentence, word_key
 from .words import RawWord
 
@@ -19,6 +21,9 @@ LOW_CONFIDENCE = 0.45
 MURMUR_CONFIDENCE, FEWEST_MURMURED_WORDS = 0.7, 8
 # Such a word at either end may be a near speaker's.
 SURE_WORD = 0.9
+# About half of the telling words under this are wrong.
+UNSURE_WORD = 0.6
+SHORTEST_TELLING, FEWEST_TELLING_WORDS = 4, 3
 SENTENCE_PAUSE_MS = 1500
 # Nearly all aligned words lie this close to their real time.
 ALIGNMENT_SLACK_MS = 500
@@ -98,7 +103,7 @@ def check_prompt_echo(words: Sequence[RawWord], prompt: str, speech: list[Span] 
             if keys[index : index + len(recital)] == recital:
                 echoed[index : index + len(recital)] = [True] * len(recital)
     listed = {key for term in terms for key in term}
-    for start, stop in _sentences(words):
+    for start, stop in sentences(words):
         if listed.issuperset(keys[start:stop]) and not _is_heard(words[start:stop], speech):
             echoed[start:stop] = [True] * (stop - start)
     for start, stop in _runs(echoed):
@@ -107,7 +112,7 @@ def check_prompt_echo(words: Sequence[RawWord], prompt: str, speech: list[Span] 
 
 def check_support(words: Sequence[RawWord], speech: list[Span] | None, faint: list[Span]) -> Iterator[Finding]:
     """Text goes only if the engine doubts it and the detector heard nothing like a word: a lone "No" must stay."""
-    for start, stop in _sentences(words):
+    for start, stop in sentences(words):
         sentence = words[start:stop]
         confidence = fmean(word.probability for word in sentence)
         heard = _is_heard(sentence, speech)
@@ -120,6 +125,25 @@ def check_support(words: Sequence[RawWord], speech: list[Span] | None, faint: li
         else:
             continue
         yield about(kind, f"{quote(sentence)}: {reason}", words, start, stop)
+
+
+def check_word_confidence(words: Sequence[RawWord]) -> Iterator[Finding]:
+    is_unsure = [word.probability < UNSURE_WORD and _is_telling(word) for word in words]
+    for start, stop in sentences(words):
+        if stop - start >= FEWEST_TELLING_WORDS and fmean(word.probability for word in words[start:stop]) < UNSURE_WORD:
+            is_unsure[start:stop] = [True] * (stop - start)
+    for start, stop in _runs(is_unsure):
+        confidence = min(word.probability for word in words[start:stop])
+        message = f"{quote(words[start:stop])}: confidence is {confidence:.2f}"
+        yield about(Kind.LOW_CONFIDENCE, message, words, start, stop)
+
+
+def _is_telling(word: RawWord) -> bool:
+    """A small word that is misheard seldom changes the sense, and marking those would bury the others."""
+    stem = re.split("['’]", word.text.strip())[0]
+    if LISTENING.fullmatch(stem) or (key := word_key(stem)) in STOP_WORDS:
+        return False
+    return len(key) >= SHORTEST_TELLING or key.isdigit()
 
 
 def check_distant(words: Sequence[RawWord], distant: list[Span]) -> Iterator[Finding]:
@@ -145,7 +169,7 @@ def _with_slack(time: Span) -> Span:
     return span(time.start_ms - ALIGNMENT_SLACK_MS, time.end_ms + ALIGNMENT_SLACK_MS)
 
 
-def _sentences(words: Sequence[RawWord]) -> Iterator[tuple[int, int]]:
+def sentences(words: Sequence[RawWord]) -> Iterator[tuple[int, int]]:
     start = 0
     for stop, word in enumerate(words, 1):
         last = stop == len(words)

@@ -66,6 +66,8 @@ def ends_in_loop(tokens: Sequence[object]) -> bool:
 
 def _limit_problem(attempt: AttemptFile) -> str | None:
     """The limit is for one window, and counts the two timestamp tokens of each segment."""
+    if attempt.token_limit is None:
+        return None
     counts = [len(segment.tokens) + 2 * attempt.decoding.timestamp_tokens for segment in attempt.segments]
     used = sum(counts) if attempt.audio_ms <= WINDOW_MS else max(counts)
     limit = f"its limit of {attempt.token_limit} tokens"

@@ -49,7 +49,8 @@ def check_times(attempt: AttemptFile) -> Iterator[tuple[Finding, range]]:
         for token in segment.tokens:
             start, offset = offset, offset + len(token.hex) // 2
             if token.end_ms is not None:
-                tokens.append((span(token.end_ms, token.end_ms), range(start, offset)))
+                start_ms = token.end_ms if token.start_ms is None else token.start_ms
+                tokens.append((span(start_ms, token.end_ms), range(start, offset)))
     for item, timed in (("segment", segments), ("token", tokens)):
         for index, finding in check_spans([time for time, _ in timed], item, attempt.audio_ms):
             yield finding, timed[index][1]

@@ -7,12 +7,13 @@ from ...schemas.attempt import AttemptFile
 from ...schemas.base import Span, span
 from ..text.words import WORD, is_unspaced
 
-# Alignment gives where a token ends. A word starts where the one before ended, unless that would make it too long.
+# Whisper gives only where a token ends. A word then starts where the one before ended, unless that makes it too long.
 LONGEST_WORD_MS, LONGEST_LETTER_MS, LONGEST_CHARACTER_MS = 240, 50, 400
 
 
 @dataclass(frozen=True)
 class TimedByte:
+    start_ms: int | None
     end_ms: int
     probability: float
 
@@ -44,8 +45,10 @@ def read_words(attempt: AttemptFile) -> list[RawWord]:
         last = offsets[letters[-1] + 1]
         end_ms = timed[last - 1].end_ms
         longest = LONGEST_CHARACTER_MS if is_unspaced(match[0]) else LONGEST_WORD_MS + LONGEST_LETTER_MS * len(letters)
-        start_ms = min(max(timed[first - 1].end_ms if first else 0, end_ms - longest), end_ms)
-        probability = sum(item.probability for item in timed[first:last]) / (last - first)
+        if (start_ms := timed[first].start_ms) is None:
+            start_ms = min(max(timed[first - 1].end_ms if first else 0, end_ms - longest), end_ms)
+        chances = [item.probability for item in timed[first:last]]
+        probability = min(chances) if attempt.has_word_confidence else sum(chances) / len(chances)
         words.append(RawWord(match[0], span(start_ms, end_ms), round(probability, 3), first, end))
     return words
 
@@ -65,7 +68,9 @@ def _timed_bytes(attempt: AttemptFile) -> list[TimedByte]:
             begin = min(max(previous, end - LONGEST_CHARACTER_MS * length // 3), end)
             spread = token.hex[0] == "e"
             timed += [
-                TimedByte(begin + (end - begin) * (index + 1) // length if spread else end, token.probability)
+                TimedByte(
+                    token.start_ms, begin + (end - begin) * (index + 1) // length if spread else end, token.probability
+                )
                 for index in range(length)
             ]
             previous = end

@@ -3,19 +3,21 @@
 import ctypes.util
 import os
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from ....schemas.attempt import WorkerSpec
+from ....schemas.attempt import Decoding, WorkerSpec
 from ....schemas.model import Backend, EngineName, Identity, Quantization
 from ....schemas.settings import Settings
 from ...models.speech import Model
-from ...system.machine import MB, free_gpu_memory
-from ..provider import USE_THE_CARD, Abilities
+from ...system.machine import MB, ask_card, free_gpu_memory
+from ..provider import USE_THE_CARD, Abilities, Wishes
 from ..sizing import CUDA_CONTEXT_BYTES, Needs
+from ..whisper.rungs import whisper_abilities, whisper_rungs
 from ..whisper.shape import Shape
-from ..whisper.tokens import TOKEN_LIMIT
+from ..whisper.tokens import TOKEN_LIMIT, fitted
 from .bundle import read_shape, read_token_ids
 
 # A larger batch gains little, and after a crash each of its chunks is done alone.
@@ -23,6 +25,8 @@ LARGEST_BATCH: dict[Backend, int] = {"CUDA": 32, "CPU": 4}
 CPU_BATCH_BYTES = 800 * MB
 # Freed memory that the engine keeps. Without it, a third of the encoder's time goes to page faults.
 CACHE_MB = 400
+# The wheel holds no finished code for cards from the H100 on. Their driver compiles it, and must know CUDA 12.8.
+FIRST_UNCOMPILED_CARD, OLDEST_COMPILING_DRIVER = 9.0, 570
 
 
 @dataclass(frozen=True)
@@ -39,19 +43,23 @@ class CTranslate2Build:
     def cure(self) -> str:
         if self.backend == "CPU":
             return 'To use the other engine, set engine = "whisper.cpp".'
-        return f"{'Check its driver.' if has_cublas() else USE_THE_CARD} To use the CPU, set gpu = false."
+        first = (driver_advice() or "Check its driver.") if has_cublas() else USE_THE_CARD
+        return f"{first} To use the CPU, set gpu = false."
 
     def abilities(self, model: Model, flash_attention: bool) -> Abilities:
         shape, room = read_shape(model.path), CPU_BATCH_BYTES
         if self.backend == "CUDA":
             room = (free_gpu_memory() or 0) - CUDA_CONTEXT_BYTES - model.size
         batch_size = max(1, min(room // chunk_bytes(shape, 1), LARGEST_BATCH[self.backend]))
-        return Abilities(aligns_words=True, token_limit=TOKEN_LIMIT, languages=shape.languages, batch_size=batch_size)
+        return whisper_abilities(shape, aligns_words=True, batch_size=batch_size)
 
-    def vocabulary(self, model: Model) -> dict[bytes, int]:
-        return read_token_ids(model.path)
+    def rungs(self, wishes: Wishes) -> Iterator[Decoding]:
+        return whisper_rungs(wishes)
 
-    def default_beam_size(self, backend: Backend, language: str) -> int:
+    def fitted(self, model: Model, prompt: str) -> str:
+        return fitted(prompt, lambda: read_token_ids(model.path))
+
+    def default_beam_size(self, language: str) -> int:
         return 1
 
     def needs(self, model: Model, beam_size: int) -> Needs:
@@ -104,7 +112,7 @@ class CTranslate2:
     def advice(self) -> str | None:
         if self.builds()[0].backend == "CUDA" and not has_cublas():
             return f"An NVIDIA card is unused. {USE_THE_CARD}"
-        return None
+        return driver_advice() if self.builds()[0].backend == "CUDA" else None
 
     def timing_key(self) -> tuple[object, ...]:
         return version("ctranslate2"), self.builds()[0].backend
@@ -120,6 +128,13 @@ def chunk_bytes(shape: Shape, beam_size: int) -> int:
 def extra_libraries() -> list[str]:
     """Where the extra `cuda` puts cuBLAS."""
     return [str(folder) for root in sys.path if (folder := Path(root, "nvidia/cublas/lib")).is_dir()]
+
+
+def driver_advice() -> str | None:
+    card, driver = ask_card("compute_cap"), ask_card("driver_version")
+    if card and driver and card >= FIRST_UNCOMPILED_CARD and driver < OLDEST_COMPILING_DRIVER:
+        return f"This NVIDIA card needs driver {OLDEST_COMPILING_DRIVER} or later, and has {driver:.0f}. Upgrade it."
+    return None
 
 
 def has_cublas() -> bool:

@@ -1,7 +1,7 @@
 """Between text and Whisper's tokens."""
 
 import re
-from collections.abc import Container
+from collections.abc import Callable, Container
 
 TOKEN_LIMIT, PROMPT_TOKENS = 220, 223
 END_OF_TEXT = "<|endoftext|>"
@@ -12,6 +12,13 @@ UNPRINTABLE = dict(enumerate(sorted(set(range(256)) - set(PRINTABLE)), 256))
 
 def token_bytes(spelling: str) -> bytes:
     return spelling.translate(UNPRINTABLE).encode("latin-1")
+
+
+def fitted(prompt: str, vocabulary: Callable[[], Container[bytes]]) -> str:
+    """Whisper would drop the start of a longer prompt, without saying so."""
+    while len(prompt.encode()) > PROMPT_TOKENS and len(tokenize(prompt, vocabulary())) > PROMPT_TOKENS:
+        prompt = f"{head}." if (head := prompt.rpartition(", ")[0]) else ""
+    return prompt
 
 
 def tokenize(text: str, vocabulary: Container[bytes]) -> list[bytes]:

@@ -4,28 +4,27 @@ import os
 import platform
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from ....schemas.attempt import WorkerSpec
+from ....schemas.attempt import Decoding, WorkerSpec
 from ....schemas.language import CHINESE
 from ....schemas.model import Backend, EngineName, Identity, Quantization
 from ....schemas.settings import Settings
 from ...models.speech import Model
 from ...system.machine import MB, free_gpu_memory, is_emulated
 from ...text.printing import Say
-from ..provider import USE_THE_CARD, Abilities, Build
+from ..provider import USE_THE_CARD, Abilities, Build, Wishes
 from ..sizing import Needs, can_fork
-from ..whisper.tokens import TOKEN_LIMIT
+from ..whisper.rungs import whisper_abilities, whisper_rungs
+from ..whisper.tokens import fitted
 from .build import SOURCE, build_folder, find_build, make_build, why_no_build
 from .ggml import read_header, read_vocabulary
 
 # Workers share one GPU. Metal's figure follows the one published test.
 MOST_WORKERS: dict[Backend, int] = {"CUDA": 8, "Metal": 2}
-# In the one published test on Metal, greedy decoding was slower than this.
-METAL_BEAM_SIZE = 5
 # Chinese has many words that sound alike, and only what follows tells them apart. English gains nothing.
 CHINESE_BEAM_SIZE = 2
 # Keys and values of 512 tokens in f16.
@@ -50,15 +49,15 @@ class WhisperCppBuild:
         return rebuild if self.backend == "CPU" else f"{rebuild} To use the CPU, set gpu = false.".lstrip()
 
     def abilities(self, model: Model, flash_attention: bool) -> Abilities:
-        languages = read_header(model.path).languages
-        return Abilities(aligns_words=not flash_attention, token_limit=TOKEN_LIMIT, languages=languages, batch_size=1)
+        return whisper_abilities(read_header(model.path), aligns_words=not flash_attention, batch_size=1)
 
-    def vocabulary(self, model: Model) -> frozenset[bytes]:
-        return read_vocabulary(model.path)
+    def rungs(self, wishes: Wishes) -> Iterator[Decoding]:
+        return whisper_rungs(wishes)
 
-    def default_beam_size(self, backend: Backend, language: str) -> int:
-        if backend == "Metal":
-            return METAL_BEAM_SIZE
+    def fitted(self, model: Model, prompt: str) -> str:
+        return fitted(prompt, lambda: read_vocabulary(model.path))
+
+    def default_beam_size(self, language: str) -> int:
         return CHINESE_BEAM_SIZE if self.is_patched and language in CHINESE else 1
 
     def needs(self, model: Model, beam_size: int) -> Needs:
@@ -75,6 +74,8 @@ class WhisperCppBuild:
         sharing = {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "4"} if self.folder else {}
         # Each token reads all the decoder's weights, which is quicker from huge pages.
         limits["GLIBC_TUNABLES"] = ":".join(filter(None, ["glibc.malloc.hugetlb=1", os.environ.get("GLIBC_TUNABLES")]))
+        if self.backend == "CPU":  # ggml starts Metal as it loads, even when it is told to use no GPU.
+            limits["GGML_METAL_DEVICES"] = "0"
         return WorkerSpec(
             recognizer=f"{__package__}.binding:WhisperCppRecognizer",
             options={

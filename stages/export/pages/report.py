@@ -6,6 +6,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
+from ....schemas.finding import Kind
 from ....schemas.language import CHINESE
 from ....schemas.run import Run
 from ....schemas.summary import Summary
@@ -75,6 +76,7 @@ def to_report(
             notice(block) if isinstance(block, Notice) else paragraph(block) for block in blocks(transcript)
         ),
         lowest_confidence=lambda segment: min(word.probability for word in segment.words),
+        unsure_words=unsure_words,
         harmless=HARMLESS_FLAGS,
         within=within,
         gap_between=lambda first, second: "" if join_texts([first, second]) == first + second else " ",
@@ -101,3 +103,9 @@ def _word_times(segment: Segment) -> list[int]:
     lengths = [len(text) + len(re.findall("[\U00010000-\U0010ffff]", text)) for text in texts]
     pairs = zip(segment.words, lengths, strict=True)
     return [value for word, length in pairs for value in (word.start_ms - segment.start_ms, length)]
+
+
+def unsure_words(segment: Segment) -> str:
+    """Empty where the whole segment is unsure."""
+    unsure = [word.text.strip(" ,.?!") for word in segment.words if Kind.LOW_CONFIDENCE in word.flags]
+    return ", ".join(unsure) if len(unsure) < len(segment.words) else ""

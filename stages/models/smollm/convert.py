@@ -1,9 +1,5 @@
-"""Convert SmolLM3's checkpoint to one file: 8-bit weights, then a zip archive with the ONNX graph and the tokenizer.
+"""Convert SmolLM3's checkpoint to one packed file, with 8-bit weights."""
 
-ONNX can't hold more than 2 GB itself, so the graph points at the weights before it.
-"""
-
-import zipfile
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -15,15 +11,14 @@ from onnx import TensorProto, helper
 from ...text.printing import Say
 from ..chat.chat import USUAL_WINDOW
 from ..download import download_checkpoint
-from ..graph import RUNTIME, Graph
+from ..graph import RUNTIME
+from ..packed import PackedGraph, append_members
 
 CONFIG, TOKENIZER, GRAPH = "config.json", "tokenizer.json", "graph.onnx"
 MOST_TOKENS = USUAL_WINDOW
 # Each block of a row has a scale of its own, and so has each block of the input. A few large inputs then spoil little.
 BLOCK, LARGEST_WEIGHT, ZERO = 128, 127, 128
 EIGHT_BIT_INPUTS = 4
-# A multiple of every system's page size, so that the weights can be mapped.
-ALIGNMENT = 65536
 
 
 class Checkpoint:
@@ -45,12 +40,10 @@ class Checkpoint:
         return bits.view(np.float32).reshape(shape)
 
 
-class Decoder(Graph):
-    """Writes each matrix to the file as it goes, so that only one is in memory."""
-
+class Decoder(PackedGraph):
     def __init__(self, config: dict[str, Any], checkpoint: Checkpoint, file: BinaryIO) -> None:
-        super().__init__()
-        self._config, self._checkpoint, self._file = config, checkpoint, file
+        super().__init__(file)
+        self._config, self._checkpoint = config, checkpoint
         self._shapes: dict[str, dict[str, int]] = {}
         half = config["hidden_size"] // config["num_attention_heads"] // 2
         angles = np.outer(np.arange(MOST_TOKENS), config["rope_theta"] ** -(np.arange(half) / half))
@@ -107,23 +100,9 @@ class Decoder(Graph):
         scales = np.maximum(blocks.max(axis=2), -blocks.min(axis=2)).clip(1e-9) / LARGEST_WEIGHT
         blocks /= scales[..., None]
         blocks += ZERO
-        whole = self._stored(np.rint(blocks, out=blocks).astype(np.uint8))
+        whole = self.stored(np.rint(blocks, out=blocks).astype(np.uint8))
         self._shapes[whole] = {"N": rows.shape[0], "K": rows.shape[1]}
-        return whole, self._stored(scales)
-
-    def _stored(self, values: np.ndarray) -> str:
-        offset = self._file.seek(-self._file.tell() % ALIGNMENT, 1)
-        self._file.write(values.data)
-        tensor = TensorProto(
-            name=f"stored{offset}",
-            dims=values.shape,
-            data_type=helper.np_dtype_to_tensor_dtype(values.dtype),
-            data_location=TensorProto.EXTERNAL,
-        )
-        tensor.external_data.add(key="offset", value=str(offset))
-        tensor.external_data.add(key="length", value=str(values.nbytes))
-        self.constants.append(tensor)
-        return tensor.name
+        return whole, self.stored(scales)
 
 
 def fetch_and_convert(repository: str, folder: Path, say: Say) -> Path:
@@ -139,9 +118,7 @@ def convert(folder: Path) -> Path:
         decoder.build()
         members = {name: (folder / name).read_bytes() for name in (CONFIG, TOKENIZER)}
         members[GRAPH] = _model(decoder, config["num_hidden_layers"]).SerializeToString()
-        with zipfile.ZipFile(file, "w") as archive:
-            for name, content in members.items():
-                archive.writestr(zipfile.ZipInfo(name), content)  # Undated, so that the hash repeats.
+        append_members(file, members)
     return target
 
 

@@ -1,16 +1,15 @@
 """Make SmolLM3 answer many requests at once. A step reads all the weights, for one reply as for a dozen."""
 
-import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-import onnx
 import orjson
 from tokenizers import Tokenizer
 
-from ...system.onnx import open_model, runtime
+from ...system.onnx import runtime
+from ..packed import open_graph, read_member
 from .convert import CONFIG, GRAPH, TOKENIZER
 
 END = "<|im_end|>"
@@ -35,13 +34,8 @@ class Reply:
 
 class SmolLM:
     def __init__(self, path: Path, threads: int) -> None:
-        with zipfile.ZipFile(path) as archive:
-            config, graph = orjson.loads(archive.read(CONFIG)), onnx.load_from_string(archive.read(GRAPH))
-            self._tokenizer = Tokenizer.from_buffer(archive.read(TOKENIZER))
-        for tensor in graph.graph.initializer:
-            if tensor.external_data:
-                tensor.external_data.add(key="location", value=path.resolve().name)
-        self._session = open_model(graph.SerializeToString(), threads, weights_folder=path.resolve().parent)
+        config, self._session = orjson.loads(read_member(path, CONFIG)), open_graph(path, GRAPH, threads)
+        self._tokenizer = Tokenizer.from_buffer(read_member(path, TOKENIZER))
         self._caches = [each.name for each in self._session.get_inputs() if each.name.startswith(("keys", "values"))]
         self._heads, self._width = config["num_key_value_heads"], config["hidden_size"] // config["num_attention_heads"]
         self._end = self._tokenizer.token_to_id(END)

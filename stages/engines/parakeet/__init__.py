@@ -1,0 +1,1 @@
+"""NVIDIA's Parakeet on onnxruntime: a FastConformer encoder with a token-and-duration transducer."""

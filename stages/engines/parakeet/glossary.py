@@ -1,0 +1,82 @@
+"""Parakeet takes no prompt. So where its words look like a glossary's term, it is asked how well that term fits."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import pairwise
+
+import numpy as np
+
+from ...text.words import word_key
+from .transducer import Emitted, Transducer
+
+# The share of their letters that words and a term must have in common.
+LEAST_LIKENESS = 0.6
+# How much less likely than the model's own words a term may be, in nats: in any case, and for each of its tokens.
+BONUS, BONUS_A_TOKEN = 2.0, 2.0
+
+
+@dataclass(frozen=True)
+class Candidate:
+    term: str
+    place: range
+    """Of the tokens that it would replace."""
+    likeness: float
+
+
+def with_terms(emitted: list[Emitted], terms: list[str], frames: np.ndarray, transducer: Transducer) -> list[Emitted]:
+    taken: dict[range, list[Emitted]] = {}
+    texts = [transducer.spellings[each.token] for each in emitted]
+    for candidate in sorted(_candidates(texts, terms), key=lambda each: -each.likeness):
+        is_free = not any(set(candidate.place) & set(place) for place in taken)
+        if is_free and (tokens := _if_it_fits(candidate, emitted, frames, transducer)):
+            taken[candidate.place] = tokens
+    changed = list(emitted)
+    for place in sorted(taken, key=lambda place: -place.start):
+        changed[place.start : place.stop] = taken[place]
+    return changed
+
+
+def _candidates(texts: list[str], terms: list[str]) -> Iterator[Candidate]:
+    """A misheard name is often cut into more words than it has."""
+    starts = [index for index, text in enumerate(texts) if index == 0 or text.startswith(" ")]
+    words = [_without_ending(texts, range(*bounds)) for bounds in pairwise([*starts, len(texts)])]
+    for term in terms:
+        matcher = SequenceMatcher(None, b=word_key(term))
+        for count in range(1, len(term.split()) + 2):
+            for first, last in zip(words, words[count - 1 :], strict=False):
+                said = texts[first.start : last.stop]
+                matcher.set_seq1(word_key("".join(said)))
+                if matcher.quick_ratio() >= LEAST_LIKENESS and matcher.ratio() >= LEAST_LIKENESS:
+                    yield Candidate(term, range(first.start, last.stop), matcher.ratio())
+
+
+def _without_ending(texts: list[str], word: range) -> range:
+    """Punctuation stays where it is, and so does an English possessive."""
+    while len(word) > 1 and not word_key(texts[word[-1]]):
+        word = word[:-1]
+    return word[:-2] if len(word) > 2 and texts[word.stop - 2 : word.stop] == ["'", "s"] else word
+
+
+def _if_it_fits(
+    candidate: Candidate, emitted: list[Emitted], frames: np.ndarray, transducer: Transducer
+) -> list[Emitted]:
+    place = candidate.place
+    old = emitted[place.start : place.stop]
+    if "".join(transducer.spellings[each.token] for each in old).strip() == candidate.term:
+        return old
+    if not (tokens := transducer.spell(candidate.term)):
+        return []
+    time = range(old[0].frames.start, max(old[-1].frames.stop, old[-1].frames.start + 1))
+    context, heard = old[0].context, frames[time.start : time.stop]
+    own = transducer.likelihood([each.token for each in old], heard, context)
+    if transducer.likelihood(tokens, heard, context) + BONUS + BONUS_A_TOKEN * len(tokens) < own:
+        return []
+    return _spread(tokens, range(time.start, old[-1].frames.stop), old)
+
+
+def _spread(tokens: list[int], time: range, old: Sequence[Emitted]) -> list[Emitted]:
+    """A word that the model doubted stays in doubt, so that the user sees where the glossary decided."""
+    probability = min(each.probability for each in old)
+    bounds = pairwise(time.start + len(time) * step // len(tokens) for step in range(len(tokens) + 1))
+    return [Emitted(token, probability, range(*own), old[0].context) for token, own in zip(tokens, bounds, strict=True)]
