@@ -1,4 +1,4 @@
-"""Who runs in speed.py, and how. All get the same weights, the language and every core."""
+"""Who runs in speed.py, and how. All get the language and every core, and a named model's weights."""
 
 import json
 import subprocess
@@ -51,6 +51,7 @@ class Arena:
 
     def __init__(self, model: str, names: set[str], scratch: Path) -> None:
         self.model, self.scratch, self.home = model, scratch, scratch / "home"
+        self.is_auto, self.peers_model = model == "auto", "small" if model == "auto" else model
         self.models_dir = load_settings().models_dir
         if any("tuned" in name for name in names) and not find_build(self.models_dir):
             raise SystemExit("There is no tuned build. Run `nightscribe tune --build` first.")
@@ -59,7 +60,10 @@ class Arena:
         self.unbuilt = scratch / "models"
         self.unbuilt.mkdir()
         for engine in {OURS[name][0] for name in names if name in OURS}:
-            checked_model(load_settings(model=model, engine=engine), print)
+            for whisper in ["base", "small"] if self.is_auto else [model]:
+                checked_model(load_settings(model=whisper, engine=engine), print)
+        if self.is_auto:
+            checked_model(load_settings(model="parakeet"), print)
         for path in self.models_dir.iterdir():
             if path.name not in ("builds", "tunings"):
                 (self.unbuilt / path.name).symlink_to(path)
@@ -69,7 +73,10 @@ class Arena:
     def _environment(self, name: str) -> dict[str, str]:
         # The peers make no copy of the audio either, and don't tell voices apart.
         values = {"HOME": self.home, "REPORT_AUDIO": "false", "SPEAKERS": "auto" if name == "tuned-voices" else "off"}
-        values |= {"ENGINE": OURS[name][0], "MODELS_DIR": self.models_dir if OURS[name] == TUNED else self.unbuilt}
+        values |= {
+            "ENGINE": "auto" if self.is_auto else OURS[name][0],
+            "MODELS_DIR": self.models_dir if OURS[name] == TUNED else self.unbuilt,
+        }
         return {f"NIGHTSCRIBE_{key}": str(value) for key, value in values.items()}
 
     def run(self, name: str, reference: Reference) -> Lap:
@@ -109,7 +116,8 @@ class Arena:
         with serving(folder, environment, *flags) if name == "tuned-service" else nullcontext() as service:
             result = transcribe(reference.audio, folder / "result", *flags, environment=environment, beside=service)
         transcript, run = result.transcript, result.run
-        if run["status"] != "complete" or (run["engine"]["name"], run["engine"]["build"]) != OURS[name]:
+        is_on_its_engine = self.is_auto or (run["engine"]["name"], run["engine"]["build"]) == OURS[name]
+        if run["status"] != "complete" or not is_on_its_engine:
             raise SystemExit(f"{name} ended {run['status']} on the {run['engine']['build']} build")
         if run["voices"] and run["voices"]["error"]:
             raise SystemExit(run["voices"]["error"])
@@ -124,11 +132,13 @@ class Arena:
         )
 
     def _ggml(self, quantization: str) -> Path:
-        return checked_model(load_settings(model=self.model, quantization=quantization, engine=TUNED[0]), print).path
+        return checked_model(
+            load_settings(model=self.peers_model, quantization=quantization, engine=TUNED[0]), print
+        ).path
 
     def _converted(self) -> Path:
         """The same weights for CTranslate2. Its converter needs torch, so it gets a throwaway environment."""
-        repository = self.model if "/" in self.model else f"openai/whisper-{self.model}"
+        repository = self.peers_model if "/" in self.peers_model else f"openai/whisper-{self.peers_model}"
         target = self.models_dir / "peers" / repository.strip("/").replace("/", "--")
         if not target.exists():
             print(f"Converting {repository} for faster-whisper; this installs torch in a temporary folder", flush=True)

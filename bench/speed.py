@@ -100,7 +100,7 @@ def main() -> None:
     parser.add_argument("recordings", nargs="+", type=Path)
     parser.add_argument("--language", help="Whisper's code, for recordings with a .txt reference")
     parser.add_argument("--contestants", nargs="+", choices=[*PEERS, *OURS])
-    parser.add_argument("--model", default="base")
+    parser.add_argument("--model", default="auto", help="with auto, the peers run small")
     parser.add_argument("--rounds", type=int, choices=range(1, 10), default=2, metavar="N")
     arguments = parser.parse_args()
     order = line_up([read_reference(path, arguments.language) for path in arguments.recordings], arguments.contestants)

@@ -58,10 +58,15 @@ class Habits(Strict):
     """Its doubt of a single word is a good sign that the word is wrong."""
 
 
-class AttemptFile(Habits):
+class Opening(Strict):
+    """The fields that come first in an attempt's file."""
+
     format_version: Literal[1, 2, 3] = 3
     text: str
     """The engine's bytes, written unchanged: a bad one makes the file invalid UTF-8."""
+
+
+class AttemptFile(Habits, Opening):
     audio_ms: int = Field(ge=0)
     language: str
     decoding: Decoding

@@ -33,7 +33,7 @@ def take_fault():
 
 class FaultyEngine:
     def __init__(self, spec):
-        self._real = worker.load_recognizer(spec)
+        self._real, self._is_broken = worker.load_recognizer(spec), False
 
     def __getattr__(self, name):
         return getattr(self._real, name)
@@ -52,7 +52,8 @@ class FaultyEngine:
             raise MemoryError
         if fault == "disk":
             raise OSError(errno.ENOSPC, "No space left on device")
-        return [(-6, [])] if fault == "code" else self._real.transcribe(batch)
+        self._is_broken |= fault == "code"  # As whisper.cpp is after an error on Metal.
+        return [(-6, [])] if self._is_broken else self._real.transcribe(batch)
 
 
 class ReplayEngine:

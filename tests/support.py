@@ -110,6 +110,18 @@ def attempt_file(*segments, audio_ms=10_000, return_code=0, **decoding):
     return attempt_bytes(AttemptFile(text="", decoding=Decoding(**decoding), **fields))
 
 
+def parakeet_file(text, language="en", chances=None):
+    """A token for each word, 400 ms apart. chances has those that are not sure, by their text."""
+    tokens = [
+        Token(hex=word.encode().hex(), probability=(chances or {}).get(word[1:], 1.0), start_ms=at, end_ms=at + 320)
+        for word, at in zip(spaced(text), range(0, 10**6, 400), strict=False)
+    ]
+    fields = {"audio_ms": 10_000, "language": language, "return_code": 0, "decoding": Decoding()}
+    habits = {"token_limit": None, "obeys_language": False, "has_word_confidence": True}
+    segments = [EngineSegment(start_ms=0, end_ms=10_000, tokens=tokens)] if tokens else []
+    return attempt_bytes(AttemptFile(text="", segments=segments, **fields, **habits))
+
+
 def faulty_command(folder: Path, **plan):
     """A worker command that injects the plan's faults; see faulty_worker.py."""
     folder.mkdir(parents=True, exist_ok=True)

@@ -16,8 +16,8 @@ MODELS = {"transcript": Transcript, "summary": Summary, "run": Run, "corrections
 # Results of earlier releases lack these.
 ADDED_SINCE_FORMAT_1 = {
     "EngineReport": ["name"],
-    "AttemptReport": ["language"],
-    "Run": ["voices"],
+    "AttemptReport": ["language", "model"],
+    "Run": ["voices", "other_engines"],
     "Segment": ["speaker_id"],
     "Transcript": ["speakers", "anchors"],
     "Renaming": ["by_id"],

@@ -23,11 +23,9 @@ def assemble(results: Sequence[ChunkResult], audio: Audio, language: str | None)
     asked_for, script = split_language(language)
     chinese = [heard for result in results for heard in result.heard if heard.chunk.language in CHINESE]
     script = script or prevailing_script(word.text for heard in chinese for word in heard.words)
-    running_on = {
-        id(first) for first, second in pairwise(chinese) if first.chunk.extent.overlap_ms(second.chunk.extent)
-    }
+    following = {id(first): second for first, second in pairwise(chinese) if first.chunk.track == second.chunk.track}
     polished = [
-        replace(result, heard=[polish(heard, script, id(heard) not in running_on) for heard in result.heard])
+        replace(result, heard=[polish(heard, script, following.get(id(heard))) for heard in result.heard])
         for result in results
     ]
     transcript = merge(polished, audio.duration_ms, audio.gaps)

@@ -1,9 +1,11 @@
 """Cut a run of words into segments of about a sentence."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from ...schemas.transcript import Word
+from ..text.chinese import HAN, dictionary_breaks
 from ..text.words import ends_sentence
 
 # Ends a segment where the model wrote no full stop.
@@ -33,9 +35,14 @@ def _shorten(words: Sequence[Word], start: int, stop: int) -> Iterator[range]:
         yield range(start, stop)
         return
 
-    def fitness(index: int) -> int:
+    texts = [word.text for word in words[start:stop]]
+    breaks = dictionary_breaks(texts) if re.search(f"[{HAN}]", "".join(texts)) else range(len(texts))
+
+    def fitness(index: int) -> tuple[bool, int]:
         before = words[index - 1]
-        return words[index].start_ms - before.end_ms + COMMA_BONUS_MS * before.text.endswith(COMMAS)
+        return index - 1 - start in breaks, words[
+            index
+        ].start_ms - before.end_ms + COMMA_BONUS_MS * before.text.endswith(COMMAS)
 
     margin = max(1, (stop - start) // 5)
     cut = max(range(start + margin, stop - margin + 1), key=fitness)

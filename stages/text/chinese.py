@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import opencc
 
@@ -115,7 +115,17 @@ def _word_by_word(text: str, converted: str) -> str:
 
 def dictionary_breaks(texts: list[str]) -> set[int]:
     """The indexes of the characters that end a dictionary word."""
+    return {start - 1 for start in dictionary_words(texts) if start} | {len(texts) - 1}
+
+
+def dictionary_words(texts: list[str]) -> dict[int, str]:
+    """The words, in Simplified characters, by the index of the text with which each starts."""
     import rjieba  # Loads its dictionary, which other languages don't need.
 
-    ends = set(accumulate(map(len, rjieba.cut(to_script("".join(texts), "Hans"), False))))
-    return {index for index, end in enumerate(accumulate(map(len, texts))) if end in ends}
+    words = rjieba.cut(to_script("".join(texts), "Hans"), False)
+    starts = dict(zip(accumulate(map(len, words), initial=0), pairwise([*words, ""]), strict=False))
+    return {
+        index: starts[start][0].strip() or starts[start][1]
+        for index, start in enumerate(accumulate(map(len, texts), initial=0))
+        if start in starts
+    }

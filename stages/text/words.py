@@ -44,7 +44,7 @@ def join_texts(texts: Iterable[str]) -> str:
     """Joins texts with a space between them, except in scripts that have none."""
     joined = ""
     for text in filter(None, texts):
-        is_tight = not joined or TIGHT.fullmatch(joined[-1] + text[0])
+        is_tight = not joined or joined[-1] in WIDE_MARKS or TIGHT.fullmatch(joined[-1] + text[0])
         joined += text if is_tight else f" {text}"
     return joined
 

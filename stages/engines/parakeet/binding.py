@@ -1,5 +1,6 @@
 """Parakeet in a worker process."""
 
+import re
 from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
@@ -45,14 +46,24 @@ class ParakeetRecognizer:
         emitted = self._transducer.decode(frames)
         if prompt := clip.decoding.prompt.strip().removesuffix("."):
             emitted = with_terms(emitted, prompt.split(", "), frames, self._transducer)
-        tokens = [self._token(each, audio_ms) for each in emitted]
+        texts = _in_todays_spelling([self._transducer.spellings[each.token] for each in emitted])
+        tokens = [_token(each, text, audio_ms) for each, text in zip(emitted, texts, strict=True)]
         return [EngineSegment(start_ms=0, end_ms=audio_ms, tokens=tokens)] if tokens else []
 
-    def _token(self, emitted: Emitted, audio_ms: int) -> Token:
-        """The last frame may reach past the audio."""
-        return Token(
-            hex=self._transducer.spellings[emitted.token].encode().hex(),
-            probability=round(emitted.probability, 4),
-            start_ms=min(emitted.frames.start * shape.FRAME_MS, audio_ms),
-            end_ms=min(emitted.frames.stop * shape.FRAME_MS, audio_ms),
-        )
+
+def _in_todays_spelling(texts: list[str]) -> list[str]:
+    """The model learned "to morrow" from old books, and a deadline that is spelt so would be missed."""
+    return [
+        text.lstrip() if re.match(r"(?i) to morrow\b", "".join(texts[index - 1 : index + 4])) else text
+        for index, text in enumerate(texts)
+    ]
+
+
+def _token(emitted: Emitted, text: str, audio_ms: int) -> Token:
+    """The last frame may reach past the audio."""
+    return Token(
+        hex=text.encode().hex(),
+        probability=round(emitted.probability, 4),
+        start_ms=min(emitted.frames.start * shape.FRAME_MS, audio_ms),
+        end_ms=min(emitted.frames.stop * shape.FRAME_MS, audio_ms),
+    )

@@ -12,8 +12,8 @@ from .transducer import Emitted, Transducer
 
 # The share of their letters that words and a term must have in common.
 LEAST_LIKENESS = 0.6
-# How much less likely than the model's own words a term may be, in nats: in any case, and for each of its tokens.
-BONUS, BONUS_A_TOKEN = 2.0, 2.0
+# How much less likely than the model's own words a term may be, in nats, times their likeness.
+BONUS_OVER_UNSURE, BONUS_OVER_SURE, SURE = 14, 7, 0.8
 
 
 @dataclass(frozen=True)
@@ -42,12 +42,12 @@ def _candidates(texts: list[str], terms: list[str]) -> Iterator[Candidate]:
     starts = [index for index, text in enumerate(texts) if index == 0 or text.startswith(" ")]
     words = [_without_ending(texts, range(*bounds)) for bounds in pairwise([*starts, len(texts)])]
     for term in terms:
-        matcher = SequenceMatcher(None, b=word_key(term))
+        matcher = SequenceMatcher(None, b=(key := word_key(term)))
         for count in range(1, len(term.split()) + 2):
             for first, last in zip(words, words[count - 1 :], strict=False):
-                said = texts[first.start : last.stop]
-                matcher.set_seq1(word_key("".join(said)))
-                if matcher.quick_ratio() >= LEAST_LIKENESS and matcher.ratio() >= LEAST_LIKENESS:
+                matcher.set_seq1(said := word_key("".join(texts[first.start : last.stop])))
+                is_inflected = said != key and said.startswith(key)
+                if not is_inflected and matcher.quick_ratio() >= LEAST_LIKENESS and matcher.ratio() >= LEAST_LIKENESS:
                     yield Candidate(term, range(first.start, last.stop), matcher.ratio())
 
 
@@ -70,7 +70,8 @@ def _if_it_fits(
     time = range(old[0].frames.start, max(old[-1].frames.stop, old[-1].frames.start + 1))
     context, heard = old[0].context, frames[time.start : time.stop]
     own = transducer.likelihood([each.token for each in old], heard, context)
-    if transducer.likelihood(tokens, heard, context) + BONUS + BONUS_A_TOKEN * len(tokens) < own:
+    bonus = BONUS_OVER_SURE if min(each.probability for each in old) >= SURE else BONUS_OVER_UNSURE
+    if transducer.likelihood(tokens, heard, context) + bonus * candidate.likeness < own:
         return []
     return _spread(tokens, range(time.start, old[-1].frames.stop), old)
 

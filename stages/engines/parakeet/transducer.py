@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 import orjson
@@ -15,6 +16,7 @@ WORD_START = "▁"
 SPECIAL = re.compile("<.+>")
 # In nats. In a meeting the model is too quick to write nothing. Twice this finds more words, but half are guesses.
 BLANK_PENALTY = 0.5
+LONG_SILENCE_FRAMES, SURE_ENOUGH = 20, 0.7
 
 
 @dataclass(frozen=True)
@@ -59,9 +61,25 @@ class Transducer:
         return scores[:, : self.blank + 1], scores[:, self.blank + 1 :]
 
     def decode(self, frames: np.ndarray) -> list[Emitted]:
+        """What was said before can make the model pass over another speaker. So it reads each long silence anew."""
+        found: list[Emitted] = []
+        for each in [*self._greedy(frames, 0), None]:
+            start, stop = found[-1].frames.stop if found else len(frames), each.frames.start if each else len(frames)
+            if stop - start >= LONG_SILENCE_FRAMES and (each is None or self._starts_word(each)):
+                more = self._greedy(frames[:stop], start)
+                if more and self._starts_word(more[0]) and fmean(new.probability for new in more) >= SURE_ENOUGH:
+                    found += more
+            if each:
+                found.append(each)
+        return found
+
+    def _starts_word(self, emitted: Emitted) -> bool:
+        return self.spellings[emitted.token].startswith(" ")
+
+    def _greedy(self, frames: np.ndarray, at: int) -> list[Emitted]:
         """Takes the likeliest step each time."""
         emitted: list[Emitted] = []
-        context, at, at_this_frame = self.start(), 0, 0
+        context, at_this_frame = self.start(), 0
         while at < len(frames):
             [tokens], [durations] = self.scores(frames[at : at + 1], context)
             token, duration = int(tokens[: self.blank].argmax()), self.durations[durations.argmax()]

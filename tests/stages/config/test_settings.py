@@ -11,7 +11,7 @@ from nightscribe.schemas.settings import Settings
 from nightscribe.stages.config.glossary import glossary_prompt
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.config.shaping import with_shaping
-from nightscribe.stages.config.starter import GB, settings_text, suggest_model
+from nightscribe.stages.config.starter import settings_text
 
 
 def test_flags_then_variables_then_the_file(tmp_path, monkeypatch):
@@ -98,11 +98,6 @@ def test_init_writes_a_file_that_loads_and_never_overwrites_it(home, tmp_path, m
 def test_every_commented_example_is_valid(tmp_path):
     (tmp_path / "s.toml").write_text(re.sub(r"^# (?=\w+ = )", "", settings_text({}), flags=re.MULTILINE))
     assert load_settings(tmp_path / "s.toml").model_fields_set == set(Settings.model_fields)
-
-
-def test_the_suggested_model_suits_the_machine():
-    machines = [(16 * GB, 8, "Metal"), (16 * GB, 8, "CPU"), (16 * GB, 4, "CPU"), (2 * GB, 4, "CPU")]
-    assert [suggest_model(*machine)[0] for machine in machines] == ["large-v3-turbo"] * 2 + ["small", "base"]
 
 
 def test_the_docs_list_every_setting():

@@ -200,3 +200,18 @@ def test_only_a_visible_card_counts(tmp_path, monkeypatch, visible, megabytes):
     if visible is not None:
         monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
     assert free_gpu_memory() == (megabytes and megabytes * 2**20)
+
+
+def test_the_first_run_on_metal_times_both_beam_sizes_and_keeps_the_faster(with_metal, clip, monkeypatch):
+    """The CPU that plays the GPU is far slower with beams."""
+    monkeypatch.delenv("NIGHTSCRIBE_BEAM_SIZE")
+    folder = deliver(clip, language="en").folder
+    assert attempts(folder)[0]["decoding"]["beam_size"] == 1
+    [kept] = (load_settings().models_dir / "tunings").iterdir()
+    kept.write_text(kept.read_text().replace('"beam_size": 1', '"beam_size": 5'))
+    assert attempts(deliver(clip, language="en", force=True).folder)[0]["decoding"]["beam_size"] == 5
+
+
+def test_a_worker_for_the_cpu_does_not_start_metal(tiny):
+    environments = [WhisperCppBuild(backend).worker(tiny, 1, False).environment for backend in ("CPU", "Metal")]
+    assert [each.get("GGML_METAL_DEVICES") for each in environments] == ["0", None]

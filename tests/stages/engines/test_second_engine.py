@@ -17,6 +17,7 @@ from nightscribe.schemas.errors import Reason
 from nightscribe.stages.audio.decode import decode
 from nightscribe.stages.audio.samples import read_samples
 from nightscribe.stages.config.load import load_settings
+from nightscribe.stages.doctor import Doctor
 from nightscribe.stages.engines import choice
 from nightscribe.stages.engines.ct2.binding import CTranslate2Recognizer
 from nightscribe.stages.engines.ct2.convert import alignment_heads
@@ -50,7 +51,7 @@ def stock(tiny, converted, bare_models, monkeypatch):
     monkeypatch.setenv("NIGHTSCRIBE_MODELS_DIR", str(bare_models))
     monkeypatch.delenv("NIGHTSCRIBE_ENGINE")
     monkeypatch.setattr(
-        "nightscribe.stages.models.speech.download_whisper", lambda *_: pytest.fail("it went to the network")
+        "nightscribe.stages.models.speech.download_speech_model", lambda *_: pytest.fail("it went to the network")
     )
 
     def fill(*models, tuned=None):
@@ -253,3 +254,18 @@ def test_one_download_serves_both_engines_and_tune_races_them(clip, tmp_path, mo
     assert all(f"s a window: {name}\n" in process.stderr for name in ("whisper.cpp", "ctranslate2"))
     assert f": {choice.provider(load_settings()).name}, " in process.stdout
     assert choice.race_path(load_settings()).exists()
+
+
+@pytest.mark.parametrize(
+    ("capability", "driver", "is_too_old"),
+    [("9.0", "550.144.03", True), ("9.0", "570.86.10", False), ("8.6", "535.54.03", False), ("12.0", "565.77", True)],
+)
+def test_doctor_names_a_driver_that_is_too_old_for_the_card(
+    second, card, tmp_path, monkeypatch, capability, driver, is_too_old
+):
+    card()
+    replies = f"case $2 in *compute_cap) echo {capability};; *driver_version) echo {driver};; *) echo 24000;; esac"
+    (tmp_path / "nvidia-smi").write_text(f"#!/bin/sh\n{replies}")
+    monkeypatch.setattr("nightscribe.stages.engines.ct2.provider.has_cublas", lambda: True)
+    found = next(each for each in Doctor(load_settings()).examine() if each.check == "engine")
+    assert (f"needs driver 570 or later, and has {driver[:3]}." in found.detail) == is_too_old

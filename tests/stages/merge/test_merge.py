@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -143,5 +145,44 @@ def test_the_prevailing_script():
 def test_unpunctuated_chinese_is_punctuated_at_its_pauses_and_english_terms_stay():
     heard = words("我们今天讨论预算", 0) + words("然后再看网站进度", 2900) + words("下周发布 API", 6500)
     speech = [span(0, 2400), span(2900, 5300), span(6500, 8000)]
-    polished = polish(result([(0, 9000)], heard, language="zh", speech=speech).heard[0], "Hans", True)
-    assert "".join(word.text for word in polished.words) == "我们今天讨论预算，然后再看网站进度。下周发布 API。"
+    polished = polish(result([(0, 9000)], heard, language="zh", speech=speech).heard[0], "Hans", None)
+    assert "".join(word.text for word in polished.words) == "我们今天讨论预算，然后再看网站进度。下周发布API。"
+
+
+def punctuated(*runs, pause_ms=800):
+    """Each run is followed by a pause."""
+    heard, speech, start_ms = [], [], 0
+    for run in runs:
+        heard += words(run, start_ms)
+        speech.append(span(start_ms, heard[-1].end_ms))
+        start_ms = heard[-1].end_ms + pause_ms
+    polished = polish(result([(0, start_ms)], heard, language="zh", speech=speech).heard[0], "Hans", None)
+    return "".join(word.text for word in polished.words)
+
+
+@pytest.mark.parametrize(
+    ("runs", "right"),
+    [
+        (["我妈妈是化学老师然后我", "的爸爸是一位历史老师"], "然后我的爸爸"),
+        (["你现在还在忙找工作这件事是", "吗你觉得这边怎么样"], "这件事是吗？你觉得"),
+        (["大多数人都去一些商场里面 I", " like hot pot 所以我常常去"], "I like hot pot"),
+        (["我们下个星期再来讨", "论这个项目的预算问题"], "讨论"),
+        (["这是一个 efficient 的方式, 对吧?"], "这是一个efficient的方式，对吧？"),
+        (["可以 那就这样,我们明天再说。"], "那就这样，我们明天再说。"),
+    ],
+)
+def test_a_pause_in_mid_sentence_gets_no_mark_and_the_models_own_marks_stay(runs, right):
+    assert right in punctuated(*runs)
+
+
+@given(
+    st.lists(
+        st.lists(st.sampled_from(["我们", "讨论", "的", "了", "吗", "预算", " plan", " 所以"]), min_size=1, max_size=9),
+        min_size=1,
+        max_size=6,
+    )
+)
+def test_no_mark_falls_inside_a_word_or_before_a_particle_and_no_letter_changes(runs):
+    text = punctuated(*map("".join, runs))
+    assert re.sub(r"\W", "", text) == re.sub(r"\W", "", "".join(map("".join, runs)))
+    assert not re.search(r"[我讨预所]\W|\W[的了吗]|[^a-z] [^a-z]|plan[，。？]plan|[，。？] ", text.strip())

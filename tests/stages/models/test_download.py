@@ -9,7 +9,7 @@ import pytest
 from huggingface_hub import constants
 
 from nightscribe.schemas.errors import NightscribeError
-from nightscribe.stages.models.download import download_file, download_whisper
+from nightscribe.stages.models.download import download_file, download_speech_model
 
 INDEX = json.dumps({"weight_map": {"a": "model-1-of-2.safetensors", "b": "model-2-of-2.safetensors"}})
 REPOSITORIES = {
@@ -58,7 +58,7 @@ def mirror(monkeypatch):
 
 @pytest.mark.parametrize("name", ["whole", "shards"])
 def test_a_model_is_fetched_by_its_files_names(tmp_path, name):
-    folder = download_whisper(f"own/{name}", tmp_path / "model", print)
+    folder = download_speech_model(f"own/{name}", tmp_path / "model", print)
     assert {path.name: path.read_text() for path in folder.glob("[!.]*")} == REPOSITORIES[name]
 
 
@@ -74,7 +74,7 @@ def test_a_model_is_fetched_by_its_files_names(tmp_path, name):
 )
 def test_no_such_model_is_said_only_where_that_is_the_cause(tmp_path, name, cause):
     with pytest.raises(NightscribeError, match=cause) as raised:
-        download_whisper(f"own/{name}", tmp_path / "model", print)
+        download_speech_model(f"own/{name}", tmp_path / "model", print)
     assert ("has no model" in str(raised.value)) == (cause == "has no model")
 
 

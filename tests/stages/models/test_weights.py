@@ -120,7 +120,7 @@ def test_an_interrupted_download_leaves_nothing_that_looks_whole(tmp_path, monke
         (folder / "model.safetensors").write_bytes(b"half")
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("nightscribe.stages.models.speech.download_whisper", interrupted)
+    monkeypatch.setattr("nightscribe.stages.models.speech.download_speech_model", interrupted)
     with pytest.raises(KeyboardInterrupt):
         checked_model(load_settings(models_dir=tmp_path / "models"), print)
     assert list((tmp_path / "models").glob("*.bin")) == []

@@ -1,10 +1,13 @@
 import pytest
-from support import attempt_file, segment, spaced
+from support import attempt_file, parakeet_file, segment, spaced
 
 from nightscribe.schemas.base import span
 from nightscribe.schemas.chunk import Chunk, LocalSounds
+from nightscribe.stages.engines.parakeet.provider import ParakeetBuild
+from nightscribe.stages.engines.provider import Wishes
+from nightscribe.stages.engines.whisper.rungs import whisper_rungs
 from nightscribe.stages.transcribe.attempts import Attempt
-from nightscribe.stages.transcribe.ladder import Ladder, climb
+from nightscribe.stages.transcribe.ladder import Ladder, Listener, climb
 from nightscribe.stages.transcribe.result import conclude
 from nightscribe.stages.validate.check import check_attempt
 
@@ -14,22 +17,22 @@ BAD_BYTE = attempt_file(segment([" All", b" \xff", " well."]))
 EMPTY, CUT = attempt_file(), GOOD[:30]
 
 
-def run(*files, speech=(), cap_seconds=100, **ladder):
+def run(*files, speech=(), cap_seconds=100, writes_timestamps=lambda: True, models=("whisper",), **ladder):
     remaining = list(files)
 
-    def make(chunk, decoding):
-        return Attempt(
-            chunk, decoding, check_attempt(remaining.pop(0), LocalSounds(speech=speech) if speech else None), 1.0, False
-        )
+    def listener(model):
+        def make(chunk, decoding):
+            checked = check_attempt(remaining.pop(0), LocalSounds(speech=speech) if speech else None)
+            return Attempt(chunk, decoding, checked, 1.0, False, model)
 
+        rungs = ParakeetBuild().rungs if model == "parakeet" else whisper_rungs
+        return Listener(make, lambda _: rungs(Wishes(1, 2, "", False, writes_timestamps)), lambda _: True)
+
+    whole = [span(50_000, 60_000)]
     chunk = Chunk(
-        index=4,
-        track=0,
-        language="en",
-        pieces=[span(50_000, 60_000)],
-        speech=[span(50_000, 60_000)] if "detect" in ladder else [],
+        index=4, track=0, language="en", pieces=whole, speech=whole if "detect" in ladder or models[1:] else []
     )
-    result = conclude(climb(Ladder(make, lambda _: 1, 2, 1000, "", cap_seconds, **ladder), chunk))
+    result = conclude(climb(Ladder(lambda _: map(listener, models), 1000, cap_seconds, **ladder), chunk))
     assert remaining == []
     return result
 
@@ -108,3 +111,18 @@ def test_a_sound_chunk_costs_no_probe():
     probes = []
     run(words, detect=lambda asked: probes.extend(asked) or [])
     assert probes == []
+
+
+def test_parakeet_hears_missing_speech_again_in_halves_and_only_then_does_whisper():
+    nothing, full = parakeet_file(""), parakeet_file("We all agree that it is good and so we go on with it.")
+    both = {"models": ("parakeet", "whisper"), "speech": [span(0, 5000)]}
+    assert [each.model for each in run(nothing, full, full, **both).report.attempts] == ["parakeet"] * 3
+    result = run(nothing, nothing, nothing, attempt_file(segment([f" w{n}" for n in range(12)])), **both)
+    assert [each.model for each in result.report.attempts if each.accepted] == ["whisper"]
+
+
+def test_a_chunk_in_the_wrong_language_goes_to_whisper_or_stays_flagged():
+    russian = parakeet_file("Всё хорошо.")
+    result = run(russian, GOOD, models=("parakeet", "whisper"))
+    assert [word.text for word in result.heard[0].words] == [" All", " is", " well."]
+    assert run(russian, models=("parakeet",)).heard[0].words[0].flags == ["other_language"]
