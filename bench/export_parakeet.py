@@ -33,7 +33,7 @@ class Step(torch.nn.Module):
 
 def export(network: torch.nn.Module, inputs: dict[str, torch.Tensor], target: Path, **options: object) -> None:
     with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-        whole = Path(folder, "whole.onnx")
+        whole = f"{folder}/whole.onnx"  # Over 2 GB, torch takes no Path.
         torch.onnx.export(network, tuple(inputs.values()), whole, input_names=list(inputs), dynamo=False, **options)
         # Convolutions are slower in 8 bits than in floats, so they stay as they are.
         quantize_dynamic(

@@ -103,9 +103,8 @@ def main() -> None:
 
     frames = len(ours.encode(chunks[0]))
     reached = 2 * frames * (WEIGHTS + LAYERS * 3 * frames * WIDTH) / best_seconds(lambda: ours.encode(chunks[0]))
-    print(
-        f"The encoder reaches {reached / 1e9:.0f} of {(peak := peak_per_second()) / 1e9:.0f} GOPS, or {reached / peak:.0%}."
-    )
+    peak = peak_per_second()
+    print(f"The encoder reaches {reached / 1e9:.0f} of {peak / 1e9:.0f} GOPS, or {reached / peak:.0%}.")
 
 
 if __name__ == "__main__":
