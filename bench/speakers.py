@@ -31,7 +31,7 @@ REAL = ("en-four-voices", "en-meeting-short", "en-meeting", "en-phone-stereo", "
 # The thresholds were chosen on seeds under 500.
 SEEDS = range(500, 520)
 LEAST_SECONDS_TO_ENROL = 20
-FLAGS = ("--model", "base", "--channels", "mix")
+FLAGS = ("--channels", "mix")
 # A turn that began more turns ago than this has ended.
 MOST_OPEN_TURNS = 20
 

@@ -122,7 +122,8 @@ def remove(name: Name, config: Config = None) -> None:
     removed = [path for source, path in stored_helpers(folder).items() if name in (source, _purpose(source, path))]
     for path in removed:
         remove_helper(path)
-    removed = removed or remove_model(name, folder)
+    if not removed and name != AUTO:
+        removed = remove_model(name, folder)
     if not removed:
         raise UsageError(f"No model {name!r} is stored. `nightscribe models` lists those that are.")
     for path in removed:

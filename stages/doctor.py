@@ -4,11 +4,12 @@ import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from ..schemas.errors import NightscribeError, UnavailableError
+from ..schemas.errors import NightscribeError, UnavailableError, UsageError
 from ..schemas.model import AUTO
 from ..schemas.settings import Settings
 from ..schemas.transcript import Segment, Transcript
@@ -16,7 +17,7 @@ from .audio.decode import HOUR_MS, decode, ffmpeg_program
 from .audio.samples import BYTES_PER_MS
 from .config.glossary import glossary_prompt
 from .config.load import read_template
-from .engines.auto import in_use, with_model
+from .engines.auto import BASE, PARAKEET, SMALL, TURBO, check_choice, names_whisper, needed_offline, with_model
 from .engines.choice import hints, is_stored, provider
 from .engines.sizing import this_machine
 from .inbox.scan import scan
@@ -61,10 +62,8 @@ class Doctor:
     """Each check returns what it found, or raises with the cure."""
 
     def __init__(self, settings: Settings) -> None:
-        choices = [with_model(settings, name) for name in in_use(settings)]
-        self._stored = [each for each in choices if is_stored(each)] or choices[:1]
-        """The settings of each model that is checked."""
-        self.settings, self._is_auto = self._stored[0], settings.model == AUTO
+        self._given, self._stored = settings, _to_check(settings)
+        self.settings = self._stored[0]
         self._models: list[Model] = []
 
     def examine(self) -> Iterator[Diagnosis]:
@@ -110,10 +109,16 @@ class Doctor:
     def model(self) -> str:
         for path in stored_helpers(self.settings.models_dir).values():
             reread(path)  # A damaged one then fails its own check.
-        if self._is_auto and not is_stored(self.settings):
+        check_choice(self._given)
+        if self._given.model == AUTO and not is_stored(self.settings):
             raise UnavailableError("No speech model is on this machine yet. Run `nightscribe models fetch auto`.")
         self._models = [verified_model(each, provider(each)) for each in self._stored]
-        return "; ".join(f"{model.name}, sha256 {model.sha256[:16]}" for model in self._models)
+        found = "; ".join(f"{model.name}, sha256 {model.sha256[:16]}" for model in self._models)
+        needed = needed_offline(self._given, lambda: is_stored(with_model(self._given, TURBO)))
+        if missing := [name for name in needed if not is_stored(with_model(self._given, name))]:
+            cure = f"`nightscribe models fetch {self._given.model}` does that now."
+            raise AdviceError(f"{found}. A run may have to download {' and '.join(missing)}; {cure}")
+        return found
 
     def memory(self) -> str:
         build = best_build(self.settings)
@@ -195,7 +200,7 @@ class Doctor:
             remarks.append("The GPU did not load, so the CPU works. Check its driver.")
         if remarks:
             raise AdviceError(" ".join(remarks))
-        return f"{canary}, on {engine.identity.backend}"
+        return f"{canary}, with {model.name} on {engine.identity.backend}"
 
     def speech(self) -> str:
         if not has_extra():
@@ -219,6 +224,16 @@ class Doctor:
         if not self._models:
             raise AdviceError("Not checked: it needs the model.")
         return self._models[0]
+
+
+def _to_check(settings: Settings) -> list[Settings]:
+    """The settings of each model: a named one, and the stored ones that `auto` may take."""
+    with suppress(UsageError):  # The checks report a wrong name.
+        if not names_whisper(settings):
+            named = [] if settings.model == AUTO else [settings]
+            others = [with_model(settings, name) for name in ([] if named else [PARAKEET]) + [TURBO, SMALL, BASE]]
+            return [*named, *filter(is_stored, others)] or others[:1]
+    return [settings]
 
 
 def _existing(path: Path) -> Path:

@@ -13,10 +13,11 @@ from ..schemas.attempt import Decoding
 from ..schemas.base import Span, span
 from ..schemas.chunk import Chunk
 from ..schemas.errors import BadRecordingError, NightscribeError, UnavailableError, UsageError
+from ..schemas.language import split_language
 from ..schemas.model import AUTO, Backend, Tuning
 from ..schemas.settings import Settings
 from .audio.decode import decode
-from .engines.auto import SMALL, in_use, names_whisper, with_model
+from .engines.auto import TURBO, names_whisper, transcribers, with_model
 from .engines.choice import candidates, is_stored, race_path
 from .models.speech import Model
 from .split.language import PROBE_MS, likeliest
@@ -124,11 +125,14 @@ def choose(usual: Trial, room: Room, attempt: Callable[[SetUp], Trial | None], s
 
 
 def whisper_to_tune(settings: Settings) -> Settings:
-    """Parakeet has nothing to tune, so `auto` means the first Whisper here that a run would take."""
-    choices = [each for name in in_use(settings) if names_whisper(each := with_model(settings, name))]
-    if settings.model != AUTO and not names_whisper(settings):
-        raise UsageError("Parakeet has nothing to tune. Name a Whisper model with --model.")
-    return next(filter(is_stored, choices), with_model(settings, SMALL)) if settings.model == AUTO else settings
+    """With `auto` and no language, that is the one for Chinese. Parakeet has nothing to tune."""
+    language = split_language(settings.language)[0] or ("zh" if settings.model == AUTO else "en")
+    chosen = with_model(
+        settings, next(transcribers(language, settings, lambda: is_stored(with_model(settings, TURBO))))
+    )
+    if not names_whisper(chosen):
+        raise UsageError("Parakeet hears this, and has nothing to tune. To tune a Whisper model, name it with --model.")
+    return chosen
 
 
 def tune(settings: Settings, model: Model, recording: Path | None, say: Say) -> str:

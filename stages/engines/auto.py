@@ -7,7 +7,7 @@ from ...schemas.language import CHINESE, language_name, split_language
 from ...schemas.model import AUTO
 from ...schemas.settings import Settings
 from ..models.speech import find_origin
-from .choice import PARAKEET_LANGUAGES
+from .choice import PARAKEET_LANGUAGES, is_stored
 
 PARAKEET, TURBO, SMALL, BASE = "parakeet", "large-v3-turbo", "small", "base"
 TURBO_LANGUAGES = CHINESE | {"ja", "ko"}
@@ -39,14 +39,19 @@ def transcribers(language: str, settings: Settings, runs_turbo_fast: Callable[[]
         yield PARAKEET
     if language in TURBO_LANGUAGES and runs_turbo_fast():
         yield TURBO
-    yield SMALL
+    yield from spares(settings)
 
 
-def in_use(settings: Settings) -> list[str]:
-    """All that a run may take for the language of the settings, or for any, with the likeliest first."""
-    languages = [asked] if (asked := split_language(settings.language)[0]) else ["en", "zh"]
-    names = [name for language in languages for name in transcribers(language, settings, lambda: True)]
-    return list(dict.fromkeys([*names, *detectors(settings)]))
+def spares(settings: Settings) -> list[str]:
+    """Those that know any language. Turbo is not worth a download for that, but may be all that a Chinese user has."""
+    return [SMALL, TURBO] if is_stored(with_model(settings, TURBO)) else [SMALL]
+
+
+def needed_offline(settings: Settings, runs_turbo_fast: Callable[[], bool]) -> list[str]:
+    """All that runs in the language of the settings may ask for. With no language, those in English."""
+    best = next(transcribers(split_language(settings.language)[0] or "en", settings, runs_turbo_fast))
+    spare = [SMALL] if find_origin(best).is_parakeet else []
+    return list(dict.fromkeys([best, *spare, detectors(settings)[0]]))
 
 
 def with_model(settings: Settings, name: str) -> Settings:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from ...schemas.base import span, subtract, union
-from ...schemas.chunk import Audio
+from ...schemas.chunk import Audio, Chunk
 from ...schemas.language import CHINESE, split_language
 from ...schemas.transcript import OVERLAP, Gap, Segment, Transcript, Word
 from ..text.chinese import prevailing_script
@@ -23,13 +23,18 @@ def assemble(results: Sequence[ChunkResult], audio: Audio, language: str | None)
     asked_for, script = split_language(language)
     chinese = [heard for result in results for heard in result.heard if heard.chunk.language in CHINESE]
     script = script or prevailing_script(word.text for heard in chinese for word in heard.words)
-    following = {id(first): second for first, second in pairwise(chinese) if first.chunk.track == second.chunk.track}
+    following = {id(first): second for first, second in pairwise(chinese) if _may_run_on(first.chunk, second.chunk)}
     polished = [
         replace(result, heard=[polish(heard, script, following.get(id(heard))) for heard in result.heard])
         for result in results
     ]
     transcript = merge(polished, audio.duration_ms, audio.gaps)
     return with_echoes_marked(transcript).model_copy(update={"language": transcript.language or asked_for})
+
+
+def _may_run_on(first: Chunk, second: Chunk) -> bool:
+    """Chunks hold all but the long pauses."""
+    return first.track == second.track and second.extent.start_ms <= first.extent.end_ms
 
 
 @dataclass(eq=False)

@@ -65,7 +65,8 @@ def at_most_daily(name: str, mark: Path) -> Iterator[None]:
     try:
         yield
     except NightscribeError:
-        mark.touch()
+        with suppress(OSError):  # The models folder may be read-only.
+            mark.touch()
         raise
     mark.unlink(missing_ok=True)
 

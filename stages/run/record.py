@@ -12,12 +12,15 @@ from itertools import groupby
 from ...schemas.base import span, subtract, total_ms, union
 from ...schemas.chunk import Audio, Chunk
 from ...schemas.language import language_name, split_language
+from ...schemas.model import AUTO
 from ...schemas.run import AttemptReport, Run, Seconds, SummaryReport
 from ...schemas.transcript import Transcript
 from ..audio.decode import ffmpeg_program
 from ..config.shaping import shaping_settings
+from ..engines.auto import names_whisper
 from ..engines.choice import named
 from ..engines.provider import Provider
+from ..models.speech import find_origin
 from ..speakers.voices import Voices
 from ..split.split import Speech
 from ..store.dates import describe_source
@@ -99,7 +102,7 @@ def versions(engines: Iterable[Provider]) -> dict[str, str]:
 
 
 def notes_on(job: Job, work: Work, transcript: Transcript) -> list[str]:
-    return [*_replaced(job, work), *_languages(job, work, transcript), *_models(work), *_glossary(work)]
+    return [*_replaced(job, work), *_languages(job, work, transcript), *_models(job, work), *_glossary(work)]
 
 
 def _replaced(job: Job, work: Work) -> list[str]:
@@ -129,10 +132,14 @@ def _languages(job: Job, work: Work, transcript: Transcript) -> list[str]:
     return notes
 
 
-def _models(work: Work) -> list[str]:
-    notes = work.roster.remarks()
-    for engine in work.engines[1:]:
+def _models(job: Job, work: Work) -> list[str]:
+    """Names each model but the one that the user expects."""
+    notes, asked = work.roster.chooser.remarks(), job.settings.model
+    expected = work.engines[0].model.name if asked == AUTO or names_whisper(job.settings) else find_origin(asked).name
+    for engine in work.engines:
         own = [attempt.pieces for attempt in work.accepted if attempt.model == engine.model.name]
+        if not own or engine.model.name == expected:
+            continue
         passages = union((span(pieces[0].start_ms, pieces[-1].end_ms) for pieces in own), PASSAGE_BRIDGE_MS)
         times = first_few([f"{clock(each.start_ms)}–{clock(each.end_ms)}" for each in passages], MOST_PASSAGES_NAMED)
         notes.append(f"{engine.model.name} heard {times}.")

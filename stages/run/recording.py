@@ -40,8 +40,6 @@ from .workbench import Workbench
 
 # A file that kills its run must not keep the service busy for ever.
 MOST_UNFINISHED_TRIES = 3
-# An upgrade redoes no meeting.
-DEFAULT_BEFORE_AUTO = "small"
 # These are not the file's fault, so it stays in the queue.
 MAY_PASS = (Reason.UNAVAILABLE, Reason.WRONG_USAGE, Reason.ENGINE_FAILED)
 
@@ -90,7 +88,7 @@ class Recording:
             return self.fail(error)
 
     def _begin(self) -> Outcome | Job:
-        self.workbench.forget_failures()
+        self.workbench.chooser.forget_failures()
         check_writable(self.settings.output, "output")
         open_home(self.settings.home)
         if may_be_transcript(self.source) and self.source.is_file() and _defect(self.source):
@@ -224,8 +222,8 @@ class Recording:
         run = read_if_sound(folder.path / RUN, Run) if entry.status == "complete" and folder.is_whole() else None
         if run is None or run.status != "complete":
             return False
-        keys, is_auto = self._model_keys(), self.settings.model == AUTO
-        if is_auto and run.settings.get("model") == DEFAULT_BEFORE_AUTO:
+        keys = self._model_keys()
+        if self.settings.model == AUTO and _has_the_old_default(run):
             keys.append(run.engine.model_sha256)
         if entry.settings_key not in [settings_key(self.settings, each, self.workbench.prompt) for each in keys]:
             return False
@@ -235,7 +233,7 @@ class Recording:
         return run.engine.backend == self.workbench.load_engine().result().first().identity.backend
 
     def _model_keys(self) -> list[str]:
-        """What stands for the model in the ledger, and then what counts as the same."""
+        """The ledger knows a named model by its hash. The others are those of the same weights for other engines."""
         if self.settings.model == AUTO:
             return [AUTO]
         model = self.workbench.chooser.named()
@@ -243,6 +241,11 @@ class Recording:
 
     def _record(self, unfinished_tries: int = 0, **changes: Any) -> Entry:
         return self.ledger.update(self.fingerprint.sha256, unfinished_tries=unfinished_tries, **changes)
+
+
+def _has_the_old_default(run: Run) -> bool:
+    """It counts as `auto`, so that an upgrade redoes no meeting."""
+    return run.settings.get("model") == "small" and run.versions.get("nightscribe") in ("0.1.0", "0.2.0")
 
 
 def _defect(source: Path) -> BadRecordingError | None:

@@ -59,12 +59,6 @@ class Workbench:
             self._roster = Roster(self.chooser, self._say_once)
         return self._roster
 
-    def forget_failures(self) -> None:
-        """The next recording may find the network back, or more memory."""
-        self.chooser.failures.clear()
-        if self._roster:
-            self._roster.stuck.clear()
-
     def load_encoder(self) -> None:
         """Ahead of the minutes, which would wait a second for it. They fetch it, or say what is wrong with it."""
         from ..models.vectors.encoder import load_encoder  # It imports slowly, and the server's start would wait.

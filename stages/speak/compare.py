@@ -12,6 +12,7 @@ from .spelling import spelled_out
 # The recognizer errs too: it may spell a word otherwise, and get so many wrong. Chinese has more that sound alike.
 ALIKE_SPELLING, WRONG_SHARE, WRONG_SHARE_UNSPACED = 0.6, 0.2, 0.3
 WORDS_FOR_A_NAME, SHORTEST_TAIL_WORDS = 3, 2
+YEARS = range(1900, 2100)
 
 
 class Verdict(NamedTuple):
@@ -53,4 +54,7 @@ def _words(text: str) -> list[str]:
 
 
 def _lacks_facts(stated: str, other: str, code: str) -> bool:
-    return bool(numbers(stated, code) - possible_numbers(other, code) or dates(stated) - dates(other))
+    possible = set(possible_numbers(other, code))
+    # A recognizer may write a year as it is said: "twenty twenty seven".
+    possible |= {half for year in possible if year in YEARS for half in divmod(year, 100)}
+    return bool(numbers(stated, code) - possible or dates(stated) - dates(other))

@@ -26,11 +26,13 @@ MONTHS = [
     "December",
 ]
 WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
+LATER_DAY = "(?:twent|thirt|(?:four|fif|six|seven|eigh|nin|nine|ten|eleven|twelf)(?:teen)?th)"
 # "may" and "march" are verbs too, so they count only with a capital, or beside a day or a preposition.
 MONTH = (
     rf"(?:{'|'.join(month for month in MONTHS if month not in ('May', 'March'))}"
     r"|(?-i:Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec)"
-    r"|(?-i:March|(?<=\w )May)|(?:(?<=\bof )|(?<=\bin )|(?<=\bby ))(?:may|march)|(?:may|march)(?= \d))\b"
+    r"|(?-i:March|(?<=\w )May)|(?:(?<=\bof )|(?<=\bin )|(?<=\bby ))(?:may|march)|"
+    rf"(?:may|march)(?= \d| {LATER_DAY})|march(?= (?:first|second|third)))\b"
 )
 ORDINAL = r"(?:\d{1,2}(?:st|nd|rd|th)?|(?:twenty[- ]|thirty[- ])?(?:first|second|third|\w{3,}th))\b"
 PERIOD = rf"(?:{'|'.join(WEEKDAYS)}|weekend|week|month|quarter|year)"

@@ -2,18 +2,18 @@
 
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import cache
 
 from ...schemas.errors import NightscribeError, UsageError
 from ...schemas.language import split_language
-from ...schemas.model import AUTO
 from ...schemas.settings import Settings
-from ..engines.auto import BASE, PARAKEET, SMALL, check_choice, detectors, transcribers, with_model
+from ..engines.auto import BASE, check_choice, detectors, needed_offline, spares, transcribers, with_model
 from ..engines.choice import is_stored
 from ..models.download import at_most_daily
 from ..models.speech import Model, find_origin
 from ..store.files import short_key
+from ..system.cures import explain
 from ..text.printing import Say, printable
 from .speed import runs_turbo_fast
 from .start import best_model, checked_model
@@ -28,18 +28,16 @@ class Chooser:
         self.asked = split_language(settings.language)[0]
         self.seconds = 0.0
         """Spent on fetching."""
-        self.failures: dict[str, NightscribeError] = {}
-        """By the model's name. It is not asked for again until these are cleared."""
         self._models: dict[str, Model] = {}
+        self._failures: dict[str, NightscribeError] = {}
         self._runs_turbo_fast = cache(self._time_this_machine)
 
     def first(self) -> Model:
-        """The one that a recording needs before any other."""
+        """The one for the language of the settings, or with none, the one that finds it."""
         model = self.for_language(self.asked) if self.asked else self.detector()
         if not model.multilingual and self.asked not in (None, "en"):
-            raise UsageError(
-                f"{model.name} knows only English. Choose a multilingual model for {self.settings.language}."
-            )
+            language = self.settings.language
+            raise UsageError(f"{model.name} knows only English. Choose a multilingual model for {language}.")
         return model
 
     def named(self) -> Model:
@@ -53,33 +51,41 @@ class Chooser:
 
     def spare(self) -> Model:
         """For the chunks on which Parakeet fails."""
-        return self._first_to_be_had([SMALL])
+        return self._first_to_be_had(spares(self.settings))
+
+    def pass_over(self, model: Model, why: NightscribeError) -> None:
+        self._failures |= {name: why for name, other in self._models.items() if other == model}
+
+    def forget_failures(self) -> None:
+        """The next recording may find the network back, more memory, or a machine that is less busy."""
+        self._failures.clear()
+        self._runs_turbo_fast.cache_clear()
 
     def remarks(self) -> list[str]:
-        return [
-            f"{find_origin(name).name} was not used: {printable(error)} `nightscribe models fetch {name}` tries again."
-            for name, error in self.failures.items()
-        ]
+        """What a recording had to do without."""
+        remarks = []
+        for name, error in self._failures.items():
+            cure = "" if name in self._models else f" `nightscribe models fetch {name}` tries again."
+            remarks.append(f"{find_origin(name).name} was not used: {printable(error)}{cure}")
+        return remarks
 
     def _first_to_be_had(self, choices: Iterable[str]) -> Model:
         names = list(choices)
         for place, name in enumerate(names, 1):
-            if name not in self._models and name not in self.failures:
+            if name not in self._models and name not in self._failures:
                 self._fetch(name, stand_ins=names[place:])
-            if name in self._models:
+            if name not in self._failures:
                 return self._models[name]
-        raise self.failures[names[0]]
+        raise self._failures[names[0]]
 
     def _fetch(self, name: str, stand_ins: list[str]) -> None:
         started, settings = time.monotonic(), with_model(self.settings, name)
+        can_wait = not is_stored(settings) and any(is_stored(with_model(settings, other)) for other in stand_ins)
         try:
-            if not is_stored(settings) and any(is_stored(with_model(settings, other)) for other in stand_ins):
-                with at_most_daily(name, settings.models_dir / f"{short_key(name)}.failed"):
-                    self._models[name] = checked_model(settings, self._say)
-            else:
+            with at_most_daily(name, settings.models_dir / f"{short_key(name)}.failed") if can_wait else nullcontext():
                 self._models[name] = checked_model(settings, self._say)
-        except NightscribeError as error:
-            self.failures[name] = error
+        except (NightscribeError, OSError) as error:
+            self._failures[name] = explain(error)
         self.seconds += time.monotonic() - started
 
     def _time_this_machine(self) -> bool:
@@ -89,15 +95,7 @@ class Chooser:
 
 
 def fetch_for_offline_use(settings: Settings, say: Say) -> Iterator[Model]:
-    """The named model, or all that `auto` needs for the language of the settings. With none, for English."""
     check_choice(settings)
-    if settings.model != AUTO:
-        yield best_model(settings, say)
-        return
-    language = split_language(settings.language)[0] or "en"
-    yield (base := best_model(with_model(settings, BASE), say))
-    first = next(
-        transcribers(language, settings, lambda: runs_turbo_fast(with_model(settings, BASE), lambda: base, say))
-    )
-    for name in [first, SMALL] if first == PARAKEET else [first]:
+    base = with_model(settings, BASE)
+    for name in needed_offline(settings, lambda: runs_turbo_fast(base, lambda: best_model(base, say), say)):
         yield best_model(with_model(settings, name), say)

@@ -77,7 +77,8 @@ class _Climber:
             # Other settings worked, so whatever killed the first ones may have passed.
             best = min(self._until_usable(chunk, listener, first.decoding, FIRST_RUNG_TRIES), best, key=_badness)
         # With no other settings to try, halves are the retry that missing text is worth.
-        lacks_a_retry = self.attempts[-1] is first and _has(best, Kind.SPEECH_WITHOUT_TEXT)
+        has_one_rung = all(each.decoding == first.decoding for each in self.attempts if each.chunk == chunk)
+        lacks_a_retry = has_one_rung and _has(best, Kind.SPEECH_WITHOUT_TEXT)
         return self._or_in_halves(best, listener) if best.checked.weight >= Weight.RETRY or lacks_a_retry else [best]
 
     def or_by_next_model(self, attempt: Attempt) -> list[Attempt]:

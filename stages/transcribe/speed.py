@@ -1,9 +1,11 @@
 """Short timings on the bundled sample, for the choices that depend on the machine. Their results are kept."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 
 from ...schemas.attempt import Decoding
-from ...schemas.model import Speed
+from ...schemas.model import Speed, Tuning
 from ...schemas.settings import Settings
 from ..engines.choice import provider
 from ..engines.provider import RETRY_BEAM_SIZE
@@ -38,7 +40,7 @@ def runs_turbo_fast(settings: Settings, get_base: Callable[[], Model], say: Say)
         at_once = usable_cores() if base.identity.backend == "CPU" else 1
     speed = at_once * OPENING_MS / 1000 / (TURBO_COST * seconds)
     if speed >= LEAST_TURBO_SPEED:
-        write_atomic(path, to_json(Speed(times_real_time=round(speed, 1))))
+        _keep(path, Speed(times_real_time=round(speed, 1)))
     return speed >= LEAST_TURBO_SPEED
 
 
@@ -50,7 +52,7 @@ def settle_beam_size(engine: Engine, settings: Settings, say: Say) -> None:
     beam_size = faster_beam_size(engine)
     engine.tuning = engine.tuning.model_copy(update={"beam_size": beam_size})
     stored = find_tuning(settings, engine.model).model_copy(update={"beam_size": beam_size})
-    write_atomic(tuning_path(settings, engine.model), to_json(stored))
+    _keep(tuning_path(settings, engine.model), stored)
 
 
 def faster_beam_size(engine: Engine) -> int:
@@ -64,3 +66,8 @@ def faster_beam_size(engine: Engine) -> int:
     rounds = [(seconds(1), seconds(RETRY_BEAM_SIZE)) for _ in range(2)]
     greedy, beams = map(min, zip(*rounds, strict=True))
     return 1 if greedy < beams * (1 - LEAST_GAIN) else RETRY_BEAM_SIZE
+
+
+def _keep(path: Path, record: Speed | Tuning) -> None:
+    with suppress(OSError):  # With a read-only models folder, each run does the timing.
+        write_atomic(path, to_json(record))

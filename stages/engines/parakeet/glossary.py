@@ -1,17 +1,23 @@
 """Parakeet takes no prompt. So where its words look like a glossary's term, it is asked how well that term fits."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import pairwise
 
 import numpy as np
 
+from ...text.terms import STOP_WORDS
 from ...text.words import word_key
-from .transducer import Emitted, Transducer
+from .transducer import Context, Emitted, Transducer
 
 # The share of their letters that words and a term must have in common.
-LEAST_LIKENESS = 0.6
+LEAST_LIKENESS = 0.7
+# A shorter term, such as Mark or IT, is like too many other words.
+SHORTEST_TERM = 5
+# Under what the checks take for sure, so that the user sees where the glossary decided.
+RESPELT_PROBABILITY = 0.5
 # How much less likely than the model's own words a term may be, in nats, times their likeness.
 BONUS_OVER_UNSURE, BONUS_OVER_SURE, SURE = 14, 7, 0.8
 
@@ -42,7 +48,9 @@ def _candidates(texts: list[str], terms: list[str]) -> Iterator[Candidate]:
     starts = [index for index, text in enumerate(texts) if index == 0 or text.startswith(" ")]
     words = [_without_ending(texts, range(*bounds)) for bounds in pairwise([*starts, len(texts)])]
     for term in terms:
-        matcher = SequenceMatcher(None, b=(key := word_key(term)))
+        if len(key := word_key(term)) < SHORTEST_TERM:
+            continue
+        matcher = SequenceMatcher(None, b=key)
         for count in range(1, len(term.split()) + 2):
             for first, last in zip(words, words[count - 1 :], strict=False):
                 matcher.set_seq1(said := word_key("".join(texts[first.start : last.stop])))
@@ -63,8 +71,11 @@ def _if_it_fits(
 ) -> list[Emitted]:
     place = candidate.place
     old = emitted[place.start : place.stop]
-    if "".join(transducer.spellings[each.token] for each in old).strip() == candidate.term:
+    said = "".join(transducer.spellings[each.token] for each in old).strip()
+    if said.lower() == candidate.term.lower() and (said == candidate.term or candidate.term.islower()):
         return old
+    if all(word_key(word) in STOP_WORDS for word in re.split("[ ']", said)):
+        return []
     if not (tokens := transducer.spell(candidate.term)):
         return []
     time = range(old[0].frames.start, max(old[-1].frames.stop, old[-1].frames.start + 1))
@@ -73,11 +84,10 @@ def _if_it_fits(
     bonus = BONUS_OVER_SURE if min(each.probability for each in old) >= SURE else BONUS_OVER_UNSURE
     if transducer.likelihood(tokens, heard, context) + bonus * candidate.likeness < own:
         return []
-    return _spread(tokens, range(time.start, old[-1].frames.stop), old)
+    probability = min(each.probability for each in old) if candidate.likeness == 1 else RESPELT_PROBABILITY
+    return _spread(tokens, range(time.start, old[-1].frames.stop), probability, context)
 
 
-def _spread(tokens: list[int], time: range, old: Sequence[Emitted]) -> list[Emitted]:
-    """A word that the model doubted stays in doubt, so that the user sees where the glossary decided."""
-    probability = min(each.probability for each in old)
+def _spread(tokens: list[int], time: range, probability: float, context: Context) -> list[Emitted]:
     bounds = pairwise(time.start + len(time) * step // len(tokens) for step in range(len(tokens) + 1))
-    return [Emitted(token, probability, range(*own), old[0].context) for token, own in zip(tokens, bounds, strict=True)]
+    return [Emitted(token, probability, range(*own), context) for token, own in zip(tokens, bounds, strict=True)]

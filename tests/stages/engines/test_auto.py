@@ -1,14 +1,19 @@
 """Which model is taken for which language, and what happens where one can't be had."""
 
+import errno
+import re
 import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 from support import deliver, nightscribe, read
 
-from nightscribe.schemas.errors import Reason, UnavailableError, UsageError
+from nightscribe.schemas.errors import Reason, StoppedError, UnavailableError, UsageError
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.engines.auto import check_choice, transcribers
-from nightscribe.stages.transcribe import speed
+from nightscribe.stages.transcribe import chooser, roster, speed
 from nightscribe.stages.transcribe.chooser import Chooser
 
 
@@ -71,11 +76,13 @@ def test_only_what_the_language_needs_is_asked_for(offline):
     assert offline == []
 
 
-def test_a_meeting_of_the_old_default_is_not_redone_but_one_of_another_model_is(offline, tiny, clip):
-    deliver(clip, model="small", language="en")
+def test_a_meeting_of_the_old_default_is_not_redone_but_one_of_a_named_model_is(offline, clip, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("nightscribe.stages.run.record.version", lambda _: "0.2.0")
+        deliver(clip, model="small", language="en")
     assert deliver(clip, language="en").reason is Reason.DONE_BEFORE
     assert offline == []
-    deliver(clip, model=str(tiny.path), language="en", beam_size=2)
+    deliver(clip, model="small", language="en", beam_size=2)
     assert deliver(clip, language="en", beam_size=2).reason is Reason.PROCESSED
     assert deliver(clip, language="en", beam_size=2).reason is Reason.DONE_BEFORE
 
@@ -89,6 +96,53 @@ def test_only_a_machine_that_is_fast_enough_is_remembered(tiny, offline, monkeyp
 
 
 def test_doctor_checks_the_models_that_are_there_and_names_the_cure_for_none(offline, bare_models):
-    assert "openai/whisper-small, sha256" in nightscribe("doctor").stdout
+    assert re.search("whisper-small, sha256.*may have to download parakeet and base", nightscribe("doctor").stdout)
+    assert "v3 is not on this machine yet" in nightscribe("doctor", "--model", "parakeet").stdout
     (bare_models / "openai--whisper-small.q8_0.json").unlink()
     assert "Run `nightscribe models fetch auto`" in nightscribe("doctor").stdout
+
+
+def test_a_model_that_does_not_fit_in_memory_or_a_read_only_folder_leaves_the_work_to_the_next(
+    offline, tiny, clip, monkeypatch
+):
+    fetch, start = chooser.checked_model, roster.start_engine
+    large = replace(tiny, name="nvidia/parakeet-tdt-0.6b-v3")
+
+    def checked_model(settings, say):
+        if settings.model == "base":
+            raise PermissionError(errno.EACCES, "Permission denied", "base.lock")
+        return large if settings.model == "parakeet" else fetch(settings, say)
+
+    monkeypatch.setattr(chooser, "checked_model", checked_model)
+    monkeypatch.setattr(
+        roster,
+        "start_engine",
+        lambda settings, model, say: start(settings, replace(model, size=10**13) if model is large else model, say),
+    )
+    outcome = deliver(clip)
+    assert (outcome.status, read(outcome.folder, "run")["engine"]["model"]) == ("complete", "openai/whisper-small")
+    assert "Permission denied" in outcome.message and "v3 was not used: This model needs about" in outcome.message
+
+
+def test_a_chunk_that_waits_for_a_download_ends_when_the_run_is_stopped(offline, monkeypatch):
+    started, over = threading.Event(), threading.Event()
+
+    def endless(*_):
+        started.set()
+        over.wait(60)
+        raise UnavailableError("It took too long.")
+
+    monkeypatch.setattr("nightscribe.stages.models.speech.download_speech_model", endless)
+    running = roster.Roster(Chooser(load_settings(), print), print)
+    with ThreadPoolExecutor(1) as threads:
+        waiting = threads.submit(running.detector_for_chunk)
+        started.wait(60)
+        running.close()
+        assert isinstance(waiting.exception(30), StoppedError)
+    over.set()
+
+
+def test_turbo_stands_in_for_english_where_it_is_all_that_is_stored(offline, bare_models):
+    for path in bare_models.glob("openai--whisper-small.*"):
+        path.rename(path.with_name(path.name.replace("small", "large-v3-turbo")))
+    assert Chooser(load_settings(language="en"), print).first().name == "openai/whisper-large-v3-turbo"

@@ -81,7 +81,7 @@ def test_no_sentence_of_read_french_is_dropped(speech):
 
 def test_a_glossary_respells_a_name_and_leaves_like_words_alone(speech, tmp_path):
     recording = ffmpeg("-t", 28, "-i", speech / "en-read-8m.flac", tmp_path / "start.wav")
-    (glossary := tmp_path / "terms.txt").write_text("Nellie\nSteve\nShelly\nCarrot\n范經理")
+    (glossary := tmp_path / "terms.txt").write_text("Nellie\nSteve\nShelly\nCarrot\nIT\nWill\nturnips\n范經理")
     before, after = (said(deliver(recording, language="en", glossary=each).folder) for each in (None, glossary))
     assert "Nelly" in before and after == before.replace("Nelly", "Nellie")
 

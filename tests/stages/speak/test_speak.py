@@ -173,3 +173,16 @@ def test_the_nightly_run_speaks_in_a_task_whose_failure_costs_nothing(meeting, p
         assert wait_for(lambda: service.post("/task_runs/filter", failed), every=1)[0]["name"].startswith("speak")
     assert asked[0]["key"] == "Bearer the-key"
     assert "was not read aloud" in service.log.read_text() and "chairs" in next(output.glob("digest-*.md")).read_text()
+
+
+@pytest.mark.parametrize(
+    ("heard", "is_right"),
+    [
+        ("on march tenth, twenty twenty six.", True),
+        ("on march tenth, twenty twenty five.", False),
+        ("on may tenth, 2026.", False),
+    ],
+)
+def test_a_date_may_be_heard_in_words_and_small_letters(heard, is_right):
+    verdict = compare("The meeting was on March 10th, 2026.", f"The meeting was {heard}", "en", [])
+    assert (verdict.fault is None) == is_right
