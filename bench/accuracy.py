@@ -15,6 +15,7 @@ from operator import itemgetter
 from pathlib import Path
 from statistics import fmean, median
 
+import jiwer
 from harness import print_header, print_row, run_checks, transcribe
 from scoring import count_errors, read_reference, spoken_text, units
 from speakers import score
@@ -49,6 +50,34 @@ def words(speech: Path, scratch: Path) -> None:
     print_header("words", "reach the engine", "recognised", "start within 0.5 s", "median lateness")
     within = fmean(abs(late) <= 500 for late in late_ms)
     print_row([len(said), f"{fmean(reached):.2%}", len(pairs), f"{within:.1%}", f"{median(late_ms):.0f} ms"])
+
+
+def doubts(speech: Path, scratch: Path) -> None:
+    """How well the mark "may be misheard" finds the words that are."""
+    print_header(
+        "recording", "words", "marked", "of those wrong", "misheard", "of those marked", "in a marked sentence"
+    )
+    for name in ("en-read-31m", "en-four-voices", "en-meeting"):
+        reference = read_reference(speech / f"{name}.ref.json")
+        transcript = transcribe(reference.audio, scratch / name, "--language", "en").transcript
+        heard = [
+            (unit, "low_confidence" in word["flags"], "low_confidence" in segment["flags"])
+            for segment in transcript["segments"]
+            if segment["duplicate_of"] is None
+            for word in segment["words"]
+            for unit in units(word["text"], "en")
+        ]
+        said = [unit for word in reference.text.split() for unit in units(word, "en")]
+        [parts] = jiwer.process_words(" ".join(said), " ".join(unit for unit, *_ in heard)).alignments
+        wrong = [
+            (part.type, *heard[at][1:])
+            for part in parts
+            if part.type != "equal"
+            for at in range(part.hyp_start_idx, part.hyp_end_idx)
+        ]
+        misheard = [marks for kind, *marks in wrong if kind == "substitute"]
+        counts = [sum(is_marked for _, is_marked, _ in own) for own in (heard, wrong)]
+        print_row([name, len(heard), *counts, len(misheard), *map(sum, zip(*misheard, strict=True))])
 
 
 def no_speech(speech: Path, scratch: Path) -> None:
@@ -120,6 +149,7 @@ def speakers(speech: Path, scratch: Path) -> None:
 
 CHECKS: dict[str, Callable[[Path, Path], None]] = {
     "words": words,
+    "doubts": doubts,
     "no-speech": no_speech,
     "overlap": overlap,
     "two-languages": two_languages,
