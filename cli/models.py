@@ -75,7 +75,7 @@ def fetch(
     from ..stages.models.helpers import GGUF, get_helper
     from ..stages.models.vectors.encoder import load_encoder
     from ..stages.speakers.networks import load_networks
-    from ..stages.transcribe.chooser import fetch_for_offline_use
+    from ..stages.transcribe.choosing.chooser import fetch_for_offline_use
     from .progress import ConsoleProgress
 
     say = ConsoleProgress().say

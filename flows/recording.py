@@ -31,12 +31,12 @@ from ..stages.split.split import Speech, find_all_speech
 from ..stages.store.identity import check_unchanged
 from ..stages.store.results import RUN
 from ..stages.text.printing import Say, printable
+from ..stages.transcribe.choosing.roster import Roster
 from ..stages.transcribe.ladder import climb
 from ..stages.transcribe.listeners import ladder_for
 from ..stages.transcribe.planning import Plan, make_plan
 from ..stages.transcribe.pool import WorkerError
 from ..stages.transcribe.result import ChunkResult, conclude
-from ..stages.transcribe.roster import Roster
 from .server import display
 from .server.liveness import is_cancelled
 from .server.runs import run_as_flow

@@ -17,7 +17,7 @@ from ...stages.store.home import open_home, service_lock_path
 from ...stages.store.locks import file_lock, try_acquire
 from ...stages.system.logs import log_to_file
 from ...stages.text.printing import Say
-from ...stages.transcribe.chooser import Chooser
+from ...stages.transcribe.choosing.chooser import Chooser
 from ..review.guard import Keys
 from ..review.host import HOST, serving_pages
 from ..server.connection import using

@@ -25,7 +25,7 @@ def names_whisper(settings: Settings) -> bool:
 
 
 def detectors(settings: Settings) -> list[str]:
-    """Those that may find the language, best first. Parakeet can't, and base is as good at it as it is quick."""
+    """Those that may find the language, best first. Parakeet can't, and base is quick and good enough."""
     return [settings.model] if names_whisper(settings) else [BASE, SMALL]
 
 

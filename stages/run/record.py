@@ -27,9 +27,9 @@ from ..store.dates import describe_source
 from ..store.records import read_if_sound
 from ..store.results import RUN
 from ..text.printing import clock, first_few
+from ..transcribe.choosing.roster import Roster
 from ..transcribe.engine import Engine
 from ..transcribe.result import ChunkResult
-from ..transcribe.roster import Roster
 from .job import Job
 
 MOST_PASSAGES_NAMED, PASSAGE_BRIDGE_MS = 3, 5000

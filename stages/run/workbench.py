@@ -11,8 +11,8 @@ from ..config.load import read_template
 from ..store.locks import take_machine
 from ..store.prune import prune_daily
 from ..system.awake import keep_awake
-from ..transcribe.chooser import Chooser
-from ..transcribe.roster import Roster
+from ..transcribe.choosing.chooser import Chooser
+from ..transcribe.choosing.roster import Roster
 from .progress import Progress
 
 WAITING = "Another recording is being transcribed on this machine; waiting for it to finish."

@@ -12,10 +12,10 @@ from ..engines.provider import Wishes
 from ..split.language import Scores
 from .attempts import Attempts
 from .canary import writes_timestamps
+from .choosing.roster import Roster
 from .engine import Engine
 from .ladder import Ladder, Listener
 from .pool import WorkerError
-from .roster import Roster
 
 # A chunk's retries may take as long as this many attempts that run into their limit.
 RETRY_CAP_LIMITS = 4

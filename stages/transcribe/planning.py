@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ...schemas.chunk import Chunk
 from ...schemas.settings import Settings
 from ..split.split import Speech, find_all_languages, plan_all_chunks
-from .roster import Roster
+from .choosing.roster import Roster
 
 
 @dataclass(frozen=True)

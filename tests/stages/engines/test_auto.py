@@ -13,8 +13,8 @@ from support import deliver, nightscribe, read
 from nightscribe.schemas.errors import Reason, StoppedError, UnavailableError, UsageError
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.engines.auto import check_choice, transcribers
-from nightscribe.stages.transcribe import chooser, roster, speed
-from nightscribe.stages.transcribe.chooser import Chooser
+from nightscribe.stages.transcribe.choosing import chooser, roster, speed
+from nightscribe.stages.transcribe.choosing.chooser import Chooser
 
 
 @pytest.fixture

@@ -53,7 +53,7 @@ def test_whisper_takes_over_a_chunk_that_keeps_killing_it(clip, tmp_path, monkey
 
 
 def test_a_passage_in_mandarin_goes_to_whisper_and_the_result_says_so(speech, tmp_path, monkeypatch):
-    monkeypatch.setattr("nightscribe.stages.transcribe.chooser.runs_turbo_fast", lambda *_: False)
+    monkeypatch.setattr("nightscribe.stages.transcribe.choosing.chooser.runs_turbo_fast", lambda *_: False)
     inputs = ["-t", 10.3, "-i", speech / "en-read-8m.flac", "-t", 10, "-i", speech / "zh-read-8m.mp3"]
     both = ffmpeg(*inputs, "-filter_complex", "concat=n=2:v=0:a=1", "-ar", 16000, tmp_path / "both.wav")
     outcome = deliver(both, language="en")

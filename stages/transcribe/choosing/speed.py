@@ -4,19 +4,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from ...schemas.attempt import Decoding
-from ...schemas.model import Speed, Tuning
-from ...schemas.settings import Settings
-from ..engines.choice import provider
-from ..engines.provider import RETRY_BEAM_SIZE
-from ..models.speech import Model
-from ..store.files import short_key, write_atomic
-from ..store.records import read_if_sound, to_json
-from ..system.machine import usable_cores
-from ..text.printing import Say
-from .canary import OPENING_MS, opened_sample
-from .engine import Engine
-from .start import find_tuning, start_engine, tuning_path
+from ....schemas.attempt import Decoding
+from ....schemas.model import Speed, Tuning
+from ....schemas.settings import Settings
+from ...engines.choice import provider
+from ...engines.provider import RETRY_BEAM_SIZE
+from ...models.speech import Model
+from ...store.files import short_key, write_atomic
+from ...store.records import read_if_sound, to_json
+from ...system.machine import usable_cores
+from ...text.printing import Say
+from ..canary import OPENING_MS, opened_sample
+from ..engine import Engine
+from ..start import find_tuning, start_engine, tuning_path
 
 # How many times as long large-v3-turbo takes for a chunk of Mandarin as base takes to encode it.
 TURBO_COST = 26

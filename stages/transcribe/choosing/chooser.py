@@ -5,18 +5,18 @@ from collections.abc import Iterable, Iterator
 from contextlib import nullcontext, suppress
 from functools import cache
 
-from ...schemas.errors import NightscribeError, UsageError
-from ...schemas.language import split_language
-from ...schemas.settings import Settings
-from ..engines.auto import BASE, check_choice, detectors, needed_offline, spares, transcribers, with_model
-from ..engines.choice import is_stored
-from ..models.download import at_most_daily
-from ..models.speech import Model, find_origin
-from ..store.files import short_key
-from ..system.cures import explain
-from ..text.printing import Say, printable
+from ....schemas.errors import NightscribeError, UsageError
+from ....schemas.language import split_language
+from ....schemas.settings import Settings
+from ...engines.auto import BASE, check_choice, detectors, needed_offline, spares, transcribers, with_model
+from ...engines.choice import is_stored
+from ...models.download import at_most_daily
+from ...models.speech import Model, find_origin
+from ...store.files import short_key
+from ...system.cures import explain
+from ...text.printing import Say, printable
+from ..start import best_model, checked_model
 from .speed import runs_turbo_fast
-from .start import best_model, checked_model
 
 
 class Chooser:

@@ -6,17 +6,17 @@ from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, wait
 from functools import partial
 
-from ...schemas.errors import NightscribeError, StoppedError, UnavailableError
-from ...schemas.settings import Settings
-from ..engines.auto import names_whisper, with_model
-from ..engines.choice import hints
-from ..models.speech import Model
-from ..system.machine import usable_cores
-from ..text.printing import Say
+from ....schemas.errors import NightscribeError, StoppedError, UnavailableError
+from ....schemas.settings import Settings
+from ...engines.auto import names_whisper, with_model
+from ...engines.choice import hints
+from ...models.speech import Model
+from ...system.machine import usable_cores
+from ...text.printing import Say
+from ..engine import Engine
+from ..start import start_engine
 from .chooser import Chooser
-from .engine import Engine
 from .speed import settle_beam_size
-from .start import start_engine
 
 Choose = Callable[[], Model]
 WATCH_SECONDS = 0.2

@@ -1,0 +1,1 @@
+"""Which model hears which language on this machine, and the engines that run them."""
