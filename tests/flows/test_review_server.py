@@ -155,6 +155,7 @@ def test_a_meeting_in_a_subfolder_is_listed_opened_and_leads_back(page, folder, 
     with served() as url:
         page.goto(f"{url}/?secret={SECRET}")
         page.locator("#actions a").click()
+        page.wait_for_url("**/report.html*")  # Its buttons are there before its script is.
         page.locator("li[data-item]").first.locator(".strike").dispatch_event("click")
         expect(page.locator("#told")).to_contain_text("Saved")
         page.get_by_role("link", name="All meetings").click()
