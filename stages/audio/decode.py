@@ -23,6 +23,7 @@ from .channels import ChannelMeter, mix_to_mono
 from .damage import ERROR, find_damage
 from .probe import LARGEST_FRAME_BYTES, Probe, Stream, count_packets, probe
 from .samples import BYTES_PER_MS, insert_silence, stored_ms, to_stored
+from .voice_frames import needs_unpacking, unpack
 
 BLOCK_SAMPLES = 10 * SAMPLE_RATE
 HOUR_MS = 3_600_000
@@ -39,6 +40,8 @@ def ffmpeg_program() -> str:
 def decode(source: Path, folder: Path, max_hours: float, channels: Channels = "auto") -> Audio:
     header = probe(source)
     folder.mkdir(parents=True, exist_ok=True)
+    if needs_unpacking(header):
+        return _decode_unpacked(header, folder, max_hours)
     packets = count_packets(header, stop_after_ms=max_hours * HOUR_MS)
     lengths_ms = [round(found.length_ms) for found in packets.values()]
     streams = [stream.starting_at(packets[stream.index].start_ms) for stream in header.streams]
@@ -68,6 +71,16 @@ def decode(source: Path, folder: Path, max_hours: float, channels: Channels = "a
         raise BadRecordingError(f"No audio could be decoded. {notes[0]} Check that the file plays, or export it again.")
     duration_ms = max([track.duration_ms for track in tracks] + [gap.end_ms for gap in gaps])
     return Audio(tracks=tracks, duration_ms=duration_ms, gaps=gaps, notes=notes, creation_tag=header.creation_tag)
+
+
+def _decode_unpacked(header: Probe, folder: Path, max_hours: float) -> Audio:
+    wav = folder / "unpacked.wav"
+    gaps = unpack(header, wav, max_hours * HOUR_MS)
+    audio = decode(wav, folder, max_hours)
+    wav.unlink()
+    duration_ms = max([audio.duration_ms, *(gap.end_ms for gap in gaps)])
+    facts = {"gaps": gaps, "duration_ms": duration_ms, "notes": [], "creation_tag": header.creation_tag}
+    return audio.model_copy(update=facts)
 
 
 def _mixed(meter: ChannelMeter, block: np.ndarray) -> list[np.ndarray]:

@@ -31,6 +31,16 @@ SAFE_OPTIONS = {
 LARGEST_FRAME_BYTES = {"mp3": 2881, "aac": 4096}
 # An earlier start is a codec's own delay.
 LATE_START_MS = 100
+# WeChat puts one byte first, and some of its files have AMR's header before that.
+SILK = re.compile(rb"\A(?:#!AMR\n)?[\x02\x03]?#!SILK_V3")
+# What only its maker's program can play, by its first bytes or its ending.
+CLOSED_FORMATS = {
+    (b"\x03enc",): "an encrypted dictaphone file. Open it with its password in ODMS or SpeechExec",
+    (b"\x03ds2", ".ds2"): "a DSS Pro dictaphone file. Open it in ODMS, DSS Player or SpeechExec",
+    (b"MS_VOICE", ".msv", ".dvf"): "a Sony dictaphone file. Open it in Sound Organizer or Digital Voice Editor",
+    (".arf", ".wrf"): "a Webex recording. Open it in the Webex player or recording editor",
+    (".zoom",): "a Zoom recording that was not converted. Open it with Zoom, which converts it",
+}
 TAG_MARKS = (b"ID3", b"TAG", b"LYRICSBEGIN")
 
 
@@ -40,6 +50,7 @@ class Stream:
     start_ms: int
     declared_ms: int | None
     sample_rate: int
+    codec: str
 
     def starting_at(self, first_packet_ms: int | None) -> "Stream":
         """ffmpeg looks at a file's first seconds only, and gives a track that starts later the whole file's times."""
@@ -85,6 +96,10 @@ def probe(path: Path) -> Probe:
         raise BadRecordingError("The file is empty. Copy or export the recording again.")
     if PLAYLIST.match(head):
         raise BadRecordingError("This is a playlist, which points at other files. Give the recordings themselves.")
+    if SILK.match(head):
+        return Probe(path, "silk", {}, [Stream(0, 0, None, 0, "silk")], None)
+    if closed := _closed_format(head, ""):
+        raise BadRecordingError(closed)
     if holds_two_recordings(path):
         raise BadRecordingError(
             "This file is several files joined byte by byte. Give the parts, or join them with ffmpeg."
@@ -98,7 +113,7 @@ def probe(path: Path) -> Probe:
             streams = [_describe(stream, origin_ms, whole_ms) for stream in container.streams.audio]
             name, tag = container.format.name.split(",")[0], container.metadata.get("creation_time")
     except av.error.FFmpegError as error:
-        raise BadRecordingError(_why_unreadable(head)) from error
+        raise BadRecordingError(_closed_format(head, path.suffix.lower()) or _why_unreadable(head)) from error
     if not streams:
         raise BadRecordingError("The file has no audio track. Check that sound was recorded.")
     return Probe(path, name, options, streams, tag)
@@ -132,7 +147,15 @@ def _describe(stream: av.stream.Stream, origin_ms: int, whole_ms: int | None) ->
     tick_ms = float(stream.time_base or 0) * 1000
     start_ms = max(0, round(stream.start_time * tick_ms) - origin_ms) if stream.start_time is not None else 0
     declared_ms = round(stream.duration * tick_ms) if stream.duration else whole_ms and whole_ms - start_ms
-    return Stream(stream.index, start_ms, declared_ms, getattr(stream.codec_context, "sample_rate", 0))
+    rate, codec = getattr(stream.codec_context, "sample_rate", 0), getattr(stream.codec_context, "name", "")
+    return Stream(stream.index, start_ms, declared_ms, rate, codec)
+
+
+def _closed_format(head: bytes, suffix: str) -> str | None:
+    for signs, what in CLOSED_FORMATS.items():
+        if any(head.startswith(sign) if isinstance(sign, bytes) else suffix == sign for sign in signs):
+            return f"This is {what}, and save it as WAV, MP3 or MP4. ffmpeg can't decode it."
+    return None
 
 
 def _why_unreadable(head: bytes) -> str:
