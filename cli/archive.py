@@ -14,8 +14,8 @@ from ..schemas.errors import NightscribeError, UsageError
 from ..schemas.state import Outcome
 from ..stages.config.load import load_settings
 from ..stages.inbox.timetable import zone
-from ..stages.store.dates import read_day
 from ..stages.system.cures import explain_any
+from ..stages.text.dates.periods import read_day
 from ..stages.text.printing import clock, printable
 from .console import print_json, say
 from .options import AsJson, Config, Meeting, Output
@@ -25,10 +25,16 @@ if TYPE_CHECKING:
 
 
 def import_(
-    files: Annotated[list[Path], Argument(help="VTT, SRT, SBV, Word, Markdown, text or JSON.", readable=False)],
+    files: Annotated[list[Path], Argument(help="Subtitles, Word, Markdown, text or JSON.", readable=False)],
     output: Output = None,
     language: Annotated[str | None, Option(metavar="TAG", help="Default: guessed from the text.")] = None,
     date: Annotated[str | None, Option(metavar="DAY", help="Default: from the file's header or name.")] = None,
+    audio: Annotated[Path | None, Option(metavar="FILE", help="Its recording, for the player.", readable=False)] = None,
+    times: Annotated[
+        str | None, Option(metavar="KIND", help="clock (times of day) or elapsed. Default: told from the times.")
+    ] = None,
+    speaker: Annotated[list[str] | None, Option(metavar="LABEL", help="A label that is a speaker.")] = None,
+    not_speaker: Annotated[list[str] | None, Option(metavar="LABEL", help="A label that is speech.")] = None,
     as_json: AsJson = False,
     config: Config = None,
 ) -> None:
@@ -36,12 +42,21 @@ def import_(
 
     \b
     Example: nightscribe import old-meetings/*.vtt
+
+    \b
+    Example: nightscribe import call.docx --audio call.mp4
     """
     from ..stages.archive.vectors import index_delivery
     from ..stages.importing.meeting import import_transcript
+    from ..stages.importing.reading.turns import Hints
     from ..stages.models.chat.choice import own_memory
     from .progress import ConsoleProgress
 
+    if audio and len(files) > 1:
+        raise UsageError("--audio goes with one transcript. Import each with its own recording.")
+    if times not in (None, "clock", "elapsed"):
+        raise UsageError(f"--times is clock or elapsed, not {times!r}.")
+    hints = Hints(times, tuple(speaker or ()), tuple(not_speaker or ()))
     settings, day = load_settings(config, output=output, language=language), None if date is None else read_day(date)
     # The setting is about recordings, and these files may come from anywhere.
     settings = settings if language else settings.model_copy(update={"language": None})
@@ -49,7 +64,7 @@ def import_(
     for file in files:
         try:
             with own_memory(settings):
-                outcome = import_transcript(file, settings, say, day)
+                outcome = import_transcript(file, settings, say, day, hints, audio)
         except UsageError:
             raise
         except Exception as error:  # One file must not stop the others.
@@ -92,9 +107,8 @@ def search(
         print(f"{(first.recorded_at or '')[:10]}  {printable(first.meeting)}  ({folder})")
         for hit in (first, *rest):
             place = f"#{hit.segment_id}" if hit.kind == "speech" else hit.kind
-            print(
-                printable(f"  {clock(hit.start_ms)}  {place:9}  {f'{hit.speaker}: ' if hit.speaker else ''}{hit.text}")
-            )
+            time, who = clock(hit.start_ms, hit.is_time_estimated), f"{hit.speaker}: " if hit.speaker else ""
+            print(printable(f"  {time}  {place:9}  {who}{hit.text}"))
     if total > len(hits):
         say(f"{total - len(hits)} more; --limit shows them.")
     elif not hits and not as_json:
@@ -122,7 +136,11 @@ def ask(
     if reply.answer:
         print(printable(reply.answer), end="\n\n" if reply.sources else "\n")
     for number, source in enumerate(reply.sources, 1):
-        facts = [(source.recorded_at or "")[:10], source.title or source.meeting, clock(source.start_ms)]
+        facts = [
+            (source.recorded_at or "")[:10],
+            source.title or source.meeting,
+            clock(source.start_ms, source.is_time_estimated),
+        ]
         remark = "  (a later decision replaces this)" if source.replaced else ""
         lines = [f"[{number}] {'  '.join(facts)}{remark}", *source.turns, source.link]
         print("\n    ".join(map(printable, lines)), end="\n\n")
@@ -174,7 +192,8 @@ def _print_actions(found: "list[Action]") -> None:
         print(printable(title))
         for action in own:
             due = f" Due: {action.due}" if action.due and not action.due_date else ""
-            source = f"{(action.recorded_at or '')[:10]}, {action.meeting}, {clock(action.start_ms)}"
+            time = clock(action.start_ms, action.is_time_estimated)
+            source = f"{(action.recorded_at or '')[:10]}, {action.meeting}, {time}"
             print(printable(f"  {action.id:13} {action.due_date or '':10}  {action.text}{due}"))
             print(printable(f"{'':28}{source}  {action.link}"))
     say("`nightscribe actions --done ID` ticks one off." if found else "There are no open actions.")

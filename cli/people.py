@@ -87,7 +87,9 @@ def _lines(person: "Person") -> list[str]:
     labels = [speaker.label for speaker in person.speakers if speaker.label != person.name]
     remarks = ", ".join([*labels, "recognised by voice"] if person.named_by == "voice" else labels)
     lines = [f"{person.name}{f' ({remarks})' if remarks else ''}: speaks for {clock(person.speaking_ms)}"]
-    lines.append(f"  {clock(person.telling_line.start_ms)}  {person.telling_line.text}")
+    lines.append(
+        f"  {clock(person.telling_line.start_ms, person.telling_line.has_estimated_time)}  {person.telling_line.text}"
+    )
     if speaker := person.suggestion:
         lines.append(f"  Perhaps {speaker.suggested}: {WHY[speaker.suggested_by or 'voice']}.")
     return lines

@@ -8,8 +8,8 @@ from typer import Argument, Option
 from ..schemas.errors import Reason
 from ..stages.config.load import load_settings
 from ..stages.store.companions import without_companions
-from ..stages.store.dates import read_day
 from ..stages.store.results import MINUTES
+from ..stages.text.dates.periods import read_day
 from ..stages.text.printing import printable
 from .console import say
 from .options import AsJson, Config, EngineChoice, Language, ModelName, Output, Quantization

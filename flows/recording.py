@@ -12,6 +12,7 @@ from ..schemas.summary import Summary
 from ..schemas.transcript import Transcript
 from ..stages.audio.compact import compact_copy
 from ..stages.audio.parts import decode_meeting
+from ..stages.importing.beside import with_names_from
 from ..stages.meeting.publish import publish_transcript
 from ..stages.merge.merge import assemble
 from ..stages.minutes.summarize import make_minutes
@@ -28,6 +29,7 @@ from ..stages.run.workbench import Workbench
 from ..stages.speakers.label import with_speakers
 from ..stages.speakers.voices import Voices
 from ..stages.split.split import Speech, find_all_speech
+from ..stages.store.companions import transcripts_beside
 from ..stages.store.identity import check_unchanged
 from ..stages.store.results import RUN
 from ..stages.text.printing import Say, printable
@@ -66,12 +68,15 @@ def follow(job: Job, workbench: Workbench) -> tuple[Entry, str]:
     voices = turns.result() if turns else Voices()
     earlier = read_earlier(job.folder)
     history = merge(heard, voices, speech, audio, earlier, settings)
+    beside = transcripts_beside(job.source)
     if not (earlier.written or (job.folder / RUN).exists()):  # An earlier result stays whole until the new one is.
+        for transcript in beside:
+            history = with_names_from(transcript, history, progress.say)
         publish(history, job, progress.say)
     if with_chosen_summarizer(settings).summarizer != "builtin":  # A language model needs the workers' memory.
         workbench.release_engine()
     summary = summarize(history.edition.transcript, settings, progress.say)
-    work = Work(audio, speech, roster, chunks, heard, voices, workbench.prompt, workbench.take_start_seconds())
+    work = Work(audio, speech, roster, chunks, heard, voices, workbench.prompt, workbench.take_start_seconds(), beside)
     delivered = deliver(job, work, history, earlier, summary, mp3 and mp3.result(), progress.say)
     display.show_result(job.folder, heard)
     return delivered

@@ -14,7 +14,17 @@ Status = Literal["complete", "partial"]
 # All other flags are kinds of findings.
 OVERLAP, RETRIED, CORRECTED = "overlap", "retried", "corrected"
 CROSSTALK, UNCERTAIN_SPEAKER = "crosstalk", "uncertain_speaker"
-HARMLESS_FLAGS = {OVERLAP, RETRIED, CORRECTED, CROSSTALK, UNCERTAIN_SPEAKER, Kind.OVERRUN, Kind.MOJIBAKE}
+ESTIMATED_TIME = "estimated_time"
+HARMLESS_FLAGS = {
+    OVERLAP,
+    RETRIED,
+    CORRECTED,
+    CROSSTALK,
+    UNCERTAIN_SPEAKER,
+    ESTIMATED_TIME,
+    Kind.OVERRUN,
+    Kind.MOJIBAKE,
+}
 # A change leaves most segments as they are, so work on them is cached. This holds some twenty hours.
 CACHED_SEGMENTS = 20_000
 # By Chinese script.
@@ -62,6 +72,11 @@ class Segment(Span):
     @property
     def has_uncertain_speaker(self) -> bool:
         return UNCERTAIN_SPEAKER in self.flags
+
+    @property
+    def has_estimated_time(self) -> bool:
+        """Its file gave no start for it."""
+        return ESTIMATED_TIME in self.flags
 
     @property
     def is_clear(self) -> bool:
@@ -157,6 +172,10 @@ class Transcript(Record):
     @property
     def spoken(self) -> list[Segment]:
         return [segment for segment in self.segments if segment.duplicate_of is None]
+
+    @property
+    def has_real_times(self) -> bool:
+        return not (self.segments and all(segment.has_estimated_time for segment in self.segments))
 
     @property
     def doubtful_seconds(self) -> int:

@@ -34,6 +34,7 @@ class Action:
     segment_id: int | None
     folder: str
     link: str
+    is_time_estimated: bool
 
 
 def list_actions(settings: Settings, today: date, say: Say, owner: str | None = None) -> list[Action]:
@@ -103,6 +104,7 @@ def _all(settings: Settings, today: date, say: Say) -> list[Action]:
             done=bool(row["done"]),
             meeting=plain_line(row["name"]),
             folder=printable(folder),
+            is_time_estimated=bool(row["is_time_estimated"]),
             link=link_to(folder, row["segment_id"]),
             **{name: row[name] for name in ("due_date", "recorded_at", "start_ms", "segment_id")},
         )

@@ -28,7 +28,7 @@ from ..text.printing import Say, printable
 from ..text.words import join_texts
 from .words import searchable
 
-FORMAT_VERSION = 5
+FORMAT_VERSION = 6
 # A passage's rowid is its meeting's rowid, then its own number in this many bits, so a meeting is a range of rows.
 # The items of its minutes come first, and then its speech.
 PASSAGE_BITS = 24
@@ -40,10 +40,11 @@ TABLES = f"""
     );
     CREATE TABLE actions (
         meeting INTEGER, item_id INTEGER, text TEXT, owner TEXT, due TEXT, due_date TEXT, done INTEGER,
-        segment_id INTEGER, start_ms INTEGER
+        segment_id INTEGER, start_ms INTEGER, is_time_estimated INTEGER
     );
     CREATE VIRTUAL TABLE passages USING fts5(
         words, who, kind, text UNINDEXED, speaker UNINDEXED, segment_id UNINDEXED, start_ms UNINDEXED,
+        is_time_estimated UNINDEXED,
         tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'", columnsize = 0
     );
     CREATE TABLE index_page (is_outdated INTEGER);
@@ -183,7 +184,9 @@ def rows_of(number: int) -> tuple[int, int]:
 
 
 def rows_in(meeting: sqlite3.Row, database: sqlite3.Connection) -> list[sqlite3.Row]:
-    query = "SELECT kind, text, speaker, segment_id, start_ms FROM passages WHERE rowid BETWEEN ? AND ?"
+    query = (
+        "SELECT kind, text, speaker, segment_id, start_ms, is_time_estimated FROM passages WHERE rowid BETWEEN ? AND ?"
+    )
     return database.execute(query, rows_of(meeting["id"])).fetchall()
 
 
@@ -206,6 +209,7 @@ def _add(database: sqlite3.Connection, number: int, folder: Path) -> None:
         return
     transcript, summary = edition.transcript, edition.summary or Summary(backend="")
     starts = {segment.id: segment.start_ms for segment in transcript.segments}
+    estimated = {segment.id for segment in transcript.segments if segment.has_estimated_time}
     passages = [
         (item.text, item.owner, section, cited, starts.get(cited or 0, 0) if item.start_ms is None else item.start_ms)
         for section, items in summary.lists.items()
@@ -217,18 +221,29 @@ def _add(database: sqlite3.Connection, number: int, folder: Path) -> None:
     items = len(passages)
     passages += [(each.text, each.speaker, "speech", each.id, each.start_ms) for each in transcript.spoken]
     database.executemany(
-        "INSERT INTO passages (rowid, words, who, text, speaker, kind, segment_id, start_ms) VALUES (?,?,?,?,?,?,?,?)",
+        "INSERT INTO passages (rowid, words, who, text, speaker, kind, segment_id, start_ms, is_time_estimated) "
+        "VALUES (?,?,?,?,?,?,?,?,?)",
         (
             # An unsure item is no match for a search, but may lead `ask` to its passage.
-            (rowid, "" if kind == POSSIBLE else searchable(text), searchable(speaker or ""), text, speaker, kind, *rest)
-            for rowid, (text, speaker, kind, *rest) in enumerate(passages, rows_of(number)[0])
+            (
+                rowid,
+                "" if kind == POSSIBLE else searchable(text),
+                searchable(speaker or ""),
+                text,
+                speaker,
+                kind,
+                cited,
+                start_ms,
+                cited in estimated,
+            )
+            for rowid, (text, speaker, kind, cited, start_ms) in enumerate(passages, rows_of(number)[0])
         ),
     )
     for item in summary.actions:
         cited = next(iter(item.segment_ids), None)
         facts = [item.text, item.owner, item.due, item.due_date and str(item.due_date), item.done]
-        values = [number, item.id, *facts, cited, starts.get(cited or 0, 0)]
-        database.execute("INSERT INTO actions VALUES (?,?,?,?,?,?,?,?,?)", values)
+        values = [number, item.id, *facts, cited, starts.get(cited or 0, 0), cited in estimated]
+        database.execute("INSERT INTO actions VALUES (?,?,?,?,?,?,?,?,?,?)", values)
     names = [person.name for person in people(without_lone_label(transcript))]
     replaced = [[old.segment_ids[0], item.segment_ids[0]] for item in summary.items for old in item.replaces]
     database.execute(

@@ -3,13 +3,14 @@
 import os
 import re
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
 from ...schemas.errors import UsageError
 from ...schemas.summary import SECTIONS
 from ..store.results import REPORT
+from ..text.dates.periods import read_period
 from ..text.printing import Say, one_line, printable
 from .catalog import PASSAGE_BITS, rows_of, use_catalog
 from .words import condition, phrase
@@ -37,6 +38,7 @@ class Hit:
     """speech, or a section of the minutes."""
     speaker: str | None
     text: str
+    is_time_estimated: bool
 
 
 def search(query: Query, output: Path, home: Path, say: Say) -> tuple[list[Hit], int]:
@@ -47,7 +49,8 @@ def search(query: Query, output: Path, home: Path, say: Say) -> tuple[list[Hit],
         raise UsageError("Give a word to search for. Punctuation is not indexed.")
     conditions += [f"kind:{_section(query.section)}"] if query.section else []
     match = " AND ".join([*conditions, *([f"who:{phrase(printable(query.speaker))}"] if query.speaker else [])])
-    since, until = _day(query.since, "--since"), _day(query.until, "--until")
+    since = str(read_period(query.since, "--since").first) if query.since else ""
+    until = str(read_period(query.until, "--until").last if query.until else date.max)
 
     def find(database: sqlite3.Connection) -> tuple[list[Hit], int]:
         counting = f"SELECT rowid >> {PASSAGE_BITS}, count(*) FROM passages WHERE passages MATCH ? GROUP BY 1"
@@ -56,17 +59,18 @@ def search(query: Query, output: Path, home: Path, say: Say) -> tuple[list[Hit],
             if meeting["problem"]:
                 say(f"Not searched: {meeting['problem']}")
             day = (meeting["recorded_at"] or "")[:10]
-            if meeting["id"] not in counts or day < since or day[: len(until)] > until:
+            if meeting["id"] not in counts or not since <= day <= until:
                 continue
             total += counts[meeting["id"]]
             if len(hits) < query.limit:
                 rows = database.execute(
-                    "SELECT start_ms, segment_id, kind, speaker, text FROM passages "
+                    "SELECT start_ms, segment_id, kind, speaker, text, is_time_estimated FROM passages "
                     "WHERE passages MATCH ? AND rowid BETWEEN ? AND ? ORDER BY rowid LIMIT ?",
                     [match, *rows_of(meeting["id"]), min(query.limit - len(hits), counts[meeting["id"]])],
                 )
                 folder = printable(output / os.fsdecode(meeting["folder"]))
-                hits += [Hit(meeting["name"], folder, meeting["recorded_at"], *row) for row in rows]
+                facts = {"meeting": meeting["name"], "folder": folder, "recorded_at": meeting["recorded_at"]}
+                hits += [replace(Hit(**facts, **row), is_time_estimated=bool(row[-1])) for row in rows]
         return hits, total
 
     return use_catalog(output, home, say, find)
@@ -82,16 +86,3 @@ def _section(typed: str) -> str:
     if not (found := [name for name in names if typed.lower() in (name, name.removesuffix("s"))]):
         raise UsageError(f"There is no section {typed!r}. Choose one of {', '.join(names)}.")
     return found[0]
-
-
-def _day(typed: str | None, flag: str) -> str:
-    """A day, a month or a year, as the start of an ISO date."""
-    if typed is None:
-        return ""
-    try:
-        parts = [int(part) for part in re.split("[-/.]", typed)]
-        if len(parts) > 3 or parts[0] < 1000:
-            raise ValueError
-        return date(*[*parts, 1, 1][:3]).isoformat()[: 1 + 3 * len(parts)]
-    except (ValueError, OverflowError) as error:
-        raise UsageError(f"Write {flag} like 2026-03-15, 2026-03 or 2026, not {typed!r}.") from error

@@ -40,6 +40,7 @@ class Minutes:
         self.summary, self.transcript, self.locale = summary, transcript, minutes_locale(summary.language)
         self._ = translator(self.locale)
         self._starts = {segment.id: segment.start_ms for segment in transcript.segments}
+        self._estimated = {segment.start_ms for segment in transcript.segments if segment.has_estimated_time}
         self._end_ms = max((segment.end_ms for segment in transcript.segments), default=0)
 
     @property
@@ -73,7 +74,8 @@ class Minutes:
         if day and summary.date_from == "modification time" and not is_to_send:
             day = _("{} (the file's date)").format(day)
         minutes = max(1, round((self.transcript.duration_ms or self._end_ms) / 60_000))
-        length = format_unit(minutes, "duration-minute", "long", locale=locale) if self._end_ms else None
+        has_length = self._end_ms and self.transcript.has_real_times
+        length = format_unit(minutes, "duration-minute", "long", locale=locale) if has_length else None
         present = people(without_lone_label(self.transcript))
         names = _(", ").join(person.name if is_to_send else self.name_of(person) for person in present)
         return list(filter(None, [" · ".join(filter(None, [day, length])), names and _("Who spoke: {}").format(names)]))
@@ -139,6 +141,8 @@ class Minutes:
             found.append(self._("These minutes were picked by cue phrases alone, and miss most decisions and actions."))
         if not (summary.decisions or summary.actions or summary.possible):
             found.append(self._("No decisions or actions were found."))
+        if any((self.place(item) or "").startswith("~") for item in summary.items):
+            found.append(self._("A time with ~ is an estimate, since the transcript gave none."))
         return found
 
     def notes(self) -> list[str]:
@@ -157,9 +161,12 @@ class Minutes:
         starts = [self._starts[number] for number in item.segment_ids if number in self._starts]
         return min(starts, default=0) if item.start_ms is None else item.start_ms
 
+    def clock(self, start_ms: int) -> str:
+        return short_clock(start_ms, start_ms in self._estimated)
+
     def place(self, item: Item) -> str | None:
         if self._end_ms and (item.segment_ids or item.start_ms is not None):
-            return short_clock(self.start_of(item))
+            return self.clock(self.start_of(item))
         return self._place_of(item.segment_ids[0]) if item.segment_ids else None
 
     def remarks(self, item: Item) -> list[str]:
@@ -199,11 +206,11 @@ class Minutes:
             if isinstance(block, Notice)
             else Entry(
                 join_texts(doubted(each.text, each.is_doubtful) for each in block.segments),
-                doubted(f"{short_clock(block.start_ms)} {block.speaker or ''}".strip(), block.has_uncertain_speaker),
+                doubted(f"{self.clock(block.start_ms)} {block.speaker or ''}".strip(), block.has_uncertain_speaker),
             )
             for block in blocks(with_marks(without_lone_label(self.transcript)))
         ]
 
     def _place_of(self, segment_id: int) -> str:
         """Plain text has no times, and its segments are numbered by their lines."""
-        return short_clock(self._starts.get(segment_id, 0)) if self._end_ms else f"L{segment_id}"
+        return self.clock(self._starts.get(segment_id, 0)) if self._end_ms else f"L{segment_id}"

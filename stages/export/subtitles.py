@@ -30,6 +30,7 @@ PAUSE_MS = 250
 PLAIN_WORD = re.compile(rf" ?(?:[A-Za-z0-9']{{1,20}}[,.?!]?|[{HAN}][，。？！]?)")
 # SRT has no escapes, so what a player would take for markup becomes one of these.
 LOOK_ALIKES = str.maketrans("<>{}", "‹›❴❵")
+ESTIMATE_MARK = "(~) "
 KANA = "\u3041-\u30fa"
 
 
@@ -93,6 +94,8 @@ class _Cutter:
         # Every cue names its speaker, since cues of people who talk at once alternate.
         name = doubted(_shortened(segment.speaker or "", LONGEST_NAME), segment.has_uncertain_speaker)
         self._label = f"{name}: " if segment.speaker else ""
+        if segment.has_estimated_time:
+            self._label += ESTIMATE_MARK
         self._ends = list(accumulate((width(word.text) for word in self._words), initial=0))
         self._language = language
 

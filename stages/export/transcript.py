@@ -50,6 +50,10 @@ class Paragraph:
         return self.segments[0].speaker
 
     @property
+    def has_estimated_time(self) -> bool:
+        return self.segments[0].has_estimated_time
+
+    @property
     def has_uncertain_speaker(self) -> bool:
         return self.segments[0].has_uncertain_speaker
 
@@ -107,4 +111,4 @@ def _paragraph(*segments: Segment) -> str:
     first = segments[0]
     said = join_texts(doubted(" ".join(each.text.split()), each.is_doubtful) for each in segments)
     who = f"{doubted(first.speaker, first.has_uncertain_speaker)}: " if first.speaker else ""
-    return f"[{clock(first.start_ms)}] {who}{said}"
+    return f"[{clock(first.start_ms, first.has_estimated_time)}] {who}{said}"

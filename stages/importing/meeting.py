@@ -2,15 +2,17 @@
 
 import re
 import unicodedata
-from datetime import UTC, date, datetime, time
+from contextlib import nullcontext
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
 from importlib.metadata import version
-from itertools import pairwise
 from pathlib import Path
 
 from ...schemas.errors import BadRecordingError, Reason
+from ...schemas.language import language_name
 from ...schemas.run import IMPORTED, EngineReport, Run, Seconds, Source, SummaryReport, Usage
 from ...schemas.settings import Settings
-from ...schemas.state import Entry, Outcome
+from ...schemas.state import Entry, Fingerprint, Outcome
 from ...schemas.summary import Summary
 from ...schemas.transcript import Transcript
 from ..export.people import people
@@ -24,32 +26,68 @@ from ..replay.reading import check_replaceable, read_earlier, read_edition
 from ..replay.renewing import renewed
 from ..replay.replay import History, Result
 from ..store.access import access_for_result
-from ..store.dates import describe_source
 from ..store.files import check_writable, sha256
 from ..store.identity import hash_file, signature
 from ..store.ledger import Ledger
 from ..store.results import ResultFolder, folder_name
+from ..store.source import describe_source
 from ..store.whereabouts import find_results, source_of
-from ..text.printing import Say, printable
-from ..text.words import WORD
-from .read import read_file
+from ..text.printing import Say, first_few, printable
+from .player import Player, add_player, player_of
+from .reading.read import NO_HINTS, Found, read_file
+from .reading.turns import Hints
+from .times import with_lengths
 
 NO_ENGINE = EngineReport(
     name=IMPORTED, model="", model_sha256="", build="wheel", backend="CPU", workers=0, threads=0, flash_attention=False
 )
 NO_USAGE = Usage(wall_seconds=0, asleep_seconds=0, rtf=0, peak_memory_bytes=0, swap_growth_bytes=0)
-WORD_MS = 400
+MOST_SPEAKERS_NAMED = 12
 
 
-def import_transcript(path: Path, settings: Settings, say: Say, day: date | None = None) -> Outcome:
+@dataclass(frozen=True)
+class Import:
+    """A file that was read, and what the user asked for with it."""
+
+    path: Path
+    found: Found
+    notes: list[str]
+    day: date | None
+    hints: Hints
+    player: Player | None
+
+
+def import_transcript(
+    path: Path,
+    settings: Settings,
+    say: Say,
+    day: date | None = None,
+    hints: Hints = NO_HINTS,
+    audio: Path | None = None,
+) -> Outcome:
     """Makes a meeting of a transcript, or updates the one that it made before. The caller refreshes the index."""
-    path, ledger, notes = path.absolute(), Ledger(settings.output), []
+    path, notes = path.absolute(), []
     check_writable(settings.output, "output")
     signature(path)  # Reading a pipe would never end.
-    found = read_file(path, settings.language, notes.append)
+    found = read_file(path, settings.language, notes.append, hints)
     if not found.transcript.segments:
         raise BadRecordingError(f"{path} holds no words. Check that it was saved whole.")
-    fingerprint, spellings = hash_file(path), _spellings(found.text)
+    with player_of(audio.absolute(), found.transcript, settings) if audio else nullcontext() as player:
+        place, told = _make_or_update(Import(path, found, notes, day, hints, player), settings, say)
+        if player:
+            told += add_player(player, place, path, settings, say)
+    if player and found.reading.has_clock_times:
+        told.append("Its times count from the first turn, so the player is off by any time before that.")
+    facts = {"source": printable(path), "status": found.transcript.status, "folder": place}
+    if not told:
+        return Outcome(**facts, reason=Reason.DONE_BEFORE, message="Already imported.", skipped=True)
+    return Outcome(**facts, reason=Reason.PROCESSED, message=" ".join(told))
+
+
+def _make_or_update(asked: Import, settings: Settings, say: Say) -> tuple[Path, list[str]]:
+    """Returns the meeting's folder, and what the user should be told, which is nothing if it was there before."""
+    path, day, ledger = asked.path, asked.day, Ledger(settings.output)
+    fingerprint, spellings = hash_file(path), _spellings(asked.found.text)
     meeting_id = _known_id([fingerprint.sha256, *spellings], ledger) or fingerprint.sha256
     entry = ledger.get(meeting_id)
     place = find_results(ledger.output, [entry] if entry else []).get(meeting_id)
@@ -59,20 +97,40 @@ def import_transcript(path: Path, settings: Settings, say: Say, day: date | None
         apply(meeting_at(place), EditMinutes(date=str(day)), settings, say)
         told = [f"Its date is now {day}."]
     with ledger.claim(meeting_id):
-        if not (entry and is_whole and settings.language in (None, entry.settings.get("language"))):
-            held_at = datetime.combine(day, time()) if day else found.held_at
-            source = describe_source(path, fingerprint, held_at and held_at.isoformat(), settings.timezone)
-            source = source.model_copy(update={"sha256": meeting_id, "title": found.title})
-            source = source if day and not is_whole else source_of(place) or source
-            folder = ResultFolder(place, access_for_result([path], ledger.output, settings))
-            told = _deliver(found.transcript, source, path, folder, notes, settings, say)
+        is_as_before = entry and settings.language in (None, entry.settings.get("language")) and asked.hints == NO_HINTS
+        if not (is_whole and is_as_before):
+            source, origin = _source(asked, fingerprint, settings.timezone)
+            source = source.model_copy(update={"sha256": meeting_id, "title": asked.found.title or source.title})
+            if (is_whole or not day) and (earlier := source_of(place)):
+                source, origin = earlier, "as before."
+            inputs = [path, *([asked.player.source] if asked.player else [])]
+            folder = ResultFolder(place, access_for_result(inputs, ledger.output, settings))
+            told = _deliver(asked, source, origin, folder, settings, say)
         for other in {fingerprint.sha256, spellings[0]} - {meeting_id}:
             facts = {"source_uri": path.as_uri(), "size": fingerprint.signature.size, "replaced_by": meeting_id}
             ledger.update(other, status="superseded", reason="It holds the same text as another file.", **facts)
-    facts = {"source": printable(path), "status": found.transcript.status, "folder": place}
-    if not told:
-        return Outcome(**facts, reason=Reason.DONE_BEFORE, message="Already imported.", skipped=True)
-    return Outcome(**facts, reason=Reason.PROCESSED, message=" ".join(told))
+    return place, told
+
+
+def _source(asked: Import, fingerprint: Fingerprint, zone: str | None) -> tuple[Source, str]:
+    """Also returns where its date comes from, in words."""
+    path, reading, language = asked.path, asked.found.reading, asked.found.transcript.language
+    if asked.day:
+        return describe_source(path, fingerprint, zone, language, f"{asked.day}T00:00")[0], "as given."
+    source, doubt = describe_source(path, fingerprint, zone, language, header=reading.header)
+    origin = "from its header." if source.recorded_at_from == "container tag" else "from its name."
+    if source.recorded_at_from == "modification time" and (player := asked.player):
+        own, doubt = describe_source(player.source, player.fingerprint, zone, language, player.creation_tag)
+        if own.recorded_at_from != "modification time":
+            source = source.model_copy(update=own.model_dump(include={"recorded_at", "recorded_at_from"}))
+            origin = "from its recording."
+    if source.recorded_at_from == "modification time":
+        source, _ = describe_source(path, fingerprint, zone, language, reading.made_at)
+        origin = (
+            "when it was last saved." if source.recorded_at_from == "modification time" else "when it was transcribed."
+        )
+        doubt = "It names no day of the meeting."
+    return source, f"{origin} {doubt} --date sets another." if doubt else origin
 
 
 def _is_dated(summary: Summary, day: date) -> bool:
@@ -89,21 +147,22 @@ def _spellings(text: str) -> list[str]:
 
 
 def _known_id(hashes: list[str], ledger: Ledger) -> str | None:
-    """The meeting that was made from a file with one of these hashes."""
+    """The meeting that was imported from a file with one of these hashes. One that it only named is another."""
     for entry in filter(None, map(ledger.get, hashes)):
-        if entry.folder or entry.replaced_by:
-            return entry.replaced_by or entry.sha256
+        meeting = ledger.get(entry.replaced_by) if entry.replaced_by else entry
+        if meeting and meeting.folder and meeting.settings.keys() <= {"language"}:  # A recording has more of them.
+            return meeting.sha256
     return None
 
 
 def _deliver(
-    read: Transcript, source: Source, path: Path, folder: ResultFolder, notes: list[str], settings: Settings, say: Say
+    asked: Import, source: Source, origin: str, folder: ResultFolder, settings: Settings, say: Say
 ) -> list[str]:
     """Returns what the user should be told."""
     check_replaceable(folder.path)
-    timed, earlier = _with_lengths(read), read_earlier(folder.path)
-    if len({each.start_ms for each in timed.segments}) > len({each.start_ms for each in read.segments}):
-        notes = [*notes, "Where it gives no time, the times shown are estimates."]
+    timed, earlier, notes = with_lengths(asked.found.transcript), read_earlier(folder.path), asked.notes
+    if estimated := sum(each.has_estimated_time for each in timed.segments):
+        notes = [*notes, f"It gives no time for {estimated} turn(s). Their times are estimates, and are shown with ~."]
     history = History(original_of(timed, earlier.log), None, earlier.log)
     transcript = history.edition.transcript
     summary = make_minutes(transcript, settings, say)
@@ -122,30 +181,18 @@ def _deliver(
         chunks=[],
     )
     result, now = Result(history.heard, written, history.log, run_without_erased(run, history.log)), datetime.now(UTC)
-    entry = Entry(sha256=source.sha256, source_uri=path.as_uri(), size=source.size, updated_at=now, delivered_at=now)
+    entry = Entry(
+        sha256=source.sha256, source_uri=asked.path.as_uri(), size=source.size, updated_at=now, delivered_at=now
+    )
     notes = [*notes, *more_notes, *publish(result, folder, entry, settings.home)]
-    dated = result.edition.summary or written
-    if dated.date_from == "modification time":
-        notes.append("It names no date, so it has the file's; `nightscribe edit --date` sets another.")
-    speakers = len(people(transcript)) or "unnamed"
-    return [f"{len(transcript.spoken)} segments by {speakers} speaker(s), dated {dated.date}.", *notes]
+    return [_understood(transcript), f"It is dated {(result.edition.summary or written).date}, {origin}", *notes]
 
 
-def _with_lengths(transcript: Transcript) -> Transcript:
-    """Corrections and subtitles go by times, so each segment needs a stretch of its own, if only an estimated one."""
-    segments = sorted(transcript.segments, key=lambda segment: segment.start_ms)
-    timed, now_ms = [], 0
-    rooms = {start: later - start for start, later in pairwise(sorted({segment.start_ms for segment in segments}))}
-    lengths = [WORD_MS * max(1, len(WORD.findall(segment.text))) for segment in segments]
-    sharing: dict[int, int] = {}
-    for segment, length in zip(segments, lengths, strict=True):
-        sharing[segment.start_ms] = sharing.get(segment.start_ms, 0) + length
-    for segment, length in zip(segments, lengths, strict=True):
-        if segment.end_ms <= segment.start_ms:
-            room = rooms.get(segment.start_ms, sharing[segment.start_ms])
-            start_ms = max(segment.start_ms, now_ms)
-            now_ms = start_ms + length * min(room, sharing[segment.start_ms]) // sharing[segment.start_ms]
-            segment = segment.model_copy(update={"start_ms": start_ms, "end_ms": now_ms})
-        timed.append(segment)
-    ends = [each.end_ms for each in (*timed, *transcript.gaps)]
-    return transcript.model_copy(update={"segments": timed, "duration_ms": max(transcript.duration_ms, *ends)})
+def _understood(transcript: Transcript) -> str:
+    names, turns = [person.name for person in people(transcript)], transcript.spoken
+    language = f" in {language_name(transcript.language.partition('-')[0])}" if transcript.language else ""
+    if not names:
+        return f"{len(turns)} turns{language}, with no speakers."
+    unnamed = sum(not each.speaker for each in turns)
+    rest = f", and {unnamed} with no speaker" if unnamed else ""
+    return f"{len(turns) - unnamed} turns{language} by {first_few(names, MOST_SPEAKERS_NAMED)}{rest}."

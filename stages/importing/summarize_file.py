@@ -3,6 +3,7 @@
 from datetime import date
 from itertools import count
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from ...schemas.errors import UsageError
 from ...schemas.run import Run
@@ -17,14 +18,14 @@ from ..models.chat.choice import own_memory
 from ..replay.renewing import numbered
 from ..replay.replay import finished
 from ..store.access import access_for_result
-from ..store.dates import date_in_name
 from ..store.files import check_writable, sha256
 from ..store.paths import is_same
 from ..store.records import read_if_sound, refuse_newer
 from ..store.results import MINUTES, RUN, SUMMARY, TRANSCRIPT, ResultFolder
+from ..text.dates.meeting_day import meeting_day
 from ..text.printing import Say
 from ..text.titles import title_in_name
-from .read import read_file
+from .reading.read import Found, read_file
 
 
 def summarize_file(
@@ -51,13 +52,16 @@ def summarize_file(
 
 def _summarize_loose(path: Path, folder: Path, settings: Settings, say: Say, day: date | None) -> Summary:
     """Into a folder that holds no delivered result."""
-    transcript = read_file(path, settings.language, say).transcript
+    found = read_file(path, settings.language, say)
+    transcript = found.transcript
     refuse_newer(folder / SUMMARY, Summary)
     with own_memory(settings):
         summary = make_minutes(transcript, settings, say)
-    name, moment = _meeting_name(path), date_in_name(_meeting_name(path))
-    dated = {"date": day or (moment and moment.date()), "date_from": "user" if day else moment and "file name"}
-    facts = {"title": title_in_name(name) or summary.title, "transcript_sha256": sha256(path.read_bytes())}
+    dated = {"date": day, "date_from": "user"} if day else _dated(path, found, settings, say)
+    facts = {
+        "title": found.title or title_in_name(_meeting_name(path)) or summary.title,
+        "transcript_sha256": sha256(path.read_bytes()),
+    }
     summary = finished(numbered(summary.model_copy(update=dated | facts)))
     folder.mkdir(parents=True, exist_ok=True)
     access = access_for_result([path], folder, settings)
@@ -66,6 +70,17 @@ def _summarize_loose(path: Path, folder: Path, settings: Settings, say: Say, day
     ):
         say(note)
     return summary
+
+
+def _dated(path: Path, found: Found, settings: Settings, say: Say) -> dict[str, object]:
+    saved = date.fromtimestamp(path.stat().st_mtime)
+    if not (written := meeting_day(found.reading.header, _meeting_name(path), found.transcript.language, saved)):
+        return {}
+    zone = ZoneInfo(settings.timezone) if settings.timezone else None
+    day = (written.moment.astimezone(zone) if written.moment.tzinfo else written.moment).date()
+    if written.doubt:
+        say(f"It is dated {day}. {written.doubt} --date sets another.")
+    return {"date": day, "date_from": "container tag" if written.is_from_header else "file name"}
 
 
 def _kept(folder: Path, new: Summary, say: Say) -> dict[str, bytes | Path | None]:

@@ -4,11 +4,10 @@ from pathlib import Path
 
 from ...schemas.state import Entry
 from ..store.files import sha256
-from ..store.ledger import HIDDEN_FOLDER, Ledger
+from ..store.ledger import Ledger
 from ..store.locks import try_acquire
 from ..store.paths import path_from_uri
-from ..store.results import folder_name
-from ..store.whereabouts import find_results
+from ..store.retiring import retire
 
 BLOCK_BYTES = 1024
 MOST_SAMPLES = 32
@@ -43,7 +42,7 @@ def retire_fragments(ledger: Ledger, whole: Entry, path: Path) -> None:
         claim = ledger.claim(entry.sha256)
         if try_acquire(claim):
             try:
-                _retire(ledger, entry, whole)
+                retire(ledger, entry, whole.sha256, "It was replaced by the whole file.")
             finally:
                 claim.release()
 
@@ -56,17 +55,6 @@ def _continues(path: Path, entry: Entry, was_here: bool) -> bool:
     now = _hashes(path, list(entry.samples))
     matching = sum(now.get(offset) == known for offset, known in entry.samples.items())
     return matching >= max(1, MATCHING_SHARE * len(entry.samples))
-
-
-def _retire(ledger: Ledger, entry: Entry, whole: Entry) -> None:
-    # Moved, not deleted: the user may have edited it.
-    if folder := find_results(ledger.output, [entry]).get(entry.sha256):
-        attic = ledger.output / HIDDEN_FOLDER / "superseded"
-        attic.mkdir(exist_ok=True)
-        name = folder_name(path_from_uri(entry.source_uri), entry.sha256)
-        folder.rename(attic / f"{name}-{entry.updated_at:%Y%m%d%H%M%S}")
-    reason = "It was replaced by the whole file."
-    ledger.update(entry.sha256, status="superseded", reason=reason, replaced_by=whole.sha256, folder=None)
 
 
 def _hashes(path: Path, offsets: list[int]) -> dict[int, str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from ...schemas.errors import UnavailableError
 from ...schemas.settings import Settings
 from ...schemas.state import Mount
-from ..store.companions import MIX, companions_of, is_beside_recording, may_be_transcript
+from ..store.companions import EXTENSIONS, MIX, companions_of, is_beside_recording, may_be_transcript
 from ..store.files import short_key, write_atomic
 from ..store.paths import is_same, lies_in, path_from_uri
 from ..store.records import read_if_sound, to_json
@@ -16,12 +16,6 @@ from ..store.results import TRANSCRIPT, WRITTEN
 from ..system.cures import cure_for
 from ..text.printing import printable
 
-EXTENSIONS = re.compile(
-    r"\.(3g2|3ga|3gp|3gpp|aac|ac3|adts|aif|aifc|aiff|amr|ape|asf|au|avi|awb|bwf|caf|dss|dts|eac3|flac|flv|gsm|m2ts|m4a"
-    r"|m4b|m4r|m4v|mka|mkv|mov|mp2|mp3|mp4|mpeg|mpg|mpga|mts|mxf|oga|ogg|ogv|opus|qta|ra|rf64|rm|spx|ts|tta|vob|voc"
-    r"|w64|wav|wave|weba|webm|wma|wmv|wv)$",
-    re.IGNORECASE,
-)
 # Hidden files cover macOS, rsync, Syncthing, Nextcloud and Dropbox; the rest are Windows', NAS boxes' and browsers'.
 LITTER = re.compile(
     r"^(\.|~\$|~syncthing~|@eaDir$|#recycle$|#snapshot$|\$RECYCLE\.BIN$|__MACOSX$|lost\+found$"
@@ -37,6 +31,8 @@ Stamp = tuple[int, int, int]
 @dataclass
 class Listing:
     recordings: dict[str, Stamp] = field(default_factory=dict)
+    beside: dict[str, Stamp] = field(default_factory=dict)
+    """Transcripts that lie beside a recording. They belong to its meeting."""
     ignored: list[str] = field(default_factory=list)
     """Neither recordings nor litter. `status` shows them, so that none is passed over unnoticed."""
     problems: list[str] = field(default_factory=list)
@@ -67,10 +63,13 @@ def scan(settings: Settings) -> Listing:
             continue
         recordings = {name for name in entries if EXTENSIONS.search(name)}
         for name, entry in entries.items():
-            is_transcript = settings.import_transcripts and may_be_transcript(name)
-            is_wanted = name in recordings or (is_transcript and not is_beside_recording(name, recordings))
+            if may_be_transcript(name) and is_beside_recording(name, recordings):
+                wanted_in = listing.beside
+            else:
+                is_wanted = name in recordings or (settings.import_transcripts and may_be_transcript(name))
+                wanted_in = listing.recordings if is_wanted else None
             if not LITTER.search(name):
-                _sort(entry, is_wanted, settings.inbox, listing, folders)
+                _sort(entry, wanted_in, settings.inbox, listing, folders)
             # Firefox keeps an empty file under the final name while it downloads.
             if f"{name}.part" in entries and listing.recordings.get(entry.path, (1,))[0] == 0:
                 del listing.recordings[entry.path]
@@ -92,12 +91,14 @@ def _stamp(entry: os.DirEntry[str]) -> Stamp:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _sort(entry: os.DirEntry[str], is_wanted: bool, inbox: Path, listing: Listing, folders: list[str]) -> None:
+def _sort(
+    entry: os.DirEntry[str], wanted_in: dict[str, Stamp] | None, inbox: Path, listing: Listing, folders: list[str]
+) -> None:
     try:
         if entry.is_dir(follow_symlinks=False):
             folders.append(entry.path)
-        elif is_wanted and entry.is_file() and (not entry.is_symlink() or lies_in(Path(entry), inbox)):
-            listing.recordings[entry.path] = _stamp(entry)
+        elif wanted_in is not None and entry.is_file() and (not entry.is_symlink() or lies_in(Path(entry), inbox)):
+            wanted_in[entry.path] = _stamp(entry)
         else:
             listing.ignored.append(entry.path)
     except FileNotFoundError:

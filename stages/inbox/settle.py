@@ -29,6 +29,10 @@ class Settler:
         self._files: dict[str, Watched] = {}
         self.unreadable: dict[str, str] = {}
 
+    @property
+    def is_waiting(self) -> bool:
+        return not all(file.is_settled for file in self._files.values())
+
     def look(self, stamps: dict[str, Stamp]) -> dict[str, str]:
         """The hash of each settled file, by path."""
         before, self._files = self._files, {}

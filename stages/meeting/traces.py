@@ -21,6 +21,7 @@ from ..archive.catalog import drop_from_caches
 from ..config.glossary import glossary_place
 from ..replay.erasing import for_good, holds_any
 from ..replay.reading import read_result
+from ..store.companions import transcripts_beside
 from ..store.dropped import remove_dropped
 from ..store.home import service_lock_path, voiceprints
 from ..store.ledger import HIDDEN_FOLDER
@@ -140,12 +141,12 @@ def clear_words(meeting: Meeting, run: Run, words: list[Replacement], settings: 
     if run.is_imported:
         for each in traces.hashes:
             remove_dropped(each, meeting.ledger.output, settings.inbox)
-    else:
+    if not run.is_imported or (meeting.folder / AUDIO).exists():
         sound = f"the recording and {AUDIO}" if (meeting.folder / AUDIO).exists() else "the recording"
         say(f"The words can still be heard in {sound}.")
     theirs = [path for folder in [meeting.folder, *meeting.conflict_copies] for path in _users_files(folder, "*")]
     theirs += _users_files(meeting.ledger.output, "*.edited-*")
-    theirs += [glossary_place(settings), *([meeting.source] if run.is_imported else [])]
+    theirs += [glossary_place(settings), *([meeting.source] if run.is_imported else transcripts_beside(meeting.source))]
     for path in filter(Path.is_file, theirs):
         if path.suffix not in TEXT_SUFFIXES or holds_any(path.read_text("utf-8", "replace"), words):
             say(f"Your own file {path} may still hold the words.")

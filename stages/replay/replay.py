@@ -9,7 +9,7 @@ from ...schemas.run import Run
 from ...schemas.summary import Item, OriginalSummary, Said, Summary
 from ...schemas.transcript import Transcript
 from ..text.chinese import to_script
-from ..text.deadlines import due_date
+from ..text.dates.deadlines import due_date
 from .carry import carried, vanished
 from .corrections import corrected, corrected_text, describe
 from .edits import edited

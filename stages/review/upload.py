@@ -13,11 +13,12 @@ from pathlib import Path
 from ...schemas.errors import BadRecordingError, NightscribeError, UnavailableError
 from ...schemas.settings import Settings
 from ..archive.vectors import index_delivery
+from ..importing.beside import join_recording
 from ..importing.meeting import import_transcript
-from ..importing.read import MOST_MARKED_UP_BYTES
-from ..inbox.scan import EXTENSIONS, LITTER
+from ..importing.reading.read import MOST_MARKED_UP_BYTES
+from ..inbox.scan import LITTER
 from ..models.chat.choice import own_memory
-from ..store.companions import may_be_transcript
+from ..store.companions import EXTENSIONS, may_be_transcript, recordings_beside
 from ..store.dropped import forget_dropped, note_dropped
 from ..store.files import UNFINISHED, atomic_file, check_writable
 from ..store.home import SPARE_DISK_BYTES
@@ -68,6 +69,9 @@ def receive(name: str, size: int, modified_ms: int | None, chunks: Iterable[byte
 
 def import_dropped(path: Path, settings: Settings, say: Say) -> None:
     """A transcript needs no service. Our copy of one that made no new meeting goes again."""
+    if recordings_beside(path):
+        say(f"{path.name}: {join_recording(path, settings, say).message}")
+        return
     is_new = False
     try:
         with own_memory(settings):

@@ -12,12 +12,15 @@ from ...schemas.summary import Summary
 from ...schemas.transcript import Transcript
 from ..archive.vectors import index_delivery
 from ..export.people import people, without_lone_label
+from ..importing.beside import enter_transcripts, with_names_from
 from ..inbox.fragments import retire_fragments
 from ..meeting.publish import publish
 from ..replay.erasing import run_without_erased
 from ..replay.renewing import renewed
 from ..replay.replay import History, Result
+from ..store.companions import transcripts_beside
 from ..store.ledger import Ledger
+from ..store.paths import lies_in
 from ..store.prune import mark_partial
 from ..store.results import AUDIO
 from ..text.printing import Say, clock
@@ -48,7 +51,9 @@ def deliver(
         empty = Summary(backend=earlier.written.backend, language=earlier.written.language)
         written, _ = renewed(empty, history, earlier, run.source)
     result = Result(history.heard, written, history.log, run_without_erased(run, history.log))
-    now = datetime.now(UTC)
+    now, beside = datetime.now(UTC), transcripts_beside(job.source)
+    for path in (path for path in beside if path not in work.transcripts):  # It came while the minutes were written.
+        result = with_names_from(path, result, say)
     entry = job.entry.model_copy(
         update={"settings_key": job.settings_key, "unfinished_tries": 0, "updated_at": now, "delivered_at": now}
     )
@@ -60,6 +65,8 @@ def deliver(
     with suppress(OSError):  # The recording may be gone by now, and its result stands.
         if not entry.part_uris:
             retire_fragments(ledger, entry, job.source)
+    if not job.entry.folder and lies_in(job.source, settings.inbox):
+        enter_transcripts(beside, entry.sha256, ledger, say)
     index_delivery([job.folder], settings, say)
     return entry, " ".join(
         filter(None, [_found(transcript), _who(transcript, run), entry.reason, *result.run.notes, *notes])

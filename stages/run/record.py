@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
 from itertools import groupby
+from pathlib import Path
 
 from ...schemas.base import span, subtract, total_ms, union
 from ...schemas.chunk import Audio, Chunk
@@ -23,9 +24,9 @@ from ..engines.provider import Provider
 from ..models.speech import find_origin
 from ..speakers.voices import Voices
 from ..split.split import Speech
-from ..store.dates import describe_source
 from ..store.records import read_if_sound
 from ..store.results import RUN
+from ..store.source import describe_source
 from ..text.printing import clock, first_few
 from ..transcribe.choosing.roster import Roster
 from ..transcribe.engine import Engine
@@ -48,6 +49,8 @@ class Work:
     prompt: str
     start_seconds: dict[str, float]
     """Of downloading and loading the models."""
+    transcripts: list[Path]
+    """Those beside the recording, which were read for their names."""
 
     @cached_property
     def engines(self) -> list[Engine]:
@@ -69,9 +72,14 @@ def describe_run(job: Job, work: Work, transcript: Transcript, summary: SummaryR
     inference = sum(attempt.seconds for chunk in chunks for attempt in chunk.attempts)
     stage_seconds = work.start_seconds | meter.stage_seconds | {"inference": inference}
     fingerprint = job.fingerprints[0].model_copy(update={"sha256": job.entry.sha256})
+    source, doubt = describe_source(
+        job.source, fingerprint, job.settings.timezone, transcript.language, work.audio.creation_tag
+    )
+    if doubt:
+        notes = [*notes, f"It is dated {source.recorded_at[:10]}. {doubt} `nightscribe edit --date` sets another day."]
     return Run(
         status=transcript.status,
-        source=describe_source(job.source, fingerprint, work.audio.creation_tag, job.settings.timezone),
+        source=source,
         settings=shaping_settings(job.settings),
         versions=versions(named(engine.model.engine, job.settings) for engine in work.engines),
         engine=work.engines[0].report(),

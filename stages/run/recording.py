@@ -19,7 +19,7 @@ from ..inbox.fragments import block_samples
 from ..models.speech import conversions
 from ..replay.reading import check_replaceable
 from ..store.access import access_for_result
-from ..store.companions import companions_of, may_be_transcript
+from ..store.companions import companions_of, may_be_transcript, recordings_beside
 from ..store.files import check_writable, sha256
 from ..store.home import open_home
 from ..store.identity import Fingerprints
@@ -137,7 +137,13 @@ class Recording:
 
     def _import(self) -> Outcome:
         settings, say = self.settings, self.workbench.progress.say
-        if not (settings.import_transcripts and lies_in(self.source, settings.inbox)):
+        is_in_inbox = lies_in(self.source, settings.inbox)
+        if is_in_inbox and recordings_beside(self.source) and not self.workbench.manual:
+            from ..importing.beside import join_recording  # It imports slowly, and the server's start waits.
+
+            done = join_recording(self.source, settings, say)
+            return self.end(done.status, done.reason, done.message, done.folder, done.skipped)
+        if not (settings.import_transcripts and is_in_inbox):
             command = f"nightscribe import {shlex.quote(printable(self.source))}"
             return self.end(
                 "failed", Reason.BAD_RECORDING, f"This is no recording. If it is a transcript, run: {command}"

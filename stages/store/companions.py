@@ -10,7 +10,13 @@ from pathlib import Path
 MIX = re.compile(r"(?:audio|video)(\d{9,11})\.(?:m4a|mp4)|(?:audio_only|zoom_0)\.(?:m4a|mp4)")
 PEOPLE = "Audio Record"
 ZOOM_FOLDER = re.compile(r"\d{4}-\d\d-\d\d \d\d\.\d\d\.\d\d ?(.*?)(?: \d{9,11})?")
-TRANSCRIPT_SUFFIXES = (".srt", ".vtt", ".sbv", ".txt", ".md", ".docx", ".json")
+EXTENSIONS = re.compile(
+    r"\.(3g2|3ga|3gp|3gpp|aac|ac3|adts|aif|aifc|aiff|amr|ape|arf|asf|au|avi|awb|bwf|caf|ds2|dss|dts|dvf|eac3|flac|flv"
+    r"|gsm|m2ts|m4a|m4b|m4r|m4v|mka|mkv|mov|mp2|mp3|mp4|mpeg|mpg|mpga|msv|mts|mxf|oga|ogg|ogv|opus|qta|ra|rf64|rm|silk"
+    r"|slk|spx|ts|tta|vob|voc|w64|wav|wave|weba|webm|wma|wmv|wrf|wv)$",
+    re.IGNORECASE,
+)
+TRANSCRIPT_SUFFIXES = (".srt", ".vtt", ".sbv", ".ass", ".ttml", ".txt", ".md", ".docx", ".json")
 
 
 @dataclass(frozen=True)
@@ -57,7 +63,8 @@ def zoom_title(path: Path) -> str | None:
 
 
 def zoom_folder_name(path: Path) -> str | None:
-    return path.parent.name if MIX.fullmatch(path.name) and ZOOM_FOLDER.fullmatch(path.parent.name) else None
+    is_zooms = MIX.fullmatch(path.name) or may_be_transcript(path)
+    return path.parent.name if is_zooms and ZOOM_FOLDER.fullmatch(path.parent.name) else None
 
 
 def may_be_transcript(path: str | Path) -> bool:
@@ -71,6 +78,21 @@ def is_beside_recording(name: str, recordings: Collection[str]) -> bool:
     return any(map(MIX.fullmatch, recordings)) or any(
         name.startswith(f"{stem}.") or re.fullmatch(rf"{re.escape(base)}(?:_\d+x\d+)?", stem) for stem in stems
     )
+
+
+def transcripts_beside(recording: Path) -> list[Path]:
+    found = (each for each in _files_beside(recording) if may_be_transcript(each))
+    return [each for each in found if is_beside_recording(each.name, [recording.name])]
+
+
+def recordings_beside(transcript: Path) -> list[Path]:
+    found = (each for each in _files_beside(transcript) if EXTENSIONS.search(each.name))
+    return without_companions([each for each in found if is_beside_recording(transcript.name, [each.name])])
+
+
+def _files_beside(path: Path) -> list[Path]:
+    """A folder that can't be listed has none. A link may lead out of the inbox."""
+    return sorted(each for each in path.parent.glob("[!.~]*") if each.is_file() and not each.is_symlink())
 
 
 def _spaced(name: str) -> str:

@@ -14,14 +14,14 @@ def printable(text: object) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", str(text))
 
 
-def clock(milliseconds: int) -> str:
-    seconds = milliseconds // 1000
-    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+def clock(milliseconds: int, is_estimated: bool = False) -> str:
+    seconds, mark = milliseconds // 1000, "~" if is_estimated else ""
+    return f"{mark}{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
 
 
-def short_clock(milliseconds: int) -> str:
-    """4:05 or 1:04:05."""
-    return clock(milliseconds).removeprefix("00:").removeprefix("0")
+def short_clock(milliseconds: int, is_estimated: bool = False) -> str:
+    """4:05 or 1:04:05, and ~4:05 for an estimate."""
+    return ("~" if is_estimated else "") + clock(milliseconds).removeprefix("00:").removeprefix("0")
 
 
 def read_clock(stamp: str) -> int:

@@ -122,6 +122,7 @@ def to_source(passage: Passage, output: Path) -> Source:
         recorded_at=meeting["recorded_at"],
         **{name: first[name] for name in ("start_ms", "segment_id", "kind", "speaker")},
         text=join_texts(row["text"] for row in passage.rows),
+        is_time_estimated=bool(first["is_time_estimated"]),
         title=meeting["title"],
         segment_ids=[row["segment_id"] for row in passage.rows if row["segment_id"] is not None],
         turns=turns,

@@ -1,47 +1,182 @@
 """Speakers whose names stand before their words, as in "Ann: Good morning."."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from shlex import quote
 
-from ...schemas.transcript import Segment
-from ..text.terms import STOP_WORDS, length_in_words
+from ...text.printing import first_few
+from ...text.terms import length_in_words
+from ...text.words import UNSPACED, ends_sentence
+from .names import Likeness, is_field, likeness, name_key
+from .stamps import STAMP
+from .turns import Hints, Turn
 
-# A display name may be anything, a phone number too.
-PREFIX = re.compile(r"(?:>> ?|- )?(?:\[([^\[\]\n]{1,80})\]:?|([^:：\n]{1,80}?)(?: \(\?\))?(?::\s|：))\s*(?=\S)")
-NOT_SPEAKERS = {
-    *("action", "action item", "decision", "agreed", "todo", "note", "agenda", "date", "subject", "question"),
-    *("music", "applause", "laughter", "inaudible", "决定", "決定"),
-}
-LONGEST_NAME_WORDS = 7
-# Where this share of the segments has a label, the program that wrote them gives each one its own.
-ALWAYS_LABELLED_SHARE = 0.8
+LABEL = re.compile(
+    r"(?:>> ?|- )?(?:[\[【<](?P<enclosed>[^\[\]【】<>\t]{1,80})[\]】>][:：]?"
+    rf"|(?P<plain>[^:：\t]{{1,120}}?)(?: \(\?\))?(?P<mark>:\s|：|\t|:$|:(?=[^\W\d_])|(?<=[{UNSPACED}]):))\s*"
+)
+# Zoom's chat writes "From Ann to Everyone", in the language of its menus.
+SENDER = re.compile(
+    r"(?:From|Von|De|Da|Van|[从從]|[来來]自|开始)\s+(.+?)(?:\s+(?:to|an|à|a|para|aan|[对對至]|[发發][给給])\s.+)?"
+)
+PRIVATE = re.compile(r"(?i)[(（](?:direct message|privat\w*|direktnachricht|mensaje directo|私[信聊訊讯密人]\w*)[)）]$")
+# Where this share of the turns has a label or a full stop, the program that wrote them gives each one its own.
+ALWAYS = 0.8
+LONGEST_VALUE_WORDS, MOST_NAMED = 3, 3
 
 
-def is_name(label: str) -> bool:
-    """Whether a label is a name, and not the start of a sentence. Small words such as "van der" may be in it."""
-    has_grammar = any(word in STOP_WORDS for word in label.split()[1:]) or re.search(
-        r"[!?<>。，！？的是了]|\w{4}\.$", label
-    )
-    return not has_grammar and length_in_words(label) <= LONGEST_NAME_WORDS and label.lower() not in NOT_SPEAKERS
+@dataclass(frozen=True)
+class Label:
+    name: str
+    words: str
+    style: Hashable
+    is_private: bool = False
+
+    @property
+    def key(self) -> str:
+        return name_key(self.name)
 
 
-def with_speakers(segments: list[Segment], are_cues: bool) -> list[Segment]:
-    """A sentence may hold a colon too, so a label must recur, or most segments must have one."""
-    if any(segment.speaker for segment in segments):
-        return segments
-    found = [PREFIX.match(segment.text) for segment in segments]
-    labels = [(match[1] or match[2]).strip() if match else "" for match in found]
-    labels = ["" if label.lower() in NOT_SPEAKERS else label for label in labels]
-    counts = Counter(filter(None, labels))
-    names = {label for label in counts if is_name(label)}
-    share = sum(counts[name] for name in names) / max(1, len(segments))
-    is_usual = share > 1 / 2 or sum(counts[name] > 1 for name in names) > 1
-    is_always = are_cues and is_usual and counts.total() >= ALWAYS_LABELLED_SHARE * len(segments)
+def with_labels(
+    turns: Sequence[Turn], styles: Sequence[Hashable], hints: Hints, notes: list[str], are_cues: bool = False
+) -> list[Turn]:
+    """styles tell how each line is set, since a program sets all its labels alike. A turn may be left with no text."""
+    labels = _without_senders([_label(turn, style) for turn, style in zip(turns, styles, strict=True)])
+    judge = _Judge(turns, labels, hints)
     named, speaker = [], None
-    for segment, label, match in zip(segments, labels, found, strict=True):
-        if match and label and (is_always or counts[label] > 1 or (is_usual and label in names)):
-            speaker, segment = label, segment.model_copy(update={"text": segment.text[match.end() :]})
-        elif label or is_always:  # It may be someone whose label we can't read.
+    for index, (turn, label) in enumerate(zip(turns, labels, strict=True)):
+        if label and judge.is_speaker(index, label):
+            speaker, turn = label.name, replace(turn, text=label.words)
+        elif (label and judge.may_be_speaker(label)) or (are_cues and judge.is_always_labelled):
             speaker = None
-        named.append(segment.model_copy(update={"speaker": speaker}))
-    return named
+        named.append(replace(turn, speaker=speaker))
+    notes += judge.doubts(named)
+    return _without_private(named, labels, notes)
+
+
+def count_labelled(texts: Sequence[str]) -> int:
+    labels = filter(None, (_label(Turn(text), None) for text in texts))
+    return sum(bool(label.words) and likeness(label.name) == Likeness.NAME for label in labels)
+
+
+class _Judge:
+    """A sentence may hold a colon too. So a label must recur, or be set like those that do."""
+
+    def __init__(self, turns: Sequence[Turn], labels: Sequence[Label | None], hints: Hints) -> None:
+        self._turns, self._labels = turns, labels
+        self._settled = {name_key(name): False for name in hints.not_speakers}
+        self._settled |= {name_key(name): True for name in hints.speakers}
+        found = [label for label in labels if label and not is_field(label.name)]
+        self._counts = Counter(label.key for label in found)
+        names = [label for label in found if likeness(label.name)]
+        sentences = sum(ends_sentence(label.words) for label in names)
+        said = [label for label in names if not _is_figure(label.words)]
+        self._regulars = {label.key for label in said if self._counts[label.key] > 1}
+        recurring = [label for label in names if label.key in self._regulars]
+        self._styles = {label.style for label in recurring or names}
+        self._has_odd_names = any(likeness(label.name) < Likeness.NAME for label in recurring or names)
+        self._first = next((at for at, label in enumerate(labels) if label and label.key in self._regulars), 0)
+        self._is_punctuated = sum(ends_sentence(label.words) for label in recurring) > ALWAYS * len(recurring)
+        self._has_sentences = sentences > len(names) / 2
+        body = turns[labels.index(names[0]) :] if len(names) > 1 else turns
+        spoken = sum(bool(turn.text) for turn in body)
+        self._is_labelled = len(names) > spoken / 2 or len(self._regulars) > 1 or len(recurring) > spoken / 4
+        timed = [
+            bool(label) for turn, label in zip(turns, labels, strict=True) if turn.start_ms is not None and turn.text
+        ]
+        self.is_always_labelled = self._is_labelled and sum(timed) >= ALWAYS * max(1, len(timed))
+        self._plain_words = set(re.findall(r"(?<![@.\w])[a-z]{3,}\b", " ".join(turn.text for turn in turns)))
+
+    def is_speaker(self, index: int, label: Label) -> bool:
+        if label.key in self._settled:
+            return self._settled[label.key]
+        if label.key in self._regulars:
+            return True
+        if is_field(label.name) or not self._is_labelled:
+            return False
+        if self.is_always_labelled and self._turns[index].start_ms is not None:
+            return True
+        is_name = likeness(label.name) == Likeness.NAME or (likeness(label.name) and self._has_odd_names)
+        is_set_alike = label.style in self._styles or (index < self._first and self._turns[index].start_ms is None)
+        return bool(is_name and is_set_alike) and not self._is_field(index, label)
+
+    def may_be_speaker(self, label: Label) -> bool:
+        """Its words get no speaker, which is better than the wrong one."""
+        is_open = self._is_labelled and label.key not in self._settled and label.style in self._styles
+        is_several_words = " " in label.name and likeness(label.name) == Likeness.POSSIBLE
+        return is_open and is_several_words and ends_sentence(label.words) and not label.words[:1].islower()
+
+    def doubts(self, named: Sequence[Turn]) -> list[str]:
+        """The labels that could have gone the other way."""
+        doubted: dict[bool, list[str]] = defaultdict(list)
+        for index, (turn, label) in enumerate(zip(named, self._labels, strict=True)):
+            if not label or label.key in self._regulars or label.key in self._settled or not self._is_labelled:
+                continue
+            is_speaker = turn.speaker == label.name
+            if is_speaker and turn.start_ms is None and self._has_sentences and not ends_sentence(label.words):
+                doubted[True].append(label.name)
+            elif not is_speaker and index > self._first and likeness(label.name) and label.style in self._styles:
+                doubted[False].append(label.name)
+        wording = {True: ("a speaker", "--not-speaker"), False: ("speech", "--speaker")}
+        return [
+            f"{first_few([f'“{name}:”' for name in names], MOST_NAMED)} was read as {wording[is_speaker][0]}. "
+            f"If that is wrong, import it with {wording[is_speaker][1]} {quote(names[0])}."
+            for is_speaker, names in doubted.items()
+        ]
+
+    def _is_field(self, index: int, label: Label) -> bool:
+        """As in "Venue: the gym", where all others speak in sentences."""
+        if not label.words:
+            return index < self._first or label.key in self._plain_words
+        if ends_sentence(label.words):
+            is_common = label.name.istitle() and label.key in self._plain_words - {"will", "may", "mark", "bill"}
+            return is_common and not self._has_odd_names
+        if _is_figure(label.words) or (index < self._first and self._has_sentences):
+            return True
+        is_one_word = label.name.isascii() and " " not in label.name
+        is_short = length_in_words(label.words) <= 2 * LONGEST_VALUE_WORDS
+        return self._is_punctuated and is_short and (is_one_word or likeness(label.name) < Likeness.NAME)
+
+
+def _is_figure(words: str) -> bool:
+    return bool(re.search(r"\d", words)) and length_in_words(words) <= LONGEST_VALUE_WORDS and not ends_sentence(words)
+
+
+def _label(turn: Turn, style: Hashable) -> Label | None:
+    if not (found := LABEL.match(turn.text)):
+        return None
+    name, words = (found["enclosed"] or found["plain"]).strip(), turn.text[found.end() :]
+    if (
+        not name
+        or re.fullmatch(STAMP, name)
+        or (found["enclosed"] and not words and not found[0].rstrip().endswith((":", "：")))
+    ):  # [Laughs]
+        return None
+    return Label(name, words, (style, turn.start_ms is None, bool(found["enclosed"])))
+
+
+def _without_senders(labels: list[Label | None]) -> list[Label | None]:
+    senders = [label and SENDER.fullmatch(label.name) for label in labels]
+    if sum(map(bool, senders)) <= ALWAYS * sum(map(bool, labels)) and not any(map(_is_to_everyone, labels)):
+        return labels
+    return [
+        replace(label, name=sender[1], is_private=bool(PRIVATE.search(label.name))) if label and sender else None
+        for label, sender in zip(labels, senders, strict=True)
+    ]
+
+
+def _is_to_everyone(label: Label | None) -> bool:
+    return bool(label and re.fullmatch(r"From\s.+\sto\s+Everyone", label.name))
+
+
+def _without_private(turns: list[Turn], labels: Sequence[Label | None], notes: list[str]) -> list[Turn]:
+    """The others never saw a direct message, so it must not reach the minutes."""
+    kept, is_private = [], False
+    for turn, label in zip(turns, labels, strict=True):
+        is_private = label.is_private if label else is_private
+        kept.append(replace(turn, text="") if is_private else turn)
+    if count := sum(label.is_private for label in labels if label):
+        notes.append(f"{count} direct message(s) were left out.")
+    return kept

@@ -3,8 +3,10 @@
 import re
 from itertools import pairwise
 
-from ...schemas.transcript import Segment, Word
-from ..text.words import WORD, ends_sentence, timed_evenly
+from ....schemas.base import span
+from ....schemas.transcript import Word
+from ...text.words import WORD, ends_sentence, timed_evenly
+from .turns import Turn
 
 # Each cue starts with the line that ended the one before.
 ROLLING_SHARE = 0.5
@@ -24,8 +26,12 @@ def repeated_lines(bodies: list[list[str]]) -> list[bool]:
     return [is_rolling and each for each in [False, *repeats][: len(bodies)]]
 
 
-def in_sentences(segments: list[Segment]) -> list[Segment]:
-    words = [word for each in segments for word in timed_evenly(WORD.findall(f" {each.text}"), each)]
+def in_sentences(turns: list[Turn]) -> list[Turn]:
+    words = [
+        word
+        for each in turns
+        for word in timed_evenly(WORD.findall(f" {each.text}"), span(each.start_ms or 0, each.end_ms or 0))
+    ]
     is_punctuated = sum(ends_sentence(word.text) for word in words) > len(words) / LONGEST_WORDS
     sentences: list[list[Word]] = []
     for last, word in pairwise([None, *words]):
@@ -39,6 +45,5 @@ def in_sentences(segments: list[Segment]) -> list[Segment]:
             sentences.append([])
         sentences[-1].append(word)
     return [
-        Segment(id=number, start_ms=own[0].start_ms, end_ms=own[-1].end_ms, text="".join(w.text for w in own).strip())
-        for number, own in enumerate(sentences, 1)
+        Turn("".join(word.text for word in own).strip(), None, own[0].start_ms, own[-1].end_ms) for own in sentences
     ]

@@ -8,7 +8,7 @@ from ....schemas.log import Edit
 from ....schemas.summary import NOTES, POSSIBLE, Summary
 from ...export.wording import minutes_locale, section_titles, translator
 from ...replay.replay import OUTDATED, Result
-from ...store.dates import read_day
+from ...text.dates.periods import read_day
 from ...text.printing import one_line
 from .change import Change, Context
 

@@ -11,7 +11,7 @@ from ...text.chinese import folded
 from ...text.printing import clock, one_line, read_clock
 from ...text.words import LETTER
 
-TIME = r"\[?((?:\d{1,9}:){0,2}\d{1,9})\]?"
+TIME = r"\[?~?((?:\d{1,9}:){0,2}\d{1,9})\]?"
 
 
 def with_ids(transcript: Transcript, ids: list[int]) -> list[Segment]:

@@ -3,7 +3,7 @@
 The network takes some as evidence, so train it again after a change.
 """
 
-from ...text.facts import CHINESE_DATE, ENGLISH_DATE
+from ...text.facts import CHINESE_DATE
 from ...text.grammar import CHINESE_NAME, MUST, NAME, WILL, any_of
 
 TASK = (
@@ -58,12 +58,7 @@ ACTION = {
     any_of(r"\bnext (?:meeting|time)\b|\bmeantime\b|\bafter (?:the|this) (?:meeting|call)\b", "会后|下次"): 0.8,
     any_of(r"\b(?:you two|both of you|each of you)\b", "你们[俩两]"): 0.8,
 }
-DUE = any_of(
-    rf"\b(?:(?:by|before|on|until|no later than) )?(?:{ENGLISH_DATE})|\b(?:by|before) (?:the |our )?next meeting\b",
-    r"\b(?:by|before) (?:noon|EOD|the \d+(?:st|nd|rd|th))\b|\b(?:in|within) \w+ (?:days?|weeks?|months?)\b",
-    rf"(?:{CHINESE_DATE})+(?:[上下中]午|早上|晚上|下班)?(?:[之以]?前|[之以]?内)?",
-)
-DEADLINE = any_of(r"^(?:by|before|until|no later|within)|[前内]$")
+DEADLINE = any_of(r"^(?:by|before|until|no later|within)|(?:day|week)s? before|[前内]$|前.{1,2}[天周]$")
 ANY_TASK = any_of(rf"\b{TASK}", CHINESE_TASK)
 DONE = any_of(rf"(?:已经|昨天|上周|上次)[^，。]{{0,6}}(?:{CHINESE_TASK})(?![^，。]*的)")
 # What is done in the meeting itself needs no minute.

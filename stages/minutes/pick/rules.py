@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from ....schemas.summary import Kind
 from ...text import grammar
+from ...text.dates.due_words import DUE
 from ...text.facts import CHINESE_DATE
 from ...text.terms import length_in_words, overlap, plain
 from ..check.lines import Line
@@ -138,9 +139,7 @@ def _subject(said: str) -> re.Match[str] | None:
 def find_due(said: str) -> re.Match[str] | None:
     """The date that is most clearly a deadline. One that lies in the past is none."""
     found = [
-        due
-        for due in cues.DUE.finditer(said)
-        if not re.search(r"(?i)last|yesterday|昨|前天|上个?[周星礼月]|去年", due[0])
+        due for due in DUE.finditer(said) if not re.search(r"(?i)last|yesterday|昨|前天|上个?[周星礼月]|去年", due[0])
     ]
     deadlines = [due for due in found if cues.DEADLINE.search(due[0])]
     # "The March report" and "三月的报告" name a thing.

@@ -16,9 +16,9 @@ from nightscribe.stages.audio.decode import decode
 from nightscribe.stages.audio.samples import levelled, read_samples
 from nightscribe.stages.split.speech import find_speech
 from nightscribe.stages.split.tracks import distinct_tracks
-from nightscribe.stages.store.dates import describe_source
 from nightscribe.stages.store.identity import hash_file
 from nightscribe.stages.store.results import folder_name
+from nightscribe.stages.store.source import describe_source
 
 
 def heard(path, folder):
@@ -203,22 +203,26 @@ def test_any_legal_name(clip, tmp_path, monkeypatch, name):
         ("260302_0900.mp3", None, "2026-03-02T09:00:00", "file name"),
         ("250302-143005.WAV", None, "2025-03-02T14:30:05", "file name"),
         ("250302_0012.MP3", None, "2025-03-02T00:00:00", "file name"),
-        ("020326_0900.wav", None, "20", "modification time"),
+        ("150326_0900.wav", None, "2026-03-15T09:00:00", "file name"),
         ("order 891201_1030.wav", None, "20", "modification time"),
         ("budget 2024-13-45.wav", None, "20", "modification time"),
     ],
 )
 def test_the_recordings_date(clip, name, tag, start, origin):
-    source = describe_source(Path(name), hash_file(clip), tag, None)
+    source = describe_source(Path(name), hash_file(clip), "UTC", None, tag)[0]
     assert (source.recorded_at.startswith(start), source.recorded_at_from) == (True, origin)
 
 
 @pytest.mark.parametrize(
     ("name", "tag", "moment"),
-    [("a.m4a", "2025-06-15T20:00:00Z", "2025-06-16T04:00:00"), ("2025-06-15 0900.wav", None, "2025-06-15T09:00:00")],
+    [
+        ("a.m4a", "2025-06-15T20:00:00Z", "2025-06-16T04:00:00"),
+        ("2025-06-15 0900.wav", None, "2025-06-15T09:00:00"),
+        ("GMT20250615-230000_Recording.m4a", None, "2025-06-16T07:00:00"),
+    ],
 )
 def test_dates_are_in_the_configured_zone(clip, name, tag, moment):
-    assert describe_source(Path(name), hash_file(clip), tag, "Asia/Taipei").recorded_at == f"{moment}+08:00"
+    assert describe_source(Path(name), hash_file(clip), "Asia/Taipei", None, tag)[0].recorded_at == f"{moment}+08:00"
 
 
 @pytest.mark.parametrize("suffix", ["aac", "mp3"])

@@ -1,6 +1,7 @@
 """Meetings from transcripts, and meetings in several files."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from support import SAMPLE, deliver, ffmpeg, in_a_process, nightscribe, read, re
 from nightscribe.schemas.errors import Reason
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.importing.meeting import import_transcript
+from nightscribe.stages.importing.reading.read import read_file
 from nightscribe.stages.inbox.queue import Inbox
 from nightscribe.stages.inbox.scan import scan
 from nightscribe.stages.store.companions import companions_of, without_companions
@@ -166,3 +168,46 @@ def test_a_transcript_that_release_0_2_0_imported_is_known_when_it_is_saved_agai
             Ledger(output).forget(entry.sha256)
     file.write_bytes(CALL.encode("utf-8-sig"))
     assert "Already imported" in nightscribe("import", file).stdout and len(results(output)) == 1
+
+
+def test_an_estimated_time_is_marked_wherever_it_is_shown(tmp_path, output):
+    (file := tmp_path / "call.txt").write_text(
+        "Ann: Hello.\nBob: I will book the gym by Friday.\nAnn: Good.\nBob: Bye."
+    )
+    nightscribe("import", file)
+    [folder] = results(output)
+    shown = [(folder / name).read_text() for name in ("summary.md", "transcript.txt")]
+    shown += [nightscribe(*command).stdout for command in (["search", "gym"], ["actions"], ["ask", "the gym"])]
+    shown.append(
+        " ".join(re.findall(r'(?<!id="clock" )class="time"[^>]*>([^<]*)', (folder / "report.html").read_text()))
+    )
+    for text in shown:
+        assert set(re.findall(r"(~?)\d+(?::\d\d)+", text)) == {"~"}, text
+    assert (folder / "transcript.srt").read_text().count("(~)") == 4
+    for name in ("transcript.txt", "transcript.srt"):
+        again = read_file(folder / name, None, print).transcript
+        assert (again.has_real_times, again.segments[0].speaker, again.segments[0].text) == (False, "Ann", "Hello.")
+
+
+DUE = {"due-corrected": ["03-05"], "due-counted": ["03-18"], "due-week": ["03-18"], "two-promises": ["03-04", "03-06"]}
+DAYS = {"03-15": ("150326", "15.03", "date-dotted"), "03-03": ("GMT",)}
+DAYS["03-02"] = ("2026-03-02", "2026年", "date-chinese", "minguo", "clova", "plaud", "gemini", "spanish", "deepgram")
+
+
+@pytest.mark.slow
+def test_every_shared_export_gives_its_task_its_owner_and_its_day(speech):
+    for path in sorted((speech.parent / "cases/exports").iterdir()):
+        folder = import_transcript(path, load_settings(timezone="Asia/Taipei"), print).folder
+        summary, segments = (
+            read(folder, "summary"),
+            {each["id"]: each for each in read(folder, "transcript")["segments"]},
+        )
+        day = next((day for day, names in DAYS.items() if any(name in path.name for name in names)), None)
+        assert summary["date"] == f"2026-{day}" if day else summary["date_from"] == "modification time", path.name
+        assert summary["actions"] and summary["decisions"], path.name
+        task = segments[summary["actions"][0]["segment_ids"][0]]
+        assert summary["actions"][0]["owner"] == task["speaker"], path.name
+        assert task["flags"] == ["estimated_time"] or task["start_ms"] == 65_000, path.name
+        if day == "03-02":
+            wanted = next((days for name, days in DUE.items() if name in path.name), ["03-06"])
+            assert [each["due_date"] for each in summary["actions"]] == [f"2026-{each}" for each in wanted], path.name

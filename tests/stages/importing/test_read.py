@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from datetime import datetime
+from datetime import date, datetime
 
 import pytest
 from hypothesis import given
@@ -14,7 +14,8 @@ from nightscribe.schemas.errors import NightscribeError
 from nightscribe.schemas.transcript import Gap
 from nightscribe.stages.export.subtitles import cues_of, to_srt, to_vtt
 from nightscribe.stages.export.transcript import to_text
-from nightscribe.stages.importing.read import read_file
+from nightscribe.stages.importing.reading.read import read_file
+from nightscribe.stages.text.dates.meeting_day import meeting_day
 
 SAID = [(1000, "Ann Lee", "We ship R&D's plan in 2026"), (65_000, "Bob", "Fine.")]
 FILES = {
@@ -185,7 +186,11 @@ def test_older_teams_cues_and_a_word_file_with_its_title_and_date(tmp_path):
         space = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
         archive.writestr("word/document.xml", f'<w:document xmlns:w="{space}">{body}</w:document>')
     found = read_file(tmp_path / "a.docx", None, print)
-    assert (voices_of(found.transcript), found.title, found.held_at) == (
+    assert (
+        voices_of(found.transcript),
+        found.title,
+        meeting_day(found.reading.header, "", "en", date.today()).moment,
+    ) == (
         said,
         "Depot move",
         datetime(2026, 3, 2, 14, 30),

@@ -61,7 +61,7 @@ def test_a_speakers_name_goes_and_they_stay_a_speaker_of_their_own(output, home,
         assert holding("quill", output, home) == []
         assert [each["speaker"] for each in read(folder, "transcript")["segments"]] == ["Ann", label] * 2
         assert {each["owner"] for each in read(folder, "summary")["actions"]} == {label}
-        assert "4 segments" in nightscribe("import", file, "--language", language).stdout
+        assert "4 turns" in nightscribe("import", file, "--language", language).stdout
     assert (str(file) in told.stderr) != is_named_later and f"is now {label}" in told.stdout
 
 

@@ -12,7 +12,7 @@ from nightscribe.schemas.errors import UsageError
 from nightscribe.schemas.log import Attribution, Place, Renaming
 from nightscribe.schemas.run import VoicesReport
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.importing.read import read_file
+from nightscribe.stages.importing.reading.read import read_file
 from nightscribe.stages.meeting.changes.speakers import Name
 from nightscribe.stages.replay.corrections import corrected
 from nightscribe.stages.speakers.cluster import Pieces, find_labels

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nightscribe.stages.text.deadlines import LANGUAGES, due_date
+from nightscribe.stages.text.dates.deadlines import LANGUAGES, due_date
+from nightscribe.stages.text.dates.due_words import DUE
 
 TUESDAY = date(2026, 10, 20)
 CASES = {
@@ -14,19 +15,45 @@ CASES = {
         "10-20": ["today", "this afternoon", "by end of day"],
         "10-21": ["by end of day tomorrow", "Wednesday"],
         "10-23": ["by 3 p.m. on Friday", "Friday the 23rd", "in three days"],
+        "10-22": ["by Tuesday, no, Thursday", "by Wednesday, sorry, I mean Thursday", "Thursday, not Wednesday"],
+        "11-04": ["Wednesday the week after next", "a week after October 28"],
+        "11-18": ["two days before November 20", "by 2 days before the 20th of November"],
+        "11-19": ["the day before November 20", "19.11.2026"],
         "10-26": ["next Monday"],
         "10-30": ["Friday next week"],
         "10-31": ["by the end of the month"],
         "11-01": ["by the first", "November 1st", "2026-11-01"],
-        None: ["next Friday", "Tuesday", "next week", "Wednesday or Thursday", "Friday week", "by first break", "3/4"],
+        None: [
+            "next Friday",
+            "Tuesday",
+            "next week",
+            "Wednesday or Thursday",
+            "Friday week",
+            "by first break",
+            "3/4",
+            "two working days before November 20",
+            "the Friday before November 20",
+            "two days before the launch",
+            "the week of November 20",
+            "next Monday, no, Thursday",
+            "Friday after next",
+            "Friday in two weeks",
+            "03/04/2027",
+            "a week before Friday",
+            "Monday this week",
+        ],
     },
     "zh": {
-        "10-22": ["後天", "禮拜四下午三點"],
+        "10-22": ["後天", "禮拜四下午三點", "周三，不对，周四之前", "周四，不是周三"],
+        "10-23": ["三天后"],
+        "11-04": ["下下周三之前", "下下個禮拜三"],
+        "11-18": ["十一月二十号前两天", "11月20日的两天前"],
+        "12-31": ["下下个月底"],
         "10-25": ["週日", "二十五號"],
         "10-30": ["下週五之前"],
         "11-05": ["下個月五號", "11月5日"],
         "11-30": ["十一月底"],
-        None: ["下週", "下下週一", "週三或週四", "二月三十號"],
+        None: ["下週", "下週二，不，週四", "周五之后", "周三到周五", "周三或是周四", "週三或週四", "二月三十號"],
     },
     "de": {"10-21": ["morgen früh"], "10-23": ["bis Freitag"], "11-15": ["am 15. November"]},
     "es": {"10-21": ["mañana"], "10-22": ["el jueves por la mañana"]},
@@ -38,6 +65,21 @@ CASES = {
 def test_a_day_is_given_only_where_it_is_unambiguous(language):
     wanted = {due: day and date.fromisoformat(f"2026-{day}") for day, own in CASES[language].items() for due in own}
     assert {due: due_date(due, TUESDAY, language) for due in wanted} == wanted
+
+
+@pytest.mark.parametrize(
+    ("said", "due"),
+    [
+        ("I will call by Tuesday, no, Thursday.", "by Tuesday, no, Thursday"),
+        ("I will book it two days before March 20.", "two days before March 20"),
+        ("I will book it by Tuesday or Thursday.", "by Tuesday or Thursday"),
+        ("I send it on Friday next week, no problem.", "on Friday next week"),
+        ("我在下下周三之前发给大家。", "下下周三之前"),
+        ("我周二，不对，周四之前发。", "周二，不对，周四之前"),
+    ],
+)
+def test_a_deadline_is_taken_whole(said, due):
+    assert DUE.search(said)[0] == due
 
 
 def test_it_counts_across_the_new_year_and_not_at_all_without_the_meetings_day():

@@ -1,0 +1,1 @@
+"""Other programs' files as transcripts. read.py is the way in."""

@@ -1,0 +1,35 @@
+"""The words of a deadline in English and Simplified Chinese. Half of them would often be another day."""
+
+from ..facts import CHINESE_DATE, ENGLISH_DATE
+from ..grammar import any_of
+
+# What stands between a day and the day that the speaker puts in its place.
+SLIP = r"(?:no|sorry|wait|actually|(?:or )?rather|I mean|make (?:that|it)|let's say|scratch that|correction)"
+CHINESE_SLIP = "[哦啊]?，?(?:不对|不是?(?=[，、 ])|我是说|应该是|改[成到为]|算了)"
+CORRECTING = (
+    rf"(?:[-,.…–— ]{{1,4}}{SLIP}\b){{1,3}}[-,.…–— ]{{1,4}}|(?:[，、… ]{{0,3}}{CHINESE_SLIP}){{1,3}}[，、 ]?(?:还?是)?"
+)
+
+COUNT = r"(?:\d{1,2}|an?|one|two|three|four|five|six|seven|eight|nine|ten|a couple of|a few|the)"
+COUNTED = (
+    rf"(?:{COUNT} (?:(?:working |business )?days?|weeks?|months?|\w+day) (?:before|ahead of|prior to|after|from) )"
+)
+PLACED = (
+    r"(?:,? (?:of |in )?(?:the week after next|(?:next|this) (?:week|month))| after next| week\b| in \w+ weeks"
+    r"| the \d\d?(?:st|nd|rd|th)\b|,? 20\d\d\b)"
+)
+ENGLISH = rf"(?:(?:by|before|on|until|no later than) )?(?:(?:{COUNTED}|the week of )?(?:{ENGLISH_DATE}){PLACED}?)"
+ALTERNATIVE = r"(?:,? or (?:maybe )?|, (?:and )?not | )"
+
+CHINESE_COUNT = r"[\d一两二三四五六七八九十]{1,2}个?(?:天|周|星期|礼拜|工作日)"
+CHINESE = (
+    rf"(?:\d{{4}}年|下(?=下))?(?:{CHINESE_DATE})+(?:[上下中]午|早上|晚上|下班)?"
+    rf"(?:的?(?:[之以]?[前后]|提前)的?{CHINESE_COUNT}|的?{CHINESE_COUNT}[之以]?[前后]|[之以]后)?(?:[之以]?[前内])?"
+)
+
+DUE = any_of(
+    rf"\b{ENGLISH}(?:(?:{CORRECTING}|{ALTERNATIVE})(?:{ENGLISH}|the \d\d?(?:st|nd|rd|th))){{0,3}}",
+    rf"\b(?:(?:by|before) )?{COUNTED}(?:the|our) \w+|\b(?:by|before) (?:the |our )?next meeting\b",
+    r"\b(?:by|before) (?:noon|EOD|the \d+(?:st|nd|rd|th))\b|\b(?:in|within) \w+ (?:days?|weeks?|months?)\b",
+    rf"{CHINESE}(?:(?:{CORRECTING}|，?(?:或者?是?|还是|到|至|而?不是)){CHINESE}){{0,3}}",
+)
