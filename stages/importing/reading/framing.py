@@ -21,10 +21,11 @@ COMING_AND_GOING = (
     r"(?:joined|left) the (?:meeting|call)|(?:started|stopped) recording"
     r"|[加进進]入了?[会會][议議]|[离離][开開]了?[会會][议議]"
 )
-# Google Meet's own lines, and the sentences in which programs say who wrote a transcript.
+# Google Meet's and Fathom's own lines, and the sentences in which programs say who wrote a transcript.
 DISCLAIMER = re.compile(
     r"(?i)(?:Meeting|Transcription) ended after [\d:]+.{0,4}|This editable transcript was computer generated.*"
     r"|.{0,60}\b(?:computer|AI|auto(?:matically)?)[- ]generated.{0,60}(?:errors|incorrect|inaccura|mistakes).{0,80}"
+    r"|(?-i:[A-Z][A-Z ]{3,30}): .{0,300} - (?-i:WATCH): https?://\S+"
     r"|Transcribed (?:by|with) .{0,100}(?:https?://|\w\.(?:ai|com|io)\b).{0,100}"
 )
 ADDRESS = re.compile(r"(?:https?://)?(?:[\w-]+\.)+[a-z]{2,6}(?:/\S*)?")

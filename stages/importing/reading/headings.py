@@ -71,7 +71,9 @@ def _fitting(shape: re.Pattern[str], lines: Sequence[Line], texts: Sequence[str]
         last = index + match[0].count("\n")
         end = len(match[0].rpartition("\n")[2])
         words = lines[last].text[end:].strip() if texts[last][end:] else ""
-        if words or (last + 1 < len(texts) and not LONE_TIME.fullmatch(texts[last + 1])):
+        # A name with a line to itself, between two times, is more likely speech.
+        is_between_times = match.end("name") == match.end() and LONE_TIME.fullmatch("".join(texts[last + 1 : last + 2]))
+        if words or (last + 1 < len(texts) and not is_between_times):
             stamp = stamp_in(match) if "start" in shape.groupindex else None
             style = (match["gap"], stamp and stamp.style, line.style)
             is_plain = match["gap"] in (" ", "\n") and not (stamp and stamp.is_enclosed)

@@ -44,7 +44,7 @@ UNIT = r"(?P<unit>days?|weeks?|天|周|星期|礼拜)"
 # "two days before March 20", "3月20号前两天" and "3月20号的两天前".
 OFFSETS = [
     rf"(?:by |on |at least )?(?P<count>\d+|a|the(?= day)) {UNIT} "
-    r"(?P<way>before|ahead of|prior to|after|from) (?P<base>.+)",
+    r"(?P<way>before|ahead of|prior to|after|from|(?<=week )on) (?P<base>.+)",
     rf"(?P<base>.+?)的?(?P<way>[之以]?[前后]|提前)的?(?P<count>\d+)个?{UNIT}(?:[之以]?[前内])?",
     rf"(?P<base>.+?[号日的])(?P<count>\d+)个?{UNIT}(?P<way>[之以]?[前后])",
 ]
@@ -83,7 +83,7 @@ def _day(due: str, day: date | None, language: str) -> date | None:
             break
         base = _day(re.sub(r"^now$", "today", found["base"]), day, language)
         days = int(found["count"] if found["count"].isdecimal() else 1) * (1 if found["unit"][0] in "d天" else 7)
-        counted = base and base + timedelta(days if re.search("after|from|后", found["way"]) else -days)
+        counted = base and base + timedelta(days if re.search("after|from|on|后", found["way"]) else -days)
         return counted if counted and counted >= (day or counted) else None
     if re.search(r"\d{4}|\d\d?年|\d[./]\d\d?[./]\d", text := normal(due)) and not re.search(r"\bor\b|或", text):
         written = [each for each in days_in(text, language, day or date.today()) if each.has_year]
@@ -97,7 +97,11 @@ def _day(due: str, day: date | None, language: str) -> date | None:
 
 
 def _normal(due: str, language: str) -> str:
-    said = re.sub(rf"(?<![y-] )(?<!-)\b(?:{'|'.join(ORDINALS)})\b", lambda word: f"{ORDINALS[word[0]]}th", due.lower())
+    said = re.sub(
+        rf"(?<![y-] )(?<!-)\b(?:{'|'.join(ORDINALS)})\b",
+        lambda word: f"{ORDINALS[word[0]]}th",
+        due.replace("first thing", ""),
+    )
     said = re.sub("(?<=[周週期拜])[日天]", "7", said)
     return in_digits(said, language)
 

@@ -78,6 +78,8 @@ def _candidates(line: str, is_from_header: bool, language: str | None, saved: da
         if written.is_bare and len(written.text) < 8:
             is_stamp = TIME_OR_COUNTER.match(text, written.start + len(written.text)) or not before or is_labelled
             days = [day for day in days if is_stamp or _is_near(day, saved)]
+        if len(days) > 1:
+            days = [day for day in days if _names_weekday(text, day, language)] or days
         if days:
             weight = 8 * written.has_year + 3 * is_labelled + 2 * (not written.is_bare)
             weight += is_from_header + is_alone + bool(written.clock)
@@ -98,6 +100,15 @@ def _reading(best: Candidate, others: list[Candidate], saved: date) -> tuple[dat
     if len(days) == 1 or written.is_order_known:
         return days[0], None
     return days[0], f"{written.text} may also mean {days[1]}."
+
+
+def _names_weekday(text: str, day: date, language: str | None) -> bool:
+    from babel.dates import format_date
+    from babel.localedata import exists
+
+    locales = ["en", *filter(exists, [(language or "en").partition("-")[0]])]
+    names = [format_date(day, width, locale).rstrip(".") for width in ("EEEE", "EEE") for locale in locales]
+    return any(re.search(rf"(?i)(?<![^\W\d_]){re.escape(name)}(?![^\W\d_])", text) for name in names)
 
 
 def _is_near(day: date, saved: date) -> bool:

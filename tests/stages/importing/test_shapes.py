@@ -211,3 +211,9 @@ def test_json_that_holds_no_transcript_says_so(tmp_path, content, message):
 )
 def test_the_language_of_a_few_words(tmp_path, text, language):
     assert read(tmp_path, text)[0].language == language
+
+
+def test_a_turn_may_be_nothing_but_a_time_and_a_programs_remark_is_no_turn(tmp_path):
+    remark = "ACTION ITEM: Send the logo - WATCH: https://example.com/share/x"
+    text = f"[Ann] 10:00:00\nWhen?\n{remark}\n\n[Bob] 10:00:05\n10:30\n\n[Ann] 10:00:09\nGood.\n"
+    assert turns(read(tmp_path, text)[0]) == [(0, "Ann", "When?"), (5, "Bob", "10:30"), (9, "Ann", "Good.")]
