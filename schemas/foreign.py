@@ -31,6 +31,7 @@ class WhisperFile(Record):
         default=None, validation_alias=AliasChoices("language", AliasPath("result", "language"))
     )
     date: str | None = None
+    title: str | None = None
 
 
 class Offsets(Record):

@@ -35,7 +35,7 @@ OUR_MARKS = re.compile(
 )
 # Marks of direction and of no width, which pages leave in what is copied from them.
 UNSEEN = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069]")
-MOST_PLACES_NAMED, SAMPLED_SEGMENTS = 5, 500
+MOST_PLACES_NAMED, SAMPLED_SEGMENTS, LONGEST_TITLE = 5, 500, 200
 NO_HINTS = Hints()
 
 
@@ -48,7 +48,7 @@ class Found:
 
     @property
     def title(self) -> str | None:
-        return title_in(self.reading.header)
+        return plain_line(self.reading.title or "")[:LONGEST_TITLE] or title_in(self.reading.header)
 
 
 def read_file(path: Path, language: str | None, say: Say, hints: Hints = NO_HINTS) -> Found:
@@ -128,7 +128,7 @@ def _read_lines(text: str, path: Path, hints: Hints) -> Reading:
 def _transcript_of(reading: Reading, language: str | None) -> Transcript:
     turns = [replace(turn, text=plain_line(turn.text)) for turn in with_one_spelling(reading.turns)]
     lines = [turn.line for turn in turns]
-    ids = lines if all(lines) and len(set(lines)) == len(lines) else range(1, len(turns) + 1)
+    ids = lines if None not in lines and len(set(lines)) == len(lines) else range(1, len(turns) + 1)
     segments, start_ms, marked = [], 0, {"Gap": [], "Check": []}
     for number, turn in zip(ids, turns, strict=True):
         start_ms = start_ms if turn.start_ms is None else turn.start_ms

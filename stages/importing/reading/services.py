@@ -48,10 +48,13 @@ def read_json(text: str, path: Path) -> Reading:
         )
     # Python writes these for a score that Whisper could not compute, though JSON has no such values.
     theirs = parse_record(re.sub(r'(?<=[^\\]": )(?:NaN|-?Infinity)\b', "null", text), path, WhisperFile)
-    turns = [Turn(each.text, each.speaker, each.time.start_ms, each.time.end_ms) for each in theirs.segments]
+    turns = [
+        Turn(each.text, each.speaker, each.time.start_ms, each.time.end_ms, number)
+        for number, each in enumerate(theirs.segments)
+    ]
     if not any(turn.start_ms or turn.end_ms for turn in turns):
-        turns = [Turn(turn.text, turn.speaker) for turn in turns]
-    return Reading(turns, header=[theirs.date or ""], language=theirs.language)
+        turns = [replace(turn, start_ms=None, end_ms=None) for turn in turns]
+    return Reading(turns, header=[theirs.date or ""], language=theirs.language, title=theirs.title)
 
 
 def _amazon(theirs: AmazonTranscript) -> Reading:

@@ -13,6 +13,7 @@ class Turn:
     start_ms: int | None = None
     end_ms: int | None = None
     line: int | None = None
+    """Its line in a text, or its index in a JSON list. It becomes the segment's id."""
     is_estimated: bool = False
     """Its start is our guess. So is that of any turn that has none."""
 
@@ -33,6 +34,7 @@ class Reading:
     notes: list[str] = field(default_factory=list)
     """What was left out, and what could be read another way."""
     language: str | None = None
+    title: str | None = None
     made_at: str | None = None
     """When a service transcribed it, as an ISO time."""
     has_clock_times: bool = False

@@ -200,7 +200,10 @@ def test_older_teams_cues_and_a_word_file_with_its_title_and_date(tmp_path):
 def test_whisper_clis_json(tmp_path):
     content = {"result": {"language": "de"}, "transcription": [{"offsets": {"from": 500, "to": 900}, "text": " Ja."}]}
     transcript = opened(tmp_path / "a.json", json.dumps(content))
-    assert (transcript.language, [(each.start_ms, each.text) for each in transcript.segments]) == ("de", [(500, "Ja.")])
+    assert (transcript.language, [(each.id, each.start_ms, each.text) for each in transcript.segments]) == (
+        "de",
+        [(0, 500, "Ja.")],
+    )
 
 
 @pytest.mark.parametrize(
