@@ -1,113 +1,60 @@
-"""Commands for all meetings together: bring old ones in, search, ask, follow actions, and forget one."""
+"""Commands on all meetings: search, ask and forget."""
 
-import sys
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import datetime
 from itertools import groupby
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Abort, Argument, Option, confirm
 
-from ..schemas.errors import NightscribeError, UsageError
-from ..schemas.state import Outcome
+from ..schemas.errors import NightscribeError
 from ..stages.config.load import load_settings
 from ..stages.inbox.timetable import zone
-from ..stages.system.cures import explain_any
-from ..stages.text.dates.periods import read_day
 from ..stages.text.printing import clock, printable
 from .console import print_json, say
-from .options import AsJson, Config, Meeting, Output
-
-if TYPE_CHECKING:
-    from ..stages.archive.actions import Action
-
-
-def import_(
-    files: Annotated[list[Path], Argument(help="Subtitles, Word, Markdown, text or JSON.", readable=False)],
-    output: Output = None,
-    language: Annotated[str | None, Option(metavar="TAG", help="Default: guessed from the text.")] = None,
-    date: Annotated[str | None, Option(metavar="DAY", help="Default: from the file's header or name.")] = None,
-    audio: Annotated[Path | None, Option(metavar="FILE", help="Its recording, for the player.", readable=False)] = None,
-    times: Annotated[
-        str | None, Option(metavar="KIND", help="clock (times of day) or elapsed. Default: told from the times.")
-    ] = None,
-    speaker: Annotated[list[str] | None, Option(metavar="LABEL", help="A label that is a speaker.")] = None,
-    not_speaker: Annotated[list[str] | None, Option(metavar="LABEL", help="A label that is speech.")] = None,
-    as_json: AsJson = False,
-    config: Config = None,
-) -> None:
-    """Make meetings of transcripts from Teams, Zoom, Meet and other programs.
-
-    \b
-    Example: nightscribe import old-meetings/*.vtt
-
-    \b
-    Example: nightscribe import call.docx --audio call.mp4
-    """
-    from ..stages.archive.vectors import index_delivery
-    from ..stages.importing.meeting import import_transcript
-    from ..stages.importing.reading.turns import Hints
-    from ..stages.models.chat.choice import own_memory
-    from .progress import ConsoleProgress
-
-    if audio and len(files) > 1:
-        raise UsageError("--audio goes with one transcript. Import each with its own recording.")
-    if times not in (None, "clock", "elapsed"):
-        raise UsageError(f"--times is clock or elapsed, not {times!r}.")
-    hints = Hints(times, tuple(speaker or ()), tuple(not_speaker or ()))
-    settings, day = load_settings(config, output=output, language=language), None if date is None else read_day(date)
-    # The setting is about recordings, and these files may come from anywhere.
-    settings = settings if language else settings.model_copy(update={"language": None})
-    progress, folders = ConsoleProgress(as_json), []
-    for file in files:
-        try:
-            with own_memory(settings):
-                outcome = import_transcript(file, settings, say, day, hints, audio)
-        except UsageError:
-            raise
-        except Exception as error:  # One file must not stop the others.
-            failure = explain_any(error, settings.home)
-            message = printable(failure).removeprefix(f"{printable(file.absolute())} ")
-            outcome = Outcome(source=printable(file), status="failed", reason=failure.reason, message=message)
-        progress.finish(outcome)
-        folders += [outcome.folder] if outcome.folder else []
-    if folders:
-        index_delivery(folders, settings, say)
-    progress.exit()
+from .options import AsJson, Config, Meeting, OneMeeting, Output, Series, Since, Until
 
 
 def search(
     words: Annotated[list[str], Argument(help="A passage must hold all of them.")],
     output: Output = None,
-    since: Annotated[str | None, Option(metavar="DATE", help="The first day, month or year, such as 2026-03.")] = None,
-    until: Annotated[str | None, Option(metavar="DATE", help="The last day, month or year.")] = None,
+    series: Series = None,
+    meeting: OneMeeting = None,
+    since: Since = None,
+    until: Until = None,
     speaker: Annotated[str | None, Option(metavar="NAME", help="Only what this person said, or has to do.")] = None,
     section: Annotated[
-        str | None, Option(metavar="NAME", help="Only decisions, actions, questions, overview, topics or speech.")
+        str | None,
+        Option(metavar="NAME", help="Only decisions, actions, questions, overview, topics, notes, title or speech."),
     ] = None,
     limit: Annotated[int, Option(metavar="N", help="The most passages to show.", min=1)] = 50,
     as_json: AsJson = False,
     config: Config = None,
 ) -> None:
-    """Find words in the speech and minutes of all meetings.
+    """Find words in the speech, minutes and titles of all meetings, and in your notes.
 
     \b
     Example: nightscribe search budget hotel --since 2026-03 --speaker Ann
     """
     from ..stages.archive.search import Query, search
+    from ..stages.meeting.find import scope_of
 
     settings = load_settings(config, output=output)
-    hits, total = search(Query(words, speaker, since, until, limit, section), settings.output, settings.home, say)
+    scope = scope_of(settings.output, series, meeting, since, until)
+    hits, total = search(Query(words, speaker, scope, limit, section), settings.output, settings.home, say)
     if as_json:
         print_json([asdict(hit) for hit in hits])
     for folder, own in groupby([] if as_json else hits, lambda hit: hit.folder):
         first, *rest = own
-        print(f"{(first.recorded_at or '')[:10]}  {printable(first.meeting)}  ({folder})")
+        print(
+            f"{(first.recorded_at or '')[:10]}  {printable(first.meeting)}  "
+            f"({'your note' if first.is_loose_note else folder})"
+        )
         for hit in (first, *rest):
             place = f"#{hit.segment_id}" if hit.kind == "speech" else hit.kind
             time, who = clock(hit.start_ms, hit.is_time_estimated), f"{hit.speaker}: " if hit.speaker else ""
+            time = time if hit.segment_id is not None else " " * len(time)
             print(printable(f"  {time}  {place:9}  {who}{hit.text}"))
     if total > len(hits):
         say(f"{total - len(hits)} more; --limit shows them.")
@@ -118,6 +65,10 @@ def search(
 def ask(
     question: Annotated[list[str], Argument(help="In any language. It may name a speaker or a time.")],
     output: Output = None,
+    series: Series = None,
+    meeting: OneMeeting = None,
+    since: Since = None,
+    until: Until = None,
     as_json: AsJson = False,
     config: Config = None,
 ) -> None:
@@ -127,9 +78,11 @@ def ask(
     Example: nightscribe ask "What did we decide about the payment vendor last month?"
     """
     from ..stages.archive.asking.ask import ask as find_answer
+    from ..stages.meeting.find import scope_of
 
     settings = load_settings(config, output=output)
-    reply = find_answer(" ".join(question), settings, datetime.now(zone(settings)).date(), say)
+    scope = scope_of(settings.output, series, meeting, since, until)
+    reply = find_answer(" ".join(question), settings, datetime.now(zone(settings)).date(), say, scope)
     if as_json:
         print_json(asdict(reply))
         return
@@ -139,64 +92,13 @@ def ask(
         facts = [
             (source.recorded_at or "")[:10],
             source.title or source.meeting,
-            clock(source.start_ms, source.is_time_estimated),
+            source.segment_id is not None and clock(source.start_ms, source.is_time_estimated),
+            source.kind == "note" and "(your note)",
+            source.replaced and "(a later decision replaces this)",
+            source.is_earlier and not source.replaced and "(earlier; see the later word above)",
         ]
-        remark = "  (a later decision replaces this)" if source.replaced else ""
-        lines = [f"[{number}] {'  '.join(facts)}{remark}", *source.turns, source.link]
+        lines = [f"[{number}] {'  '.join(filter(None, facts))}", *source.turns, source.link]
         print("\n    ".join(map(printable, lines)), end="\n\n")
-
-
-def actions(
-    owner: Annotated[str | None, Option(metavar="NAME", help="Only this person's.")] = None,
-    show_all: Annotated[bool, Option("--all", help="Also those that are done.")] = False,
-    done: Annotated[list[str] | None, Option(metavar="ID", help="Mark this one as done.")] = None,
-    reopen: Annotated[list[str] | None, Option(metavar="ID", help="Take that mark off again.")] = None,
-    kind: Annotated[str | None, Option("--format", metavar="KIND", help="Print csv, or ics for a calendar.")] = None,
-    output: Output = None,
-    as_json: AsJson = False,
-    config: Config = None,
-) -> None:
-    """List what was promised in all meetings, overdue first, or mark an action as done.
-
-    \b
-    Example: nightscribe actions --owner Ann --format csv
-    """
-    from ..stages.archive.actions import list_actions, to_csv, to_icalendar
-
-    writers = {"csv": to_csv, "ics": to_icalendar}
-    if kind and (as_json or kind.lower() not in writers):
-        raise UsageError("Choose one of --format csv, --format ics and --json.")
-    settings = load_settings(config, output=output)
-    for ids, is_done in ((done, True), (reopen, False)):
-        for typed in ids or []:
-            from ..stages.meeting.ticking import tick  # Imports jinja2, which a list does not need.
-
-            say(" ".join(tick(typed, is_done, settings, say).done))
-    found = list_actions(settings, datetime.now(zone(settings)).date(), say, owner)
-    found = [action for action in found if show_all or not action.done]
-    if as_json:
-        print_json([asdict(action) for action in found])
-    elif kind:
-        sys.stdout.buffer.write(writers[kind.lower()](found))
-    elif not (done or reopen):
-        _print_actions(found)
-
-
-def _print_actions(found: "list[Action]") -> None:
-
-    def heading(action: "Action") -> str:
-        state = "Done: " if action.done else "Overdue: " if action.overdue else ""
-        return state + (action.owner or "No owner")
-
-    for title, own in groupby(found, heading):
-        print(printable(title))
-        for action in own:
-            due = f" Due: {action.due}" if action.due and not action.due_date else ""
-            time = clock(action.start_ms, action.is_time_estimated)
-            source = f"{(action.recorded_at or '')[:10]}, {action.meeting}, {time}"
-            print(printable(f"  {action.id:13} {action.due_date or '':10}  {action.text}{due}"))
-            print(printable(f"{'':28}{source}  {action.link}"))
-    say("`nightscribe actions --done ID` ticks one off." if found else "There are no open actions.")
 
 
 def forget(

@@ -14,15 +14,24 @@ from ..schemas.errors import NightscribeError
 from ..stages.system.cures import explain
 from ..stages.system.stopping import stop_on_signals
 from ..stages.text.printing import printable
-from . import archive, checks, correct, init, ledger, minutes, models, people, recordings, service
+from . import archive, checks, correct, following, importing, init, ledger, minutes, models, people, recordings, service
 
 INTERRUPTED = 130
 
 JOBS: dict[str, list[Callable[..., None]]] = {
-    "Make meetings": [recordings.run, archive.import_, service.serve, service.sweep, ledger.status, ledger.retry],
+    "Make meetings": [recordings.run, importing.import_, service.serve, service.sweep, ledger.status, ledger.retry],
     "Read and correct one": [service.open_, people.speakers, correct.correct, minutes.edit, recordings.summarize],
     "Pass it on": [minutes.export, minutes.speak],
-    "Use all of them": [archive.search, archive.ask, archive.actions, people.voices, archive.forget],
+    "Use all of them": [
+        archive.search,
+        archive.ask,
+        following.actions,
+        following.brief,
+        following.note,
+        following.mcp,
+        people.voices,
+        archive.forget,
+    ],
     "Set up and check": [init.init, checks.doctor, checks.check, models.tune],
 }
 

@@ -1,6 +1,7 @@
 """Commands for a meeting's minutes: edit them, export them to send, and read them aloud."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
@@ -28,12 +29,13 @@ def edit(
     strike: Annotated[bool, Option("--strike", help="Take the item out.")] = False,
     title: Annotated[str | None, Option(metavar="WORDS", help="The meeting's title.")] = None,
     date: Annotated[str | None, Option(metavar="DAY", help="The meeting's day, from which due dates count.")] = None,
+    series: Annotated[str | None, Option(metavar="NAME", help='Its series; "" lets the title say.')] = None,
     undo: Annotated[bool, Option("--undo", help="Take back the last edit.")] = False,
     rewrite: Annotated[bool, Option("--rewrite", help="Write the minutes again. Your edits stay.")] = False,
     output: Output = None,
     config: Config = None,
 ) -> None:
-    """Add, strike or reword an item of the minutes, or set their title or date. It lists the items with their numbers.
+    """Add, strike or reword an item of the minutes, or set their title, date or series. It lists the items.
 
     \b
     Example: nightscribe edit standup 4 --owner Ann --due 2026-03-20
@@ -49,7 +51,15 @@ def edit(
     settings = load_settings(config, output=output)
     found = find(settings.output, meeting)
     change = EditMinutes(
-        item=item, strikes=strike, text=text, section=section, owner=owner, due=due, title=title, date=date
+        item=item,
+        strikes=strike,
+        text=text,
+        section=section,
+        owner=owner,
+        due=due,
+        title=title,
+        date=date,
+        series=series,
     )
     is_change = change != EditMinutes()
     if [is_change, undo, rewrite].count(True) > 1:
@@ -63,7 +73,9 @@ def edit(
             say(line)
     minutes = read_minutes(found.folder)
     print("\n".join(map(printable, [minutes.title, *minutes.facts()])))
-    for shown in minutes.sections():
+    if minutes.summary.series:
+        print(printable(f"Series: {minutes.summary.series}"))
+    for shown in minutes.own_sections():
         print(f"\n{printable(shown.title)}")
         for each in shown.in_reading_order:
             print(printable(f"{each.id:4}  {minutes.entry(each)}"))
@@ -71,27 +83,43 @@ def edit(
 
 def export(
     meeting: Meeting,
-    kind: Annotated[str, Option("--format", metavar="KIND", help="docx (default), html or md.")] = "docx",
+    kind: Annotated[
+        str | None, Option("--format", metavar="KIND", help="docx (default), html, md, or eml for a mail draft.")
+    ] = None,
+    to: Annotated[
+        Path | None, Option(metavar="PATH", help="A file or folder. Default: its result folder.", readable=False)
+    ] = None,
     transcript: Annotated[bool, Option("--transcript", help="Add the transcript after the minutes.")] = False,
     output: Output = None,
     config: Config = None,
 ) -> None:
-    """Write a meeting's minutes as one file to send, into its result folder.
+    """Write a meeting's minutes as one file to send.
 
     \b
     Example: nightscribe export standup --format html --transcript
     """
     from ..stages.export.sending import WRITERS, file_to_send
     from ..stages.meeting.apply import holding, read_minutes
+    from ..stages.meeting.copies import export_to, file_stem
     from ..stages.meeting.find import find
 
-    if (kind := kind.lower()) not in WRITERS:
-        raise UsageError(f"There is no format {kind!r}. Choose docx, html or md.")
+    ending = to.suffix.lower().removeprefix(".") if to and not to.is_dir() else ""
+    if (kind := (kind or ending or "docx").lower()) not in WRITERS:
+        raise UsageError(f"There is no format {kind!r}. Choose docx, html, md or eml.")
+    if ending in WRITERS and ending != kind:
+        raise UsageError(
+            f"A file that ends in .{ending} would not open as {kind}. Name it .{kind}, or leave --format out."
+        )
     settings = load_settings(config, output=output)
-    with holding(find(settings.output, meeting), say) as folder:
+    with holding(found := find(settings.output, meeting), say) as folder:
         minutes = read_minutes(folder.path)
         content = file_to_send(minutes, kind, read_template(settings.minutes_template), transcript)
-        notes = folder.replace({EXPORTS[kind]: content})
+        if to:
+            target, notes = to.expanduser(), []
+            target = target / f"{file_stem(minutes.summary)}.{kind}" if target.is_dir() else target
+            export_to(target, content, folder.path, found.id, settings)
+        else:
+            target, notes = folder.path / EXPORTS[kind], folder.replace({EXPORTS[kind]: content})
     summary = minutes.summary
     if summary.possible:
         notes.append(f"{len(summary.possible)} item(s) under Possibly are left out. `nightscribe edit` confirms them.")
@@ -101,7 +129,7 @@ def export(
         notes.append("The date is the file's, and due dates count from it. `nightscribe edit --date` sets another.")
     for note in notes:
         say(note)
-    print(printable(folder.path / EXPORTS[kind]))
+    print(printable(target))
 
 
 def speak(

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from ..schemas.errors import NightscribeError, UsageError
-from ..schemas.model import AUTO, ENCODER, SIZES, SMOLLM, SMOLLM_SIZE, WRITER, WRITER_SIZE
+from ..schemas.model import AUTO, ENCODER, RERANKER, SIZES, SMOLLM, SMOLLM_SIZE, WRITER, WRITER_SIZE
 from ..stages.config.load import load_settings
 from .options import Config, EngineChoice, Language, ModelName, Quantization
 
@@ -15,8 +15,9 @@ app = typer.Typer(
     rich_markup_mode=None, help="List, fetch and remove models.\n\nExample: nightscribe models fetch auto"
 )
 VOICES, MINUTES, WRITER_NAME, SMOLLM_NAME = "voices", "minutes", "writer", "smollm3"
+ASK = "ask"
 Name = Annotated[
-    str, Argument(help="auto, parakeet, a size, a hub repository, a folder, voices, minutes, writer or smollm3.")
+    str, Argument(help="auto, parakeet, a size, a hub repository, a folder, voices, minutes, ask, writer or smollm3.")
 ]
 
 
@@ -46,7 +47,7 @@ def list_models(config: Config = None) -> None:
     for name, path in helpers.items():
         print(f"  {name:40} {_purpose(name, path):18}{path.stat().st_size // 10**6:5} MB")
     print(f"To fetch: {AUTO} (those for your language), parakeet, {', '.join(SIZES)}.")
-    print(f"{VOICES} tells speakers apart, and {MINUTES} picks the minutes.")
+    print(f"{VOICES} tells speakers apart, {MINUTES} picks the minutes, and {ASK} ranks answers.")
     print(f"{WRITER_NAME} ({WRITER_SIZE}) or {SMOLLM_NAME} ({SMOLLM_SIZE}) words them, and gets some lines wrong.")
 
 
@@ -55,7 +56,7 @@ def _purpose(name: str, path: Path) -> str:
         return "speech"
     if path.suffix == ".gguf":
         return WRITER_NAME
-    return {ENCODER: MINUTES, SMOLLM: SMOLLM_NAME}.get(name, VOICES)
+    return {ENCODER: MINUTES, RERANKER: ASK, SMOLLM: SMOLLM_NAME}.get(name, VOICES)
 
 
 @app.command()
@@ -74,6 +75,7 @@ def fetch(
     from ..stages.models.chat.smollm import get_smollm
     from ..stages.models.helpers import GGUF, get_helper
     from ..stages.models.vectors.encoder import load_encoder
+    from ..stages.models.vectors.reranker import load_reranker
     from ..stages.speakers.networks import load_networks
     from ..stages.transcribe.choosing.chooser import fetch_for_offline_use
     from .progress import ConsoleProgress
@@ -83,6 +85,7 @@ def fetch(
     helpers = {
         VOICES: lambda fetching: load_networks(settings, say, fetching),
         MINUTES: lambda fetching: load_encoder(settings.models_dir, say, fetching),
+        ASK: lambda fetching: load_reranker(settings.models_dir, say, fetching),
     }
     if name in helpers:
         helpers[name]("now")

@@ -35,3 +35,7 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
 Meeting = Annotated[
     str, Argument(help="Its name or title, a part of either, its id, its recording or its result folder.")
 ]
+Series = Annotated[str | None, Option("--series", metavar="NAME", help="Only this series' meetings.")]
+OneMeeting = Annotated[str | None, Option("--meeting", metavar="NAME", help="Only this meeting.")]
+Since = Annotated[str | None, Option("--since", metavar="DATE", help="The first day, month or year, such as 2026-03.")]
+Until = Annotated[str | None, Option("--until", metavar="DATE", help="The last day, month or year.")]

@@ -62,6 +62,9 @@ def speakers(
         return
     for line in (line for person in known for line in _lines(person)):
         print(printable(line))
+    attendees = result.edition.summary.attendees if result.edition.summary else []
+    if unplaced := [name for name in attendees if name not in {person.name for person in known}]:
+        print(printable(f"Its calendar entry also names: {', '.join(unplaced)}"))
     if not known:
         print(
             "No speakers. `--count auto` tells the voices apart, and `nightscribe correct --speaker` names a passage's."

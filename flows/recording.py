@@ -29,7 +29,7 @@ from ..stages.run.workbench import Workbench
 from ..stages.speakers.label import with_speakers
 from ..stages.speakers.voices import Voices
 from ..stages.split.split import Speech, find_all_speech
-from ..stages.store.companions import transcripts_beside
+from ..stages.store.companions import files_beside
 from ..stages.store.identity import check_unchanged
 from ..stages.store.results import RUN
 from ..stages.text.printing import Say, printable
@@ -68,7 +68,7 @@ def follow(job: Job, workbench: Workbench) -> tuple[Entry, str]:
     voices = turns.result() if turns else Voices()
     earlier = read_earlier(job.folder)
     history = merge(heard, voices, speech, audio, earlier, settings)
-    beside = transcripts_beside(job.source)
+    beside = files_beside(job.source)
     if not (earlier.written or (job.folder / RUN).exists()):  # An earlier result stays whole until the new one is.
         for transcript in beside:
             history = with_names_from(transcript, history, progress.say)

@@ -70,6 +70,9 @@ class Edit(Record):
     done: bool | None = None
     title: str | None = None
     date: datetime.date | None = None
+    series: str | None = None
+    """Empty lets the title decide again."""
+    attendees: list[str] | None = None
 
 
 Correction = Replacement | Erasure | Attribution | Renaming

@@ -56,6 +56,7 @@ class HelperRecord(Record):
 
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 WRITER, WRITER_SIZE = "Qwen/Qwen3-4B-GGUF/Qwen3-4B-Q4_K_M.gguf", "2.5 GB"
 """The language model that we recommend."""
 SMOLLM, SMOLLM_SIZE = "HuggingFaceTB/SmolLM3-3B", "6.2 GB"

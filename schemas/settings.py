@@ -137,6 +137,10 @@ class Settings(BaseModel):
     """Have the model translate the checked minutes. Unset: the meeting's language."""
     minutes_template: UserPath | None = None
     """A TOML file that orders, renames and adds sections of the minutes."""
+    markdown_folder: UserPath | None = None
+    """A folder, such as one in an Obsidian vault, that gets a Markdown copy of each meeting's minutes."""
+    calendar: UserPath | None = None
+    """An iCalendar file, whose events give meetings their titles and attendees."""
 
     speak_digest: bool = False
     """The nightly run reads its digest aloud. It needs the extra `speak`."""

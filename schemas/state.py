@@ -157,3 +157,19 @@ class Voiceprint(Record):
     speaker_id: int | None
     """The recording that it was taken from, and whose it was there."""
     kept_at: datetime
+
+
+class Note(Record):
+    """An idea of the user's that belongs to no meeting."""
+
+    format_version: Literal[1] = 1
+    text: str
+    made_at: datetime
+
+
+class Copies(Record):
+    """The files that we wrote of a meeting outside its folder, each by its URI, with its hash."""
+
+    format_version: Literal[1] = 1
+    kept_current: dict[str, str] = {}
+    exported: dict[str, str] = {}

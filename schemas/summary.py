@@ -11,7 +11,7 @@ from .transcript import Transcript
 
 Kind = Literal["decisions", "actions", "questions"]
 SECTIONS: tuple[Section, ...] = ("overview", "topics", "decisions", "actions", "questions")
-POSSIBLE, NOTES = "possible", "topic_notes"
+POSSIBLE, NOTES, USER_NOTES = "possible", "topic_notes", "user_notes"
 READING_ORDER = ("overview", "decisions", "actions", "questions", POSSIBLE, "topics")
 
 
@@ -128,12 +128,18 @@ class Summary(Record):
     title_by_user: bool = False
     date: datetime.date | None = None
     date_from: Literal["container tag", "file name", "modification time", "user"] | None = None
+    series: str | None = None
+    """From the user or a calendar. Without it, the title says which series it is in."""
+    attendees: list[str] = []
+    """Those whom a calendar names. They may not have come."""
     overview: list[Item] = []
     topics: list[Topic] = []
     decisions: list[Item] = []
     actions: list[Item] = []
     questions: list[Item] = []
     possible: list[Possible] = []
+    user_notes: list[Item] = []
+    """The user's own notes or agenda. Nobody said them."""
     layout: list[Heading] = []
     last_item_id: int | None = None
     """The highest that was ever given, so that none is given twice. None before release 0.3.0."""
@@ -149,7 +155,7 @@ class Summary(Record):
     @property
     def lists(self) -> dict[str, list[Item]]:
         """Copies of the lists of items, by their headings' names. The notes of all topics are a list of their own."""
-        usual = {name: list(getattr(self, name)) for name in (*SECTIONS, POSSIBLE)}
+        usual = {name: list(getattr(self, name)) for name in (*SECTIONS, POSSIBLE, USER_NOTES)}
         usual[NOTES] = [note for topic in self.topics for note in topic.notes]
         return usual | {heading.name: list(heading.items) for heading in self.layout if not heading.section}
 
@@ -170,7 +176,7 @@ class Summary(Record):
 
     def with_lists(self, lists: dict[str, list[Item]]) -> Self:
         layout = [each if each.section else each.model_copy(update={"items": lists[each.name]}) for each in self.layout]
-        usual = {name: lists[name] for name in (*SECTIONS, POSSIBLE)}
+        usual = {name: lists[name] for name in (*SECTIONS, POSSIBLE, USER_NOTES)}
         topics = [Topic.model_validate(dict(each) | {"notes": []}) for each in lists["topics"]]
         topics.sort(key=lambda each: (not each.segment_ids, each.segment_ids[:1]))
         overview = list(lists["overview"])

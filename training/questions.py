@@ -1,7 +1,9 @@
 """Read the example questions, and import the meetings that they are about. README.md gives their format."""
 
 import argparse
+import json
 import tempfile
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from unittest.mock import patch
@@ -19,14 +21,12 @@ QUESTIONS = Path(__file__).with_name("questions")
 
 @dataclass(frozen=True)
 class Asked:
-    meeting: str | None
-    """None if no meeting answers it."""
     text: str
-    evidence: set[int]
-    """Ids of segments."""
+    evidence: dict[str, set[int]]
+    """The ids of the segments that answer it, by their file's name. Empty if no meeting does."""
 
-    def is_answered_by(self, meeting: str, segment_ids: list[int]) -> bool:
-        return meeting == f"{self.meeting}.json" and not self.evidence.isdisjoint(segment_ids)
+    def is_answered_by(self, meeting: str, segment_ids: Iterable[int]) -> bool:
+        return not self.evidence.get(meeting, set()).isdisjoint(segment_ids)
 
 
 def read_questions(path: Path) -> list[Asked]:
@@ -34,19 +34,30 @@ def read_questions(path: Path) -> list[Asked]:
     for line in path.read_text("utf-8").splitlines():
         name, text, numbers = line.split(" | ")
         if name == "-":
-            found.append(Asked(None, text, set()))
+            found.append(Asked(text, {}))
         else:
             first = (FOLDER / f"{name}.txt").read_text("utf-8").splitlines().index("---") + 2
-            found.append(Asked(name, text, {int(number) - first for number in numbers.split()}))
+            found.append(Asked(text, {f"{name}.json": {int(number) - first for number in numbers.split()}}))
     return found
 
 
-def archive_for(questions: list[Asked], usage: str | None) -> Settings:
-    """Imports their meetings, and the further transcripts that the command line names."""
+def read_series_questions(path: Path) -> list[Asked]:
+    return [
+        Asked(each["question"], {f"{place['meeting']}.json": set(place["segments"]) for place in each["answers"]})
+        for each in json.loads(path.read_bytes())
+    ]
+
+
+def arguments_for(usage: str | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=usage, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("transcripts", nargs="*", type=Path)
     parser.add_argument("-o", dest="output", type=Path, required=True)
-    arguments = parser.parse_args()
+    parser.add_argument("--series", type=Path, help="for fitting: the archive of the real series")
+    return parser.parse_args()
+
+
+def archive_for(questions: list[Asked], arguments: argparse.Namespace) -> Settings:
+    """Imports their meetings, and the further transcripts that the command line names."""
     settings = load_settings(output=arguments.output)
     _import_examples(questions, settings)
     for path in arguments.transcripts:
@@ -58,7 +69,7 @@ def _import_examples(questions: list[Asked], settings: Settings) -> None:
     """The picker knows these meetings by heart, so each gets its minutes from the one network that never saw it."""
     learned, names = load_learned(SHIPPED), [path.stem for path in sorted(FOLDER.glob("*.txt"))]
     with tempfile.TemporaryDirectory() as folder:
-        for name in sorted({each.meeting for each in questions if each.meeting}):
+        for name in sorted({name.removesuffix(".json") for each in questions for name in each.evidence}):
             path = Path(folder, f"{name}.json")
             path.write_text(from_example(read_example(FOLDER / f"{name}.txt")).transcript.model_dump_json(), "utf-8")
             unseen = replace(learned, networks=[learned.networks[names.index(name) % len(learned.networks)]])

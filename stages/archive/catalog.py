@@ -8,49 +8,18 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-import orjson
-
 from ...schemas.errors import NightscribeError, UnavailableError, UsageError
-from ...schemas.run import Run
-from ...schemas.summary import POSSIBLE, Summary
-from ..export.minutes import held_at
-from ..export.people import people, without_lone_label
-from ..replay.reading import read_edition
 from ..store.access import access_to_all
 from ..store.files import short_key
 from ..store.home import make_private
 from ..store.locks import file_lock
-from ..store.records import read_if_sound
+from ..store.notes import note_files
 from ..store.results import INDEX, RUN, SUMMARY, TRANSCRIPT, ResultFolder
 from ..store.whereabouts import by_meeting, meeting_id_in, result_folders
 from ..system.cures import explain
-from ..text.printing import Say, printable
-from ..text.words import join_texts
-from .words import searchable
+from ..text.printing import Say
+from .tables import FORMAT_VERSION, TABLES, add_meeting, add_note, rows_of
 
-FORMAT_VERSION = 6
-# A passage's rowid is its meeting's rowid, then its own number in this many bits, so a meeting is a range of rows.
-# The items of its minutes come first, and then its speech.
-PASSAGE_BITS = 24
-TABLES = f"""
-    CREATE TABLE meetings (
-        id INTEGER PRIMARY KEY, meeting_id TEXT, folder BLOB UNIQUE, stamp TEXT, name TEXT, recorded_at TEXT,
-        duration_ms INTEGER, status TEXT, language TEXT, speakers TEXT, title TEXT, overview TEXT, problem TEXT,
-        items INTEGER DEFAULT 0, rows INTEGER DEFAULT 0, names TEXT DEFAULT '[]', replaced TEXT DEFAULT '[]'
-    );
-    CREATE TABLE actions (
-        meeting INTEGER, item_id INTEGER, text TEXT, owner TEXT, due TEXT, due_date TEXT, done INTEGER,
-        segment_id INTEGER, start_ms INTEGER, is_time_estimated INTEGER
-    );
-    CREATE VIRTUAL TABLE passages USING fts5(
-        words, who, kind, text UNINDEXED, speaker UNINDEXED, segment_id UNINDEXED, start_ms UNINDEXED,
-        is_time_estimated UNINDEXED,
-        tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'", columnsize = 0
-    );
-    CREATE TABLE index_page (is_outdated INTEGER);
-    INSERT INTO index_page VALUES (TRUE);
-    PRAGMA user_version = {FORMAT_VERSION};
-"""
 MANY_MEETINGS = 20
 VECTORS = "search/vectors"
 
@@ -135,6 +104,7 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
 
 def _sync(database: sqlite3.Connection, output: Path, home: Path, say: Say) -> None:
     known = {output / os.fsdecode(row["folder"]): row for row in database.execute("SELECT * FROM meetings")}
+    notes = {path: _stamp_of(path) for path in note_files(output)}
     stamps = {folder: _stamp(folder) for folder in result_folders(output)}
     unchanged = {folder for folder, row in known.items() if stamps.get(folder) == row["stamp"]}
     ids = {
@@ -143,6 +113,9 @@ def _sync(database: sqlite3.Connection, output: Path, home: Path, say: Say) -> N
         for folder in stamps
     }
     meetings = {folders[0]: meeting_id for meeting_id, folders in by_meeting(output, ids).items()}
+    meetings |= {path: path.stem for path in notes}
+    unchanged |= {path for path, stamp in notes.items() if path in known and known[path]["stamp"] == stamp}
+    stamps |= notes
     stale = [row for folder, row in known.items() if folder not in unchanged or folder not in meetings]
     new, gone = sorted(meetings.keys() - unchanged), {row["meeting_id"] for row in stale} - set(meetings.values())
     if len(new) > MANY_MEETINGS:
@@ -150,12 +123,13 @@ def _sync(database: sqlite3.Connection, output: Path, home: Path, say: Say) -> N
     with database:
         for row in stale:
             database.execute("DELETE FROM passages WHERE rowid BETWEEN ? AND ?", rows_of(row["id"]))
-            database.execute("DELETE FROM actions WHERE meeting = ?", [row["id"]])
+            for table in ("actions", "reports", "notes"):
+                database.execute(f"DELETE FROM {table} WHERE meeting = ?", [row["id"]])
             database.execute("DELETE FROM meetings WHERE id = ?", [row["id"]])
         for folder in new:
             values = [meetings[folder], os.fsencode(folder.relative_to(output)), stamps[folder]]
             added = database.execute("INSERT INTO meetings (meeting_id, folder, stamp) VALUES (?, ?, ?)", values)
-            _add(database, added.lastrowid or 0, folder)
+            (add_note if folder in notes else add_meeting)(database, added.lastrowid or 0, folder)
         if stale or new:
             database.execute("UPDATE index_page SET is_outdated = TRUE")
         if gone:  # Until its parts are merged, FTS5 still holds a deleted meeting's words.
@@ -167,7 +141,7 @@ def _sync(database: sqlite3.Connection, output: Path, home: Path, say: Say) -> N
 def _write_index(database: sqlite3.Connection, output: Path, say: Say) -> None:
     from ..export.pages.index import to_index  # Imports jinja2, which a search has no time for.
 
-    meetings = database.execute("SELECT * FROM meetings").fetchall()
+    meetings = meetings_of(database)
     try:
         access = access_to_all((output / os.fsdecode(row["folder"]) for row in meetings), output)
         for note in ResultFolder(output, access).replace({INDEX: to_index(output, meetings)}):
@@ -179,89 +153,19 @@ def _write_index(database: sqlite3.Connection, output: Path, say: Say) -> None:
         database.execute("UPDATE index_page SET is_outdated = FALSE")
 
 
-def rows_of(number: int) -> tuple[int, int]:
-    return number << PASSAGE_BITS, (number + 1 << PASSAGE_BITS) - 1
-
-
-def rows_in(meeting: sqlite3.Row, database: sqlite3.Connection) -> list[sqlite3.Row]:
-    query = (
-        "SELECT kind, text, speaker, segment_id, start_ms, is_time_estimated FROM passages WHERE rowid BETWEEN ? AND ?"
-    )
-    return database.execute(query, rows_of(meeting["id"])).fetchall()
+def meetings_of(database: sqlite3.Connection) -> list[sqlite3.Row]:
+    """Oldest first, and without the notes."""
+    return database.execute("SELECT * FROM meetings WHERE NOT is_note ORDER BY position").fetchall()
 
 
 def _stamp(folder: Path) -> str:
     """Changes with any file that the catalog reads."""
-    parts = {}
-    for name in (TRANSCRIPT, RUN, SUMMARY):
-        with suppress(OSError):
-            status = os.stat(f"{folder}/{name}")  # noqa: PTH116 (pathlib would double a search's time)
-            parts[name] = (status.st_size, status.st_mtime_ns, status.st_ino)
-    return str(parts)
+    return "".join(_stamp_of(f"{folder}/{name}") for name in (TRANSCRIPT, RUN, SUMMARY))
 
 
-def _add(database: sqlite3.Connection, number: int, folder: Path) -> None:
+def _stamp_of(path: Path | str) -> str:
     try:
-        edition, run = read_edition(folder), read_if_sound(folder / RUN, Run)
-    except (NightscribeError, OSError) as error:
-        facts = [printable(folder.name), printable(explain(error)), number]
-        database.execute("UPDATE meetings SET name = ?, status = 'damaged', problem = ? WHERE id = ?", facts)
-        return
-    transcript, summary = edition.transcript, edition.summary or Summary(backend="")
-    starts = {segment.id: segment.start_ms for segment in transcript.segments}
-    estimated = {segment.id for segment in transcript.segments if segment.has_estimated_time}
-    passages = [
-        (item.text, item.owner, section, cited, starts.get(cited or 0, 0) if item.start_ms is None else item.start_ms)
-        for section, items in summary.lists.items()
-        for item in items
-        for cited in item.segment_ids[:1] or [None]
-    ]
-    if summary.title_by_user:
-        passages.append((summary.title or "", None, "title", None, 0))
-    items = len(passages)
-    passages += [(each.text, each.speaker, "speech", each.id, each.start_ms) for each in transcript.spoken]
-    database.executemany(
-        "INSERT INTO passages (rowid, words, who, text, speaker, kind, segment_id, start_ms, is_time_estimated) "
-        "VALUES (?,?,?,?,?,?,?,?,?)",
-        (
-            # An unsure item is no match for a search, but may lead `ask` to its passage.
-            (
-                rowid,
-                "" if kind == POSSIBLE else searchable(text),
-                searchable(speaker or ""),
-                text,
-                speaker,
-                kind,
-                cited,
-                start_ms,
-                cited in estimated,
-            )
-            for rowid, (text, speaker, kind, cited, start_ms) in enumerate(passages, rows_of(number)[0])
-        ),
-    )
-    for item in summary.actions:
-        cited = next(iter(item.segment_ids), None)
-        facts = [item.text, item.owner, item.due, item.due_date and str(item.due_date), item.done]
-        values = [number, item.id, *facts, cited, starts.get(cited or 0, 0), cited in estimated]
-        database.execute("INSERT INTO actions VALUES (?,?,?,?,?,?,?,?,?,?)", values)
-    names = [person.name for person in people(without_lone_label(transcript))]
-    replaced = [[old.segment_ids[0], item.segment_ids[0]] for item in summary.items for old in item.replaces]
-    database.execute(
-        "UPDATE meetings SET name = ?, recorded_at = ?, duration_ms = ?, status = ?, language = ?, speakers = ?, "
-        "title = ?, overview = ?, items = ?, rows = ?, names = ?, replaced = ? WHERE id = ?",
-        [
-            Path(run.source.path).name if run else printable(folder.name),
-            run and held_at(run, summary),
-            transcript.duration_ms,
-            transcript.status if run else "unfinished",
-            summary.language,
-            ", ".join(names),
-            summary.title,
-            join_texts(item.text for item in summary.overview or summary.decisions),
-            items,
-            len(passages),
-            orjson.dumps(names),
-            orjson.dumps(replaced),
-            number,
-        ],
-    )
+        status = os.stat(path)  # noqa: PTH116 (pathlib would double a search's time)
+    except OSError:
+        return "-"
+    return str((status.st_size, status.st_mtime_ns, status.st_ino))

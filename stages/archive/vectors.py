@@ -16,9 +16,10 @@ from ..store.files import short_key, write_atomic
 from ..text.printing import Say
 from ..text.terms import length_in_words
 from ..text.words import join_texts
-from .catalog import MANY_MEETINGS, VECTORS, refresh_index, rows_in, use_catalog, vector_files
+from .catalog import MANY_MEETINGS, VECTORS, refresh_index, use_catalog, vector_files
+from .tables import rows_in
 
-FORMAT_VERSION, WIDTH, SCALE = 1, 384, 400
+FORMAT_VERSION, WIDTH, SCALE = 2, 384, 400
 # key is a hash of the text, and first and count say which of the meeting's rows in the catalog it spans.
 WINDOW = np.dtype([("key", "S16"), ("first", "<i4"), ("count", "<i4"), ("vector", "i1", WIDTH)])
 WINDOW_SEGMENTS, WINDOW_STEP, FEWEST_WORDS = 3, 2, 4
@@ -41,7 +42,8 @@ def index_delivery(folders: list[Path], settings: Settings, say: Say) -> None:
 def all_windows(
     meetings: list[sqlite3.Row], database: sqlite3.Connection, encoder: Encoder | None, settings: Settings, say: Say
 ) -> Iterator[tuple[sqlite3.Row, np.ndarray]]:
-    missing = [each for each in meetings if encoder and not _place(each, settings).exists()]
+    stored = {path.name for path in (settings.home / VECTORS).glob("*")}
+    missing = [each for each in meetings if encoder and _place(each, settings).name not in stored]
     for meeting in meetings:
         if len(missing) > MANY_MEETINGS and meeting in missing[::MANY_MEETINGS]:
             say(f"Making sentence vectors (once): meeting {missing.index(meeting) + 1} of {len(missing)}")
@@ -62,7 +64,11 @@ def windows_of(
         return windows
     rows = rows_in(meeting, database)
     texts = {span: join_texts(row["text"] for row in rows[span[0] : sum(span)]) for span in spans}
-    texts = {span: text for span, text in texts.items() if length_in_words(text) >= FEWEST_WORDS or len(spans) < 3}
+    texts = {
+        span: text
+        for span, text in texts.items()
+        if length_in_words(text) >= FEWEST_WORDS or span[0] < meeting["items"] or len(spans) < 3
+    }
     # After a correction, most passages are as they were.
     earlier = vector_files(meeting["meeting_id"], settings.home)
     known = {each["key"]: each["vector"] for old in map(_read, earlier) if old is not None for each in old}

@@ -12,11 +12,14 @@ HANGUL, ARABIC = "\uac00-\ud7a3", "\u0620-\u064a\u0671-\u06d3"
 ARABIC_FORMS = str.maketrans("أإآٱىة", "اااايه", "".join(map(chr, [*range(0x64B, 0x653), 0x640, 0x670])))
 # A private character is a token to SQLite, so no match runs across it.
 WORD_BREAK = "\ue000"
+# People write EIP3436, EIP-3436 and EIP 3436.
+LETTERS_AND_DIGITS = re.compile(r"(?<=[A-Za-z])(?=[0-9])|(?<=[0-9])(?=[A-Za-z])")
 SHORTEST_PART, LONGEST_TO_SPLIT = 2, 10
 
 
 def searchable(text: str) -> str:
     """Scripts without spaces, or that glue particles to words, go by character, so that any part can match."""
+    text = LETTERS_AND_DIGITS.sub(" ", text)
     if text.isascii():
         return text
     text = folded(unicodedata.normalize("NFKC", text)).translate(ARABIC_FORMS)

@@ -78,7 +78,17 @@ def _from_file(path: Path) -> dict[str, Any]:
         raise UsageError(str(NewerFormatError(path, version)))
     # The service's working folder is arbitrary, so a relative path counts from the file.
     gguf_file = ["summarizer_model"] if _names_gguf_file(values, path.parent) else []
-    for name in ("inbox", "output", "glossary", "minutes_template", "home", "models_dir", *gguf_file):
+    for name in (
+        "inbox",
+        "output",
+        "glossary",
+        "minutes_template",
+        "markdown_folder",
+        "calendar",
+        "home",
+        "models_dir",
+        *gguf_file,
+    ):
         if isinstance(values.get(name), str) and not values[name].startswith("~"):
             values[name] = str(path.parent / values[name])
     if isinstance(values.get("model"), str) and values["model"].startswith("."):

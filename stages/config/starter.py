@@ -22,6 +22,8 @@ EXAMPLES = {
     "summarizer_window": 4096,
     "minutes_language": "en",
     "minutes_template": "~/nightscribe/template.toml",
+    "markdown_folder": "~/Obsidian/Meetings",
+    "calendar": "~/nightscribe/calendar.ics",
     "speech_voice": "en_GB-cori-high",
     "speech_url": "http://127.0.0.1:8000/v1",
     "speech_model": "Qwen/Qwen3-TTS-12Hz-1.7B-CustomVoice",

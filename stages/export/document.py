@@ -1,8 +1,11 @@
-"""Minutes laid out for a reader, and written as Markdown or HTML. Nothing here knows where a line came from."""
+"""Minutes laid out for a reader, and written as Markdown, HTML or a mail. Nothing here knows where a line came from."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from email.message import EmailMessage
+from email.policy import SMTP
 
 from ..text.printing import one_line
 
@@ -16,6 +19,8 @@ class Entry:
     """In bold after it."""
     aside: str = ""
     """Quietly, at the end."""
+    is_done: bool | None = None
+    """Set for a line with a check box."""
 
     def __str__(self) -> str:
         return " ".join(filter(None, [self.lead, self.text, self.tail, self.aside]))
@@ -54,7 +59,8 @@ def to_markdown(document: Document, level: int = 1) -> str:
 def _markdown_line(entry: Entry) -> str:
     lead, tail = (text and f"**{escape(text)}**" for text in (entry.lead, entry.tail))
     text = escape(entry.text) if lead else _paragraph(entry.text)
-    return " ".join(filter(None, [lead, text, tail, escape(entry.aside)]))
+    box = {None: "", False: "[ ]", True: "[x]"}[entry.is_done]
+    return " ".join(filter(None, [box, lead, text, tail, escape(entry.aside)]))
 
 
 def _paragraph(text: str) -> str:
@@ -68,6 +74,24 @@ def to_html(document: Document) -> bytes:
     return render_plain("minutes", document=document)
 
 
+def to_mail(document: Document) -> bytes:
+    """A draft with no sender and no recipient. X-Unsent makes mail programs open it for writing."""
+    body, mail = for_clipboard(document), EmailMessage(policy=SMTP)
+    mail["Subject"], mail["X-Unsent"] = one_line(document.title).replace("=?", "= ?"), "1"  # "=?" would be decoded.
+    mail.set_content(body["text"], cte="quoted-printable")
+    mail.add_alternative(body["html"], subtype="html", cte="quoted-printable")
+    return mail.as_bytes()
+
+
+def with_front_matter(document: Document, properties: dict[str, object]) -> bytes:
+    """Markdown for Obsidian, which also takes %% for a comment and == for a highlight."""
+    import yaml
+
+    front = yaml.safe_dump(properties, allow_unicode=True, sort_keys=False, width=math.inf)
+    body = re.sub(r"%(?=%)|(?<=%)%|=(?==)|(?<==)=", r"\\\g<0>", to_markdown(document))
+    return f"---\n{front}---\n\n{body}".encode()
+
+
 def for_clipboard(document: Document) -> dict[str, str]:
     """The minutes as HTML and as text. They have no style, so that they take on that of the mail."""
     from .pages.page import render_plain
@@ -79,8 +103,13 @@ def for_clipboard(document: Document) -> dict[str, str]:
 
 
 def escape(text: object) -> str:
-    """Keeps users' text as text in Markdown: no markup, no HTML, and no address that a viewer would make a link."""
-    return re.sub(r"[\\`*_{}\[\]<>|~#&$@]|:(?=//)|(?<=www)\.", r"\\\g<0>", one_line(text), flags=re.IGNORECASE)
+    """Keeps users' text as text in Markdown: no markup, no HTML, and no address that a viewer would make a link.
+
+    The tilde of " ~4:05" stays as it is, since it can't close a strikethrough.
+    """
+    return re.sub(
+        r"[\\`*_{}\[\]<>|#&$@]|(?<![ (（])~|~(?!\d)|:(?=//)|(?<=www)\.", r"\\\g<0>", one_line(text), flags=re.IGNORECASE
+    )
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ...schemas.run import Run
-from ...schemas.summary import FAULTS, POSSIBLE, Item, Possible, Summary, Topic, Unverified
+from ...schemas.summary import FAULTS, POSSIBLE, USER_NOTES, Item, Possible, Summary, Topic, Unverified
 from ...schemas.transcript import Transcript
 from ..text.printing import short_clock
 from ..text.words import join_texts
@@ -49,7 +49,7 @@ class Minutes:
 
     def document(self) -> Document:
         """For the user: with each line's time, all that is to be checked, and how the minutes were made."""
-        parts = [part for shown in self.sections() for part in self._parts(shown, self.entry)]
+        parts = [part for shown in self.own_sections() for part in self._parts(shown, self.entry)]
         if missing := self._missing():
             parts.append(Part(self._("Not covered by these minutes"), missing))
         return Document(self.title, self.locale.replace("_", "-"), self.facts(), self.warnings() + self.notes(), parts)
@@ -58,8 +58,7 @@ class Minutes:
         """The minutes alone, without what is unsure. Only audio that was not transcribed at all is still named."""
         sure = [shown for shown in self.sections() if shown.name != POSSIBLE]
         parts = [part for shown in sure for part in self._parts(shown, self.bare_entry)]
-        if gaps := [self._notice(Notice("Gap", gap)) for gap in self.transcript.gaps]:
-            parts.append(Part(self._("Not covered by these minutes"), gaps))
+        parts += self._gaps()
         if with_transcript:
             parts.append(Part(self._("Transcript"), self._paragraphs(), is_list=False))
         return Document(self.title, self.locale.replace("_", "-"), self.facts(is_to_send=True), [], parts)
@@ -88,6 +87,26 @@ class Minutes:
             for heading in self.summary.headings
             if lists[heading.name] and not heading.hidden
         ]
+
+    def own_sections(self) -> list[Shown]:
+        """For the user, whose notes are not sent on."""
+        notes = Shown(USER_NOTES, section_titles(self._)[USER_NOTES], self.summary.user_notes)
+        return [*self.sections(), notes] if notes.items else self.sections()
+
+    def to_keep(self) -> Document:
+        """For the user's own collection: what is sent, with their notes, and a box to tick before each action."""
+        parts = []
+        for shown in self.own_sections():
+            if shown.name == "actions":
+                boxes = [replace(self.bare_entry(item), aside="", is_done=item.done) for item in shown.items]
+                parts.append(Part(shown.title, boxes))
+            elif shown.name != POSSIBLE:
+                parts += self._parts(shown, self.bare_entry)
+        return replace(self.to_send(), parts=parts + self._gaps())
+
+    def _gaps(self) -> list[Part]:
+        gaps = [self._notice(Notice("Gap", gap)) for gap in self.transcript.gaps]
+        return [Part(self._("Not covered by these minutes"), gaps)] if gaps else []
 
     def _parts(self, shown: Shown, entry: Callable[[Item], Entry]) -> list[Part]:
         """Topics of release 0.2.0 and before have no notes, and are a list."""
@@ -178,7 +197,7 @@ class Minutes:
             ),
             _("perhaps changed at {}"): changed_at is not None and self._place_of(changed_at),
             _("check the recording"): item.doubtful and not (isinstance(item, Topic) and item.notes),
-            _("edited by hand"): item.by_user,
+            _("edited by hand"): item.by_user and item not in self.summary.user_notes,
             _("done"): item.done,
         }
         remarks = [text.format(value) for text, value in values.items() if value]

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from ...schemas.template import Part
-from .document import to_html, to_markdown
+from .document import to_html, to_mail, to_markdown
 from .minutes import Minutes
 from .word import to_docx
 
-WRITERS = {"docx": to_docx, "html": to_html, "md": lambda document: to_markdown(document).encode()}
+WRITERS = {"docx": to_docx, "html": to_html, "md": lambda document: to_markdown(document).encode(), "eml": to_mail}
 
 
 def file_to_send(minutes: Minutes, kind: str, template: Sequence[Part], with_transcript: bool) -> bytes:

@@ -44,6 +44,7 @@ def section_titles(_: Translate) -> dict[str, str]:
         "actions": _("Actions"),
         "questions": _("Open questions"),
         "possible": _("Possibly"),
+        "user_notes": _("Your notes"),
     }
 
 

@@ -18,6 +18,7 @@ from ...schemas.transcript import Transcript
 from ..export.people import people
 from ..meeting.apply import apply
 from ..meeting.changes.items import EditMinutes
+from ..meeting.copies import refresh_copy
 from ..meeting.find import meeting_at
 from ..meeting.publish import publish
 from ..minutes.summarize import make_minutes
@@ -26,6 +27,7 @@ from ..replay.reading import check_replaceable, read_earlier, read_edition
 from ..replay.renewing import renewed
 from ..replay.replay import History, Result
 from ..store.access import access_for_result
+from ..store.companions import files_beside, is_calendar, is_named_as_notes
 from ..store.files import check_writable, sha256
 from ..store.identity import hash_file, signature
 from ..store.ledger import Ledger
@@ -33,6 +35,7 @@ from ..store.results import ResultFolder, folder_name
 from ..store.source import describe_source
 from ..store.whereabouts import find_results, source_of
 from ..text.printing import Say, first_few, printable
+from .beside import with_companions, with_users_calendar
 from .player import Player, add_player, player_of
 from .reading.read import NO_HINTS, Found, read_file
 from .reading.turns import Hints
@@ -161,6 +164,8 @@ def _deliver(
     """Returns what the user should be told."""
     check_replaceable(folder.path)
     timed, earlier, notes = with_lengths(asked.found.transcript), read_earlier(folder.path), asked.notes
+    if earlier.written and asked.hints == NO_HINTS:  # Only the language is new, and earlier flags still hold.
+        timed = earlier.heard.model_copy(update={"language": timed.language})
     if estimated := sum(each.has_estimated_time for each in timed.segments):
         notes = [*notes, f"It gives no time for {estimated} turn(s). Their times are estimates, and are shown with ~."]
     history = History(original_of(timed, earlier.log), None, earlier.log)
@@ -184,7 +189,12 @@ def _deliver(
     entry = Entry(
         sha256=source.sha256, source_uri=asked.path.as_uri(), size=source.size, updated_at=now, delivered_at=now
     )
+    if not earlier.written:
+        own = [path for path in files_beside(asked.path) if is_calendar(path) or is_named_as_notes(path.name)]
+        result = with_companions(own, result, settings, more_notes.append)
+        result = with_users_calendar(own, result, settings, more_notes.append)
     notes = [*notes, *more_notes, *publish(result, folder, entry, settings.home)]
+    notes += refresh_copy(folder.path, result, settings)
     return [_understood(transcript), f"It is dated {(result.edition.summary or written).date}, {origin}", *notes]
 
 

@@ -68,6 +68,10 @@ def add_player(player: Player, place: Path, transcript: Path, settings: Settings
         restrict(place, access_for_result([transcript, player.source], settings.output, settings))
         notes = publish(replace(result, heard=heard), folder, meeting.entry(), settings.home, {AUDIO: player.mp3})
     known = meeting.ledger.get(player.fingerprint.sha256)
+    if known and known.folder:
+        notes.append(
+            f"That recording is also a meeting of its own, {known.folder}. `nightscribe forget` removes either."
+        )
     if not (known and (known.folder or meeting.ledger.is_running(known))):
         facts = {"source_uri": player.source.as_uri(), "size": player.fingerprint.signature.size}
         reason = "It is the player of an imported transcript."

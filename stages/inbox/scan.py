@@ -8,7 +8,15 @@ from pathlib import Path
 from ...schemas.errors import UnavailableError
 from ...schemas.settings import Settings
 from ...schemas.state import Mount
-from ..store.companions import EXTENSIONS, MIX, companions_of, is_beside_recording, may_be_transcript
+from ..store.companions import (
+    EXTENSIONS,
+    MIX,
+    companions_of,
+    is_beside_recording,
+    is_named_as_notes,
+    may_be_companion,
+    may_be_transcript,
+)
 from ..store.files import short_key, write_atomic
 from ..store.paths import is_same, lies_in, path_from_uri
 from ..store.records import read_if_sound, to_json
@@ -32,7 +40,7 @@ Stamp = tuple[int, int, int]
 class Listing:
     recordings: dict[str, Stamp] = field(default_factory=dict)
     beside: dict[str, Stamp] = field(default_factory=dict)
-    """Transcripts that lie beside a recording. They belong to its meeting."""
+    """Transcripts, notes and events that lie beside a recording. They belong to its meeting."""
     ignored: list[str] = field(default_factory=list)
     """Neither recordings nor litter. `status` shows them, so that none is passed over unnoticed."""
     problems: list[str] = field(default_factory=list)
@@ -63,11 +71,11 @@ def scan(settings: Settings) -> Listing:
             continue
         recordings = {name for name in entries if EXTENSIONS.search(name)}
         for name, entry in entries.items():
-            if may_be_transcript(name) and is_beside_recording(name, recordings):
+            if may_be_companion(name) and is_beside_recording(name, recordings):
                 wanted_in = listing.beside
             else:
-                is_wanted = name in recordings or (settings.import_transcripts and may_be_transcript(name))
-                wanted_in = listing.recordings if is_wanted else None
+                is_transcript = settings.import_transcripts and may_be_transcript(name) and not is_named_as_notes(name)
+                wanted_in = listing.recordings if name in recordings or is_transcript else None
             if not LITTER.search(name):
                 _sort(entry, wanted_in, settings.inbox, listing, folders)
             # Firefox keeps an empty file under the final name while it downloads.

@@ -46,7 +46,9 @@ def overview(settings: Settings) -> Overview:
         listing = scan(settings)
     except NightscribeError as error:
         listing = Listing(problems=[str(error)])
-    found.ignored, found.problems = [printable(path) for path in listing.ignored], listing.problems
+    taken = {printable(path_from_uri(entry.source_uri)) for entry in entries.values()}
+    unused = [path for path in listing.beside if printable(path) not in taken]
+    found.ignored, found.problems = [printable(path) for path in (*listing.ignored, *unused)], listing.problems
     found.problems += [
         f"The ledger entry {path} is damaged. Delete it to have its recording done again." for path in damaged
     ]

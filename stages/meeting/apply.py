@@ -20,6 +20,7 @@ from ..store.results import LOG, SUMMARY, TRANSCRIPT, ResultFolder
 from ..system.garbage import uncollected
 from ..text.printing import Say
 from .changes.change import Change, Context
+from .copies import refresh_copy
 from .find import Meeting
 from .publish import publish
 
@@ -60,6 +61,8 @@ def apply(
             after = change.applied(before, context)
             if after is not before:
                 for note in _new_notes(before, after) + publish(after, folder, meeting.entry(), settings.home):
+                    say(note)
+                for note in [] if meeting.copy_of else refresh_copy(meeting.folder, after, settings):
                     say(note)
         version = version_of(meeting.folder)
         if change.erases:  # A search meanwhile may have put the words back into a catalog.

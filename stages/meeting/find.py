@@ -12,6 +12,7 @@ import orjson
 
 from ...schemas.errors import UsageError
 from ...schemas.state import Entry
+from ..archive.scope import Scope
 from ..store.companions import without_companions
 from ..store.identity import hash_file
 from ..store.ledger import Ledger, ledger_of
@@ -185,3 +186,7 @@ def _listed(meetings: list[Meeting]) -> str:
 
 def _comparable(name: str) -> str:
     return folded(unicodedata.normalize("NFC", name)).casefold()
+
+
+def scope_of(output: Path, series: str | None, meeting: str | None, since: str | None, until: str | None) -> Scope:
+    return Scope(series, None if meeting is None else find(output, meeting).id, since, until)

@@ -21,7 +21,7 @@ from ..archive.catalog import drop_from_caches
 from ..config.glossary import glossary_place
 from ..replay.erasing import for_good, holds_any
 from ..replay.reading import read_result
-from ..store.companions import transcripts_beside
+from ..store.companions import files_beside
 from ..store.dropped import remove_dropped
 from ..store.home import service_lock_path, voiceprints
 from ..store.ledger import HIDDEN_FOLDER
@@ -30,6 +30,7 @@ from ..store.paths import path_from_uri
 from ..store.prune import KEYED_JSON, clear_audio, named
 from ..store.results import AUDIO, REPORT, ResultFolder, folder_name
 from ..text.printing import Say, printable
+from .copies import remove_copies
 from .find import Meeting
 from .publish import publish
 
@@ -136,6 +137,11 @@ def clear_words(meeting: Meeting, run: Run, words: list[Replacement], settings: 
         ResultFolder(folder).remove()
     for folder in meeting.conflict_copies:
         _clear_copy(folder, words, settings, say)
+    removed, changed = remove_copies(meeting.folder, meeting.id, settings)  # The Markdown copy is then written anew.
+    for path in removed:
+        say(f"Our copy {printable(path)} was removed.")
+    for path in changed:
+        say(f"{printable(path)}, a copy that you changed, may still hold the words.")
     for folder in meeting.backups:
         say(f"Your copy {folder} still holds the words.")
     if run.is_imported:
@@ -146,7 +152,7 @@ def clear_words(meeting: Meeting, run: Run, words: list[Replacement], settings: 
         say(f"The words can still be heard in {sound}.")
     theirs = [path for folder in [meeting.folder, *meeting.conflict_copies] for path in _users_files(folder, "*")]
     theirs += _users_files(meeting.ledger.output, "*.edited-*")
-    theirs += [glossary_place(settings), *([meeting.source] if run.is_imported else transcripts_beside(meeting.source))]
+    theirs += [glossary_place(settings), *([meeting.source] if run.is_imported else files_beside(meeting.source))]
     for path in filter(Path.is_file, theirs):
         if path.suffix not in TEXT_SUFFIXES or holds_any(path.read_text("utf-8", "replace"), words):
             say(f"Your own file {path} may still hold the words.")

@@ -17,6 +17,10 @@ def edited(summary: Summary, log: list[Step]) -> Summary:
             facts |= {"title": edit.title, "title_by_user": True}
         if edit.date:
             facts |= {"date": edit.date, "date_from": "user"}
+        if edit.series is not None:
+            facts["series"] = edit.series or None
+        if edit.attendees is not None:
+            facts["attendees"] = edit.attendees
         if edit.item is not None:
             _edit_item(edit, lists)
             last_item_id = max(last_item_id, edit.item)
@@ -26,8 +30,11 @@ def edited(summary: Summary, log: list[Step]) -> Summary:
 def corrected_edit(edit: Edit, later: list[Step]) -> Edit:
     """What the user typed follows the corrections and names that came after it."""
     corrections = [step for step in later if not isinstance(step, Edit)]
-    typed = {name: getattr(edit, name) for name in (*TYPED, "title")}
-    return edit.model_copy(update={name: corrected_text(text, corrections) for name, text in typed.items() if text})
+    typed = {name: getattr(edit, name) for name in (*TYPED, "title", "series")}
+    changes: dict[str, object] = {name: corrected_text(text, corrections) for name, text in typed.items() if text}
+    if edit.attendees:
+        changes["attendees"] = [left for name in edit.attendees if (left := corrected_text(name, corrections))]
+    return edit.model_copy(update=changes)
 
 
 def kind_of(item: Item, section: str) -> str:

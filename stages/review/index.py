@@ -4,9 +4,10 @@ from datetime import date, datetime
 from pathlib import Path
 
 from ...schemas.settings import Settings
-from ..archive.actions import list_actions
 from ..archive.asking.ask import ask
-from ..archive.catalog import use_catalog
+from ..archive.catalog import meetings_of, use_catalog
+from ..archive.following.actions import list_actions
+from ..archive.following.brief_page import mention_in_words
 from ..archive.search import Query, search
 from ..export.pages.index import found_page, to_index
 from ..inbox.status import overview
@@ -17,9 +18,7 @@ from .upload import MOST_RECORDING_BYTES
 
 def live_index(settings: Settings, is_watched: bool) -> bytes:
     notes: list[str] = []
-    meetings = use_catalog(
-        settings.output, settings.home, notes.append, lambda cache: cache.execute("SELECT * FROM meetings").fetchall()
-    )
+    meetings = use_catalog(settings.output, settings.home, notes.append, meetings_of)
     standing = overview(settings)
     editing = {
         "actions": [action for action in list_actions(settings, _today(settings), lambda _: None) if not action.done],
@@ -27,6 +26,7 @@ def live_index(settings: Settings, is_watched: bool) -> bytes:
         "passed_over": [Path(path).name for path in standing.ignored if not may_be_transcript(path)],
         # The first upload makes the inbox.
         "problems": standing.problems if settings.inbox.exists() else [],
+        "in_words": mention_in_words,
         "is_watched": is_watched,
         "state": {"most_bytes": MOST_RECORDING_BYTES},
     }

@@ -70,6 +70,7 @@ def _state(result: Result, version: str) -> dict[str, object]:
             for person in people(result.edition.transcript)
             if (line := person.telling_line)
         ],
+        "attendees": summary.attendees if summary else [],
         "sections": sections_of(summary) if summary else {},
         "items": [
             {"section": kind_of(item, section), **item.model_dump(include={"id", "text", "owner", "due"})}

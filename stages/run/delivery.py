@@ -12,13 +12,14 @@ from ...schemas.summary import Summary
 from ...schemas.transcript import Transcript
 from ..archive.vectors import index_delivery
 from ..export.people import people, without_lone_label
-from ..importing.beside import enter_transcripts, with_names_from
+from ..importing.beside import enter_companions, with_companions, with_names_from, with_users_calendar
 from ..inbox.fragments import retire_fragments
+from ..meeting.copies import refresh_copy
 from ..meeting.publish import publish
 from ..replay.erasing import run_without_erased
 from ..replay.renewing import renewed
 from ..replay.replay import History, Result
-from ..store.companions import transcripts_beside
+from ..store.companions import files_beside
 from ..store.ledger import Ledger
 from ..store.paths import lies_in
 from ..store.prune import mark_partial
@@ -51,9 +52,11 @@ def deliver(
         empty = Summary(backend=earlier.written.backend, language=earlier.written.language)
         written, _ = renewed(empty, history, earlier, run.source)
     result = Result(history.heard, written, history.log, run_without_erased(run, history.log))
-    now, beside = datetime.now(UTC), transcripts_beside(job.source)
+    now, beside = datetime.now(UTC), files_beside(job.source)
     for path in (path for path in beside if path not in work.transcripts):  # It came while the minutes were written.
         result = with_names_from(path, result, say)
+    if not earlier.written:
+        result = with_users_calendar(beside, with_companions(beside, result, settings, say), settings, say)
     entry = job.entry.model_copy(
         update={"settings_key": job.settings_key, "unfinished_tries": 0, "updated_at": now, "delivered_at": now}
     )
@@ -66,7 +69,8 @@ def deliver(
         if not entry.part_uris:
             retire_fragments(ledger, entry, job.source)
     if not job.entry.folder and lies_in(job.source, settings.inbox):
-        enter_transcripts(beside, entry.sha256, ledger, say)
+        enter_companions(beside, result, ledger, say)
+    notes += refresh_copy(job.folder, result, settings)
     index_delivery([job.folder], settings, say)
     return entry, " ".join(
         filter(None, [_found(transcript), _who(transcript, run), entry.reason, *result.run.notes, *notes])

@@ -19,7 +19,7 @@ from ..inbox.fragments import block_samples
 from ..models.speech import conversions
 from ..replay.reading import check_replaceable
 from ..store.access import access_for_result
-from ..store.companions import companions_of, may_be_transcript, recordings_beside
+from ..store.companions import companions_of, may_be_companion, recordings_beside
 from ..store.files import check_writable, sha256
 from ..store.home import open_home
 from ..store.identity import Fingerprints
@@ -91,7 +91,7 @@ class Recording:
         self.workbench.chooser.forget_failures()
         check_writable(self.settings.output, "output")
         open_home(self.settings.home)
-        if may_be_transcript(self.source) and self.source.is_file() and _defect(self.source):
+        if may_be_companion(self.source) and self.source.is_file() and _defect(self.source):
             return self._import()
         if outcome := self._earlier_outcome():
             return outcome

@@ -16,6 +16,7 @@ EXTENSIONS = re.compile(
     r"|slk|spx|ts|tta|vob|voc|w64|wav|wave|weba|webm|wma|wmv|wrf|wv)$",
     re.IGNORECASE,
 )
+NOTES_NAME = re.compile(r"(?i)(?:(?:^|[-_. ]+)(?:notes?|agenda)|[-_. ]*(?:[笔筆][记記]|[议議]程))\.(?:txt|md|docx)$")
 TRANSCRIPT_SUFFIXES = (".srt", ".vtt", ".sbv", ".ass", ".ttml", ".txt", ".md", ".docx", ".json")
 
 
@@ -71,26 +72,40 @@ def may_be_transcript(path: str | Path) -> bool:
     return os.fspath(path).lower().endswith(TRANSCRIPT_SUFFIXES)
 
 
+def may_be_companion(path: str | Path) -> bool:
+    """A transcript, notes, or a calendar's event."""
+    return may_be_transcript(path) or is_calendar(path)
+
+
+def is_calendar(path: str | Path) -> bool:
+    return os.fspath(path).lower().endswith(".ics")
+
+
+def is_named_as_notes(name: str) -> bool:
+    return bool(NOTES_NAME.search(name))
+
+
 def is_beside_recording(name: str, recordings: Collection[str]) -> bool:
     """Such as talk.en.vtt beside talk.mp4, or Zoom's chat.txt."""
-    base = re.sub(r"(?:\.[A-Za-z][\w-]{1,11}){1,3}$", "", name)
+    base = re.sub(r"(?:\.[A-Za-z][\w-]{1,11}){1,3}$", "", NOTES_NAME.sub(".txt", name))
     stems = [each.rpartition(".")[0] for each in recordings]
     return any(map(MIX.fullmatch, recordings)) or any(
-        name.startswith(f"{stem}.") or re.fullmatch(rf"{re.escape(base)}(?:_\d+x\d+)?", stem) for stem in stems
+        name.startswith(f"{stem}.") or re.fullmatch(rf"{re.escape(base)}(?:_\d+x\d+|-\d{{8}}_\d{{6}}.*)?", stem)
+        for stem in stems
     )
 
 
-def transcripts_beside(recording: Path) -> list[Path]:
-    found = (each for each in _files_beside(recording) if may_be_transcript(each))
-    return [each for each in found if is_beside_recording(each.name, [recording.name])]
+def files_beside(recording: Path) -> list[Path]:
+    found = (each for each in _neighbours(recording) if may_be_companion(each))
+    return [each for each in found if each != recording and is_beside_recording(each.name, [recording.name])]
 
 
 def recordings_beside(transcript: Path) -> list[Path]:
-    found = (each for each in _files_beside(transcript) if EXTENSIONS.search(each.name))
+    found = (each for each in _neighbours(transcript) if EXTENSIONS.search(each.name))
     return without_companions([each for each in found if is_beside_recording(transcript.name, [each.name])])
 
 
-def _files_beside(path: Path) -> list[Path]:
+def _neighbours(path: Path) -> list[Path]:
     """A folder that can't be listed has none. A link may lead out of the inbox."""
     return sorted(each for each in path.parent.glob("[!.~]*") if each.is_file() and not each.is_symlink())
 

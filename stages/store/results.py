@@ -27,7 +27,7 @@ REPORT, AUDIO, RUN = "report.html", "audio.mp3", "run.json"
 LOG, ORIGINAL, UNEDITED = "corrections.json", "transcript.original.json", "summary.original.json"
 OLDER_EDITS = "edits.json"
 SRT, VTT = "transcript.srt", "transcript.vtt"
-EXPORTS = {kind: f"minutes.{kind}" for kind in ("docx", "html", "md")}
+EXPORTS = {kind: f"minutes.{kind}" for kind in ("docx", "html", "md", "eml")}
 SPOKEN = "minutes.mp3"
 # They are made on demand, and removed when the meeting changes.
 ON_DEMAND = (*EXPORTS.values(), SPOKEN)
@@ -46,10 +46,12 @@ Files = Mapping[str, bytes | Path | None]
 
 def folder_name(source: Path, source_sha256: str) -> str:
     """A result's name, which is safe on every file system and as a command's argument."""
-    name = zoom_folder_name(source) or source.stem
+    return f"{safe_stem(zoom_folder_name(source) or source.stem) or 'recording'}-{source_sha256[:8]}"
+
+
+def safe_stem(name: str) -> str:
     stem = re.sub(r'[\x00-\x1f\x7f-\x9f\ud800-\udfff/\\:*?"<>|]', "_", unicodedata.normalize("NFC", name))
-    stem = stem.encode()[:LONGEST_STEM_BYTES].decode(errors="ignore").strip(" .-")
-    return f"{stem or 'recording'}-{source_sha256[:8]}"
+    return stem.encode()[:LONGEST_STEM_BYTES].decode(errors="ignore").strip(" .-")
 
 
 class ResultFolder:

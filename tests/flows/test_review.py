@@ -281,7 +281,7 @@ def test_what_release_0_1_0_stored_is_edited_asked_and_forgotten(page, tmp_path,
     with served(config=config) as url:
         page.goto(f"{url}/?secret={SECRET}")
         expect(page.locator("#queue li")).to_have_text([re.compile("Failed broken.mp3")])
-        page.get_by_label("Search all meetings").fill("Where is the summer party?")
+        page.get_by_label("Search all meetings").fill("Where is the spring conference?")
         page.keyboard.press("Enter")
         page.locator("#found-in-all li", has_text="library").first.get_by_role("link").click()
         correct(page, "payment page", "payment page", "checkout", "Throughout")

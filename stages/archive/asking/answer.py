@@ -14,23 +14,26 @@ from ...models.chat.choice import own_memory
 from ...models.chat.servers import open_server
 from ...models.vectors.encoder import Encoder
 from ...text.chinese import to_script
+from ...text.languages import guess_language
 from ...text.printing import Say
 from ...text.terms import terms
-from .sources import Passage
+from ..tables import NOTE
+from .passages import Passage
+from .sources import is_outdated
 
-MOST_SENTENCES, LONGEST_LINE = 3, 300
+MOST_SENTENCES, LONGEST_LINE = 2, 300
 LEAST_LIKENESS = 0.35
 
 
 def write_answer(
     question: str, passages: list[Passage], encoder: Encoder | None, settings: Settings, say: Say
 ) -> tuple[list[str], int]:
-    """Sentences that end with their passages' numbers, and how many others failed the check."""
-    language = passages[0].meeting["language"]
+    """Sentences that end with their passages' dates and numbers, and how many others failed the check."""
+    language = passages[0].meeting["language"] or guess_language(passages[0].rows[0]["text"])[0]
     lines = [
         Line(row["text"][:LONGEST_LINE], (number,), row["speaker"], language=split_language(language)[0])
         for number, passage in enumerate(passages, 1)
-        if not passage.changed_at()
+        if not (passage.changed_at() or is_outdated(passage, passages[0]))
         for row in passage.rows
     ]
     if not lines:
@@ -49,8 +52,13 @@ def write_answer(
         text = to_script(finding.text, script) if script else finding.text
         item = Checker(lines, code).check(Claim("overview", text, tuple(n - 1 for n in finding.lines)))[0]
         if not isinstance(item, Unverified) and _is_about(question, text, encoder):
-            passed.append(f"{text} " + "".join(f"[{n}]" for n in sorted(item.segment_ids)))
+            passed.append(f"{text} " + " ".join(f"({_day(passages[n - 1])}) [{n}]" for n in sorted(item.segment_ids)))
     return list(dict.fromkeys(passed))[:MOST_SENTENCES], len(findings) - len(passed)
+
+
+def _day(passage: Passage) -> str:
+    day = (passage.meeting["recorded_at"] or "")[:10]
+    return f"{day}, your note" if passage.rows[0]["kind"] == NOTE else day
 
 
 def _is_about(question: str, text: str, encoder: Encoder | None) -> bool:

@@ -1,9 +1,11 @@
 """Answer a question from all meetings."""
 
+import math
 import re
 import sqlite3
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 
 import orjson
 
@@ -11,19 +13,24 @@ from ....schemas.errors import NightscribeError, UsageError
 from ....schemas.settings import Settings
 from ...models.chat.chat import ModelError
 from ...models.chat.choice import with_chosen_summarizer
+from ...models.helpers import Fetching
 from ...models.vectors.encoder import Encoder, load_encoder
+from ...models.vectors.reranker import Reranker, load_reranker
 from ...system.cures import explain
 from ...text.printing import Say, one_line
 from ..catalog import use_catalog
+from ..scope import EVERYTHING, Scope
+from ..search import readable
 from ..vectors import all_windows
+from .passages import Passage, candidates
 from .question import Question, understand
-from .rank import Matches, best_windows, is_within
-from .sources import Passage, Source, newest_decisions_first, passages_for, to_source
-from .weigh import Weighed, weigh
+from .rank import Matches, Windows, is_within, windows_for
+from .sources import Source, choose, to_sources
+from .weigh import evidence_for, evidence_of_an_answer, odds_of_an_answer, scores_of
 
 LONGEST_QUESTION = 500
-# Over nine in ten answers that were found had higher odds, and half the questions that had none had lower ones.
-LIKELY_ODDS = 1.5
+# As logarithms. Below the first the user is warned, and below the second gets no passage.
+LIKELY_ODDS, HOPELESS_ODDS = 0, -3
 NOT_SAID = "The meetings don't say."
 
 
@@ -36,54 +43,87 @@ class Reply:
     """Whether some meeting is likely to answer the question."""
 
 
-def ask(typed: str, settings: Settings, today: date, say: Say) -> Reply:
-    question = one_line(typed)
-    if not re.search(r"[^\W_]", question) or len(question) > LONGEST_QUESTION:
+@dataclass(frozen=True)
+class Search:
+    """What was looked through for a question."""
+
+    question: Question
+    meetings: list[sqlite3.Row]
+    matches: Matches
+    windows: Windows
+
+
+def ask(
+    typed: str, settings: Settings, today: date, say: Say, scope: Scope = EVERYTHING, fetching: Fetching = "daily"
+) -> Reply:
+    typed = one_line(typed)
+    if not re.search(r"[^\W_]", typed) or len(typed) > LONGEST_QUESTION:
         raise UsageError(f"Ask a question in words, of at most {LONGEST_QUESTION} characters.")
-    encoder = _encoder(settings, say)
-    understood, meetings = use_catalog(
-        settings.output,
-        settings.home,
-        say,
-        lambda database: look_for(question, today, database, encoder, settings, say),
-    )
-    passages = passages_for(meetings, understood)
-    decided = [row["text"] for passage in passages for row in passage.decisions]
-    meanings = dict(zip(decided, encoder.encode(decided).meaning, strict=True)) if encoder and decided else {}
-    passages = newest_decisions_first(passages, meanings)
-    sources = [to_source(passage, settings.output) for passage in passages]
-    is_likely = bool(sources) and (encoder is None or sum(each.odds.sum() for each in meetings) >= LIKELY_ODDS)
-    answer = _answer(question, passages, is_likely, encoder, with_chosen_summarizer(settings), say)
-    if not sources:
-        say(f"Nothing in {settings.output} is near that question.")
+    encoder, reranker = _models(settings, say, fetching)
+
+    def find(database: sqlite3.Connection) -> tuple[list[Passage], list[str], float]:
+        search = look_for(typed, today, readable(database, scope, say), database, encoder, settings, say)
+        if not search or not (passages := candidates(search.windows, search.meetings, database)):
+            return [], [], -math.inf
+        question, scores, odds = search.question, [each.window_score - each.further for each in passages], math.inf
+        if encoder and reranker:
+            rerank = partial(reranker.scores, question.text, pieces=encoder.pieces)
+            evidence = evidence_for(passages, question, search.matches, rerank)
+            scores = scores_of(evidence).tolist()
+            odds = odds_of_an_answer(evidence_of_an_answer(passages, evidence, question, search.matches))
+        chosen = choose(passages, scores, not question.period, database) if odds >= HOPELESS_ODDS else []
+        return chosen, question.people, odds
+
+    passages, people, odds = use_catalog(settings.output, settings.home, say, find)
+    is_likely = odds >= LIKELY_ODDS
+    answer = _answer(typed, passages, is_likely, encoder, with_chosen_summarizer(settings), say)
+    if not passages:
+        say(f"Nothing found: no meeting in {settings.output} seems to answer that. `nightscribe search` finds words.")
     elif not (is_likely or answer):
         say("No meeting seems to answer that. These passages come nearest.")
-    return Reply(answer, sources, is_likely)
+    return Reply(answer, to_sources(passages, people, settings.output), is_likely)
 
 
 def look_for(
-    typed: str, today: date, database: sqlite3.Connection, encoder: Encoder | None, settings: Settings, say: Say
-) -> tuple[Question, list[Weighed]]:
-    meetings = database.execute("SELECT * FROM meetings ORDER BY id").fetchall()
-    for meeting in filter(lambda meeting: meeting["problem"], meetings):
-        say(f"Not searched: {meeting['problem']}")
+    typed: str,
+    today: date,
+    meetings: list[sqlite3.Row],
+    database: sqlite3.Connection,
+    encoder: Encoder | None,
+    settings: Settings,
+    say: Say,
+) -> Search | None:
+    """None where there are no meetings."""
     question = understand(typed, today, {name for meeting in meetings for name in orjson.loads(meeting["names"])})
-    matches = Matches(question, database, meetings)
     if question.period and question.is_about_period:
         days, within = "{} to {}".format(*question.period), [each for each in meetings if is_within(question, each)]
         say(f"Only meetings from {days} count." if within else f"No meeting is from {days}, so all of them count.")
         meetings = within or meetings
-    meaning = encoder and encoder.encode([question.text]).meaning[0]
-    candidates = best_windows(question, meaning, matches, all_windows(meetings, database, encoder, settings, say))
-    return question, weigh(candidates, question, matches, encoder, database)
+    if question.number is not None:
+        named = [each for each in meetings if question.number in orjson.loads(each["numbers"])]
+        say(f"Only meeting {question.number} counts." if named else f"No meeting has the number {question.number}.")
+        meetings = named or meetings
+    if not meetings:
+        return None
+    matches, meaning = Matches(question, database, meetings), encoder and encoder.encode([question.text]).meaning[0]
+    windows = windows_for(question, meaning, matches, all_windows(meetings, database, encoder, settings, say))
+    return Search(question, meetings, matches, windows)
 
 
-def _encoder(settings: Settings, say: Say) -> Encoder | None:
+def _models(settings: Settings, say: Say, fetching: Fetching) -> tuple[Encoder | None, Reranker | None]:
     try:
-        return load_encoder(settings.models_dir, say, "daily")
+        encoder = load_encoder(settings.models_dir, say, fetching)
     except (NightscribeError, OSError) as error:
         say(f"Only the question's own words are looked for: {explain(error)} `nightscribe models fetch minutes` helps.")
-        return None
+        return None, None
+    try:
+        return encoder, load_reranker(settings.models_dir, say, fetching)
+    except (NightscribeError, OSError) as error:
+        say(
+            f"The passages are only roughly ranked, and may not answer: {explain(error)} `nightscribe "
+            "models fetch ask` helps."
+        )
+        return encoder, None
 
 
 def _answer(

@@ -1,108 +1,128 @@
 """Find the windows of speech and the items of the minutes that are nearest to a question, in meaning and words."""
 
-import heapq
-import math
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import orjson
 
-from ..catalog import PASSAGE_BITS, rows_of
+from ..tables import NO_ROW, PASSAGE_BITS
 from ..vectors import SCALE
 from ..words import phrase
 from .question import Question
 
-CANDIDATES, MOST_FROM_ONE_MEETING = 50, 20
-# The most that each adds to the likeness of meaning. They were fitted on questions about the training meetings.
-WORDS, NEARBY_WORDS, MEETING, MEETING_WORDS, ITEM, SECTION = 0.3, 0.2, 0.85, 0.6, 0.15, 0.05
-LUCK, USUAL_WINDOWS = 0.1, 40
-# These were set by hand.
-SPEAKER, PERIOD = 0.25, 0.25
-NEARBY_ROWS, USUAL_ROWS, BEST_OF_A_MEETING = 8, 150, 5
+# training/fit_ask.py prints these. It gives "words" nothing, but without the encoder only they tell neighbours apart.
+WEIGHTS = {
+    "likeness": 11.88,
+    "likeness nearby": 9.32,
+    "words": 0.3,
+    "words nearby": 3.81,
+    "words in the meeting": 7.76,
+    "period": 4.33,
+    "speaker": 4.46,
+    "item": -1.41,
+}
+NEARBY_ROWS, NEARBY_WINDOWS, USUAL_ROWS = 10, 7, 150
+IDENTIFIER_WEIGHT = 1.5
 # A word in more rows than this says nothing, and fetching them would take long.
 MOST_ROWS = 60_000
 
 
-@dataclass(frozen=True)
-class Candidate:
-    score: float
-    meeting: sqlite3.Row
-    first: int
-    count: int
-    """Of the meeting's rows in the catalog."""
-    windows: np.ndarray
-    """All the meeting's: first, count and likeness to the question."""
-
-
 class Matches:
-    """The rows that hold each of a question's words, and those that its people speak."""
+    """The rows that hold each of a question's words. Rows are counted through all these meetings, in their order."""
 
-    def __init__(self, question: Question, database: sqlite3.Connection, meetings: list[sqlite3.Row]) -> None:
-        def rows(match: str) -> np.ndarray:
+    def __init__(self, question: Question, database: sqlite3.Connection, meetings: Sequence[sqlite3.Row]) -> None:
+        self.starts = np.cumsum([0, *(meeting["rows"] for meeting in meetings)])
+        first_rows = np.full(1 + max((meeting["id"] for meeting in meetings), default=0), NO_ROW)
+        first_rows[[meeting["id"] for meeting in meetings]] = self.starts[:-1]
+
+        def rows(match: str) -> np.ndarray | None:
             found = database.execute(f"SELECT rowid FROM passages WHERE passages MATCH ? LIMIT {MOST_ROWS}", [match])
-            return np.array([row[0] for row in found], np.int64)
+            ids = np.array([row[0] for row in found], np.int64)
+            known = ids[ids >> PASSAGE_BITS < len(first_rows)]
+            firsts = first_rows[known >> PASSAGE_BITS]
+            return np.sort((firsts + known % (1 << PASSAGE_BITS))[firsts != NO_ROW]) if len(ids) < MOST_ROWS else None
 
-        total = sum(meeting["rows"] for meeting in meetings)
-        self._words = [
-            found for word in question.words if len(found := rows(f"{{words who}}:{phrase(word)}")) < MOST_ROWS
-        ]
-        weights = np.array([math.log(1 + total / max(len(found), 3)) for found in self._words])
-        self.weights = weights / (weights.sum() or 1)
-        holding = [len(np.unique(rows >> PASSAGE_BITS)) for rows in self._words]
-        spread = np.log(1 + len(meetings) / np.maximum(holding, 1))
-        self._meeting_weights = spread / (spread.sum() or 1)
-        self._people = rows(" OR ".join(f"who:{phrase(name)}" for name in question.people)) if question.people else None
-        self._sections = rows(f"kind:({' OR '.join(question.sections)})") if question.sections else None
+        self.rows = {word: own for word in question.words if (own := rows(f"{{words who}}:{phrase(word)}")) is not None}
+        self.people = rows(" OR ".join(f"who:{phrase(name)}" for name in question.people)) if question.people else None
+        rarity = {word: np.log(1 + self.starts[-1] / max(len(own), 3)) for word, own in self.rows.items()}
+        squares = {word: (each * (1 if word.isalpha() else IDENTIFIER_WEIGHT)) ** 2 for word, each in rarity.items()}
+        self.weights = {word: float(each / sum(squares.values())) for word, each in squares.items()}
 
     def share(self, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
         """The share of the question's words that each stretch holds, with the rare ones counting most."""
-        held = (weight * _holds(rows, starts, stops) for rows, weight in zip(self._words, self.weights, strict=True))
-        return sum(held, np.zeros(len(starts)))
+        held = (weight * self.holds(self.rows[word], starts, stops) for word, weight in self.weights.items())
+        return sum(held, np.zeros(len(starts), np.float32))
 
-    def held(self, meeting: sqlite3.Row, places: list[int]) -> np.ndarray:
-        """A row for each place, with a 1 for each of the question's words that it holds."""
-        starts = rows_of(meeting["id"])[0] + np.array(places)
-        return np.array([_holds(rows, starts, starts + 1) for rows in self._words], float).T
+    def holds(self, rows: np.ndarray | None, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+        if rows is None or not len(rows):
+            return np.zeros(len(starts), np.float32)
+        before = np.zeros(self.starts[-1] + 1, np.int32)
+        before[rows + 1] = 1
+        before = before.cumsum(dtype=np.int32)
+        return (before[stops] > before[starts]).astype(np.float32)
 
-    def in_meeting(self, meeting: sqlite3.Row) -> float:
-        """Scores the question's words in a meeting as BM25 does: less with each use, and less in a long meeting."""
-        first, last = rows_of(meeting["id"])
-        counts = np.array([rows.searchsorted(last) - rows.searchsorted(first) for rows in self._words])
-        return float(self._meeting_weights @ (counts / (counts + 0.5 + meeting["rows"] / USUAL_ROWS)))
-
-    def bonus(self, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
-        wanted = ((SPEAKER, self._people), (SECTION, self._sections))
-        held = (worth * _holds(rows, starts, stops) for worth, rows in wanted if rows is not None)
-        return sum(held, np.zeros(len(starts)))
+    def in_meetings(self) -> np.ndarray:
+        """Scores the words in each meeting as BM25 does: less with each use, and less in a long meeting."""
+        if not self.rows:
+            return np.zeros(len(self.starts) - 1)
+        counts = np.array([np.diff(own.searchsorted(self.starts)) for own in self.rows.values()])
+        spread = np.log(1 + counts.shape[1] / np.maximum((counts > 0).sum(axis=1), 1))
+        return spread / spread.sum() @ (counts / (counts + 0.5 + np.diff(self.starts) / USUAL_ROWS))
 
 
-def best_windows(
+@dataclass(frozen=True)
+class Windows:
+    """Each array has an entry for each window. A window that is an item stands for the row that it rests on."""
+
+    meetings: np.ndarray
+    """Indexes into the list of meetings."""
+    firsts: np.ndarray
+    counts: np.ndarray
+    """Of that meeting's rows."""
+    evidence: np.ndarray
+    """A column for each weight."""
+
+    @property
+    def scores(self) -> np.ndarray:
+        return self.evidence @ np.array([*WEIGHTS.values()], np.float32)
+
+
+def windows_for(
     question: Question, meaning: np.ndarray | None, matches: Matches, windows: Iterable[tuple[sqlite3.Row, np.ndarray]]
-) -> list[Candidate]:
-    best: list[Candidate] = []
+) -> Windows:
+    """windows has those of each meeting that matches knows, in the same order."""
+    firsts, counts, likenesses, facts, anchors = [], [], [], [], []
     for meeting, own in windows:
-        if not len(own):
-            continue
-        starts = own["first"] + np.int64(meeting["id"] << PASSAGE_BITS)
-        stops = starts + own["count"]
-        is_speech = own["first"] >= meeting["items"]
-        words = WORDS * matches.share(starts, stops)
-        nearby = NEARBY_WORDS * matches.share(starts - NEARBY_ROWS * is_speech, stops + NEARBY_ROWS * is_speech)
-        likeness = 0 * words if meaning is None else own["vector"].astype(np.float32) @ meaning / SCALE
-        # A meeting that keeps coming back to the subject is more likely the one that is meant.
-        whole = MEETING * np.sort(likeness + words)[-BEST_OF_A_MEETING:].mean()
-        whole -= LUCK * math.log(max(1, len(own) / USUAL_WINDOWS))  # A long one has more tries at a chance likeness.
-        whole += MEETING_WORDS * matches.in_meeting(meeting) + PERIOD * is_within(question, meeting)
-        scores = likeness + words + nearby + whole + matches.bonus(starts, stops) + ITEM * ~is_speech
-        alike = np.rec.fromarrays([own["first"], own["count"], likeness])
-        best += [
-            Candidate(scores.item(at), meeting, own["first"].item(at), own["count"].item(at), alike)
-            for at in np.argsort(-scores * (meaning is not None or words > 0))[:MOST_FROM_ONE_MEETING]
-            if meaning is not None or words[at]
-        ]
-        best = heapq.nlargest(CANDIDATES, best, key=lambda each: (each.score, each.meeting["recorded_at"] or ""))
-    return best
+        firsts.append(own["first"].copy())  # A view would keep all the vectors in memory.
+        counts.append(own["count"].copy())
+        likenesses.append(np.zeros(len(own), np.float32) if meaning is None else own["vector"] @ (meaning / SCALE))
+        facts.append((meeting["items"], is_within(question, meeting)))
+        anchors += orjson.loads(meeting["anchors"])
+    meetings = np.repeat(np.arange(len(firsts)), [len(each) for each in firsts])
+    first, count, likeness = (np.concatenate(each) for each in (firsts, counts, likenesses))
+    items, is_in_period = np.array(facts).T
+    is_item, offsets = first < items[meetings], matches.starts[meetings]
+    own_words = matches.share(offsets + first, offsets + first + count)
+    is_theirs = matches.holds(matches.people, offsets + first, offsets + first + count)
+    first[is_item] = np.array(anchors, np.int32)[((items.cumsum() - items)[meetings] + first)[is_item]]
+    is_spoken = first >= items[meetings]
+    near_first = offsets + np.maximum(first - NEARBY_ROWS, items[meetings])
+    near_stop = np.minimum(offsets + first + count + NEARBY_ROWS, matches.starts[meetings + 1])
+    columns = {
+        "likeness": likeness,
+        "likeness nearby": np.where(is_item, likeness, _mean_nearby(likeness, 2 * meetings + is_item)),
+        "words": own_words,
+        "words nearby": np.where(is_spoken, np.maximum(matches.share(near_first, near_stop), own_words), own_words),
+        "words in the meeting": np.where(is_spoken, matches.in_meetings()[meetings], own_words),
+        "period": is_in_period[meetings],
+        "speaker": is_theirs,
+        "item": is_item & is_spoken,
+    }
+    is_wanted = (first != NO_ROW) & (own_words > 0 if meaning is None else True)
+    evidence = np.column_stack([columns[name][is_wanted].astype(np.float32) for name in WEIGHTS])
+    return Windows(meetings[is_wanted], first[is_wanted], count[is_wanted], evidence)
 
 
 def is_within(question: Question, meeting: sqlite3.Row) -> bool:
@@ -110,5 +130,12 @@ def is_within(question: Question, meeting: sqlite3.Row) -> bool:
     return bool(question.period) and str(question.period[0]) <= day <= str(question.period[1])
 
 
-def _holds(rows: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
-    return rows.searchsorted(stops) > rows.searchsorted(starts)
+def _mean_nearby(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """The mean of each value and its neighbours in the same group."""
+    total, count = values.copy(), np.ones(len(values), np.float32)
+    for step in range(1, min(NEARBY_WINDOWS // 2 + 1, len(values))):
+        is_same = groups[step:] == groups[:-step]
+        for ours, theirs in ((slice(step, None), slice(-step)), (slice(-step), slice(step, None))):
+            total[ours] += values[theirs] * is_same
+            count[ours] += is_same
+    return total / count

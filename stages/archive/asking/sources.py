@@ -1,131 +1,122 @@
-"""Turn the likeliest segments into passages to read, with a later decision before the one that it replaced."""
+"""Choose the sources of an answer, and put the latest word first."""
 
-import os
 import sqlite3
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, takewhile
+from itertools import groupby
 from pathlib import Path
 
-import numpy as np
-import orjson
-
-from ...text.printing import printable
 from ...text.terms import overlap, terms
 from ...text.words import join_texts
-from ..search import Hit, link_to
-from .question import Question
-from .weigh import BEFORE, Weighed
+from ..search import Hit, to_hit
+from ..tables import rows_in
+from .passages import Passage, passage_at
 
-MOST_SOURCES, PASSAGE_SEGMENTS = 5, 5
-# Two decisions that are this alike, in meaning or in words, are taken to be on one matter.
-SAME_MEANING, SAME_WORDS = 0.6, 0.4
+MOST_SOURCES = 5
+# Passages this near to the best one's score speak to the question as well as it does.
+AS_GOOD = 1.0
+# Two decisions that share this much of their words are on one matter.
+SAME_MATTER = 0.4
+ROWS_BEFORE_A_CHANGE = 2
 
 
 @dataclass(frozen=True)
 class Source(Hit):
-    title: str | None
     segment_ids: list[int]
     turns: list[str]
     """The text, with a line for each change of speaker."""
-    link: str
-    replaced: bool = False
+    replaced: bool
     """It holds a decision that its meeting went back on."""
+    is_earlier: bool
+    """The first source is a later meeting's word on the matter."""
 
 
-@dataclass(frozen=True)
-class Passage:
-    meeting: sqlite3.Row
-    rows: list[sqlite3.Row]
-    decisions: list[sqlite3.Row]
-    """Those of the minutes that it settles."""
-
-    @property
-    def ids(self) -> set[int]:
-        return {row["segment_id"] for row in self.rows}
-
-    def changed_at(self) -> list[int]:
-        """The segments that replace what was decided here."""
-        return [new for old, new in orjson.loads(self.meeting["replaced"]) if old in self.ids and new not in self.ids]
-
-
-def passages_for(meetings: list[Weighed], question: Question) -> list[Passage]:
-    """Picks passages in turn: each is the run of segments that holds most of the odds that are left."""
-    odds, taken = [each.odds for each in meetings], [set[int]() for _ in meetings]
-
-    def run_from(number: int, start: int) -> list[int]:
-        own = meetings[number]
-        stop = start + 1 if start < len(own.anchors) else min(start + PASSAGE_SEGMENTS, len(own.rows))
-        return list(takewhile(lambda at: at not in taken[number], range(start, stop)))
-
-    def take(number: int, run: list[int]) -> Passage:
-        taken[number].update(run)
-        return _passage(meetings[number], run, question)
-
-    found: list[Passage] = []
-    while len(found) < MOST_SOURCES:
-        runs = [
-            (number, run) for number, own in enumerate(meetings) for at in own.places if (run := run_from(number, at))
-        ]
-        if not runs:
-            break
-        number, run = max(runs, key=lambda each: odds[each[0]][each[1]].sum())
-        found.append(passage := take(number, run))
-        own, changes = meetings[number], passage.changed_at()
-        for at, row in enumerate(own.rows):
-            if row["kind"] == "speech" and row["segment_id"] in changes and at not in taken[number]:
-                starts = range(max(len(own.anchors), at - BEFORE), at + 1)
-                run = next(run for start in starts if at in (run := run_from(number, start)))
-                found.insert(len(found) - 1, take(number, run))
-    return found[:MOST_SOURCES]
+def choose(
+    passages: Sequence[Passage], scores: Sequence[float], is_latest_wanted: bool, database: sqlite3.Connection
+) -> list[Passage]:
+    """No row is in two of them."""
+    ranked: list[tuple[float, Passage]] = []
+    for score, passage in sorted(zip(scores, passages, strict=True), key=lambda pair: -pair[0]):
+        if rest := _without(passage, [other for _, other in ranked]):
+            ranked.append((score, rest))
+    ordered = _latest_first(ranked) if is_latest_wanted else [passage for _, passage in ranked]
+    chosen: list[Passage] = []
+    for passage in ordered[:MOST_SOURCES]:
+        for each in [*_changes_of(passage, ordered, database), passage]:
+            chosen += filter(None, [_without(each, chosen)])
+    return chosen[:MOST_SOURCES]
 
 
-def _passage(meeting: Weighed, run: list[int], question: Question) -> Passage:
-    """Makes a passage of a run. It starts with a speaker whom the question names, if its best segment follows."""
-    likeliest = int(meeting.odds[run].argmax())
-    theirs = (step for step in range(likeliest + 1) if meeting.rows[run[step]]["speaker"] in question.people)
-    run = run[next(theirs, 0) :]
-    items = [meeting.rows[at] for at, anchor in enumerate(meeting.anchors) if anchor in run]
-    decisions = [row for row in items if row["kind"] == "decisions"]
-    return Passage(meeting.best.meeting, [meeting.rows[at] for at in run], decisions)
-
-
-def newest_decisions_first(passages: list[Passage], meanings: dict[str, np.ndarray]) -> list[Passage]:
-    """meanings has the vectors of their decisions, if there is an encoder."""
-
-    def is_one_matter(first: str, second: str) -> bool:
-        is_alike = bool(meanings) and float(meanings[first] @ meanings[second]) >= SAME_MEANING
-        return is_alike or overlap(set(terms(first)), set(terms(second))) >= SAME_WORDS
-
-    def replaces(later: Passage, earlier: Passage) -> bool:
-        if later.meeting == earlier.meeting:
-            return not later.ids.isdisjoint(earlier.changed_at())
-        is_later = (later.meeting["recorded_at"] or "") > (earlier.meeting["recorded_at"] or "")
-        return is_later and any(is_one_matter(a["text"], b["text"]) for a in later.decisions for b in earlier.decisions)
-
-    ordered: list[Passage] = []
+def to_sources(passages: Sequence[Passage], people: Sequence[str], output: Path) -> list[Source]:
+    sources = []
     for passage in passages:
-        ordered.insert(
-            next((at for at, other in enumerate(ordered) if replaces(passage, other)), len(ordered)), passage
+        # It is linked at the words of a speaker whom the question names.
+        first = next((row for row in passage.rows if row["speaker"] in people), passage.rows[0])
+        turns = [
+            ": ".join(filter(None, [speaker, join_texts(row["text"] for row in rows)]))
+            for speaker, rows in groupby(passage.rows, lambda row: row["speaker"])
+        ]
+        hit = replace(to_hit(first, passage.meeting, output), text=join_texts(row["text"] for row in passage.rows))
+        ids = [row["segment_id"] for row in passage.rows if row["segment_id"] is not None]
+        is_earlier = is_outdated(passage, passages[0])
+        sources.append(
+            Source(
+                **vars(hit), segment_ids=ids, turns=turns, replaced=bool(passage.changed_at()), is_earlier=is_earlier
+            )
         )
-    return ordered
+    return sources
 
 
-def to_source(passage: Passage, output: Path) -> Source:
-    meeting, first, folder = passage.meeting, passage.rows[0], output / os.fsdecode(passage.meeting["folder"])
-    turns = [
-        ": ".join(filter(None, [speaker, join_texts(row["text"] for row in rows)]))
-        for speaker, rows in groupby(passage.rows, lambda row: row["speaker"])
+def _latest_first(ranked: Sequence[tuple[float, Passage]]) -> list[Passage]:
+    """Those that speak to the question as the best one does come first, newest first."""
+    if not ranked:
+        return []
+    best_score, best = ranked[0]
+    rivals = [
+        passage
+        for score, passage in ranked
+        if passage is best
+        or _is_same_matter(passage, best)
+        or (score >= best_score - AS_GOOD and _is_same_series(passage, best))
     ]
-    source = Source(
-        meeting=meeting["name"],
-        folder=printable(folder),
-        recorded_at=meeting["recorded_at"],
-        **{name: first[name] for name in ("start_ms", "segment_id", "kind", "speaker")},
-        text=join_texts(row["text"] for row in passage.rows),
-        is_time_estimated=bool(first["is_time_estimated"]),
-        title=meeting["title"],
-        segment_ids=[row["segment_id"] for row in passage.rows if row["segment_id"] is not None],
-        turns=turns,
-        link=link_to(folder, first["segment_id"]),
-    )
-    return replace(source, replaced=bool(passage.changed_at()))
+    rivals.sort(key=lambda passage: passage.meeting["position"], reverse=True)
+    first = rivals[:MOST_SOURCES] if best in rivals[:MOST_SOURCES] else [*rivals[: MOST_SOURCES - 1], best]
+    return first + [passage for _, passage in ranked if passage not in first]
+
+
+def is_outdated(earlier: Passage, later: Passage) -> bool:
+    is_later = later.meeting["position"] > earlier.meeting["position"] and not later.meeting["is_note"]
+    return is_later and (_is_same_series(later, earlier) or _is_same_matter(later, earlier))
+
+
+def _is_same_series(first: Passage, second: Passage) -> bool:
+    return bool(first.meeting["series_key"]) and first.meeting["series_key"] == second.meeting["series_key"]
+
+
+def _is_same_matter(first: Passage, second: Passage) -> bool:
+    pairs = ((ours, theirs) for ours in first.texts("decisions") for theirs in second.texts("decisions"))
+    return any(overlap(set(terms(ours)), set(terms(theirs))) >= SAME_MATTER for ours, theirs in pairs)
+
+
+def _changes_of(passage: Passage, known: Sequence[Passage], database: sqlite3.Connection) -> list[Passage]:
+    """The passages in which its own meeting went back on it."""
+    meeting, found = passage.meeting, []
+    for segment_id in passage.changed_at():
+        rows = enumerate(rows_in(meeting, database))
+        at = next((at for at, row in rows if at >= meeting["items"] and row["segment_id"] == segment_id), None)
+        if at is not None:
+            start = max(at - ROWS_BEFORE_A_CHANGE, passage.first + len(passage.rows))
+            holding = (each for each in known if (meeting["id"], at) in each.places)
+            found.append(next(holding, None) or passage_at(meeting, min(start, at), database))
+    return found
+
+
+def _without(passage: Passage, others: Sequence[Passage]) -> Passage | None:
+    """What is left of it beside the others, if that is most of it."""
+    taken = {place for other in others for place in other.places}
+    free = [step for step in range(len(passage.rows)) if (passage.meeting["id"], passage.first + step) not in taken]
+    if 2 * len(free) <= len(passage.rows) or free[-1] - free[0] >= len(free):
+        return None
+    rows = passage.rows[free[0] : free[-1] + 1]
+    items = [item for item in passage.items if item["segment_id"] in {row["segment_id"] for row in rows}]
+    return replace(passage, first=passage.first + free[0], rows=rows, items=items)

@@ -1,161 +1,102 @@
-"""Weigh each segment in and after the best windows: how likely is it to be the one that answers?"""
+"""Weigh the passages: which one answers, and does any?"""
 
-import sqlite3
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ...models.vectors.encoder import Encoder
-from ...system.machine import usable_cores
-from ...text.terms import length_in_words, plain
-from ..catalog import rows_in
+from ...text.terms import length_in_words
+from ...text.words import is_unspaced
+from .passages import Passage, excerpt
 from .question import Question
-from .rank import Candidate, Matches
+from .rank import USUAL_ROWS, Matches
 
-# training/fit_ask.py prints these.
+# training/fit_ask.py prints these. The first are for each passage, and the second for there being an answer at all.
 WEIGHTS = {
-    "meeting": 2.31,
-    "meeting's senses": 7.40,
-    "senses so far": 12.01,
-    "windows so far": 6.25,
-    "likeness": 3.35,
-    "item's likeness": 1.63,
-    "length": 0.83,
-    "speaker": 1.19,
-    "decision": 1.52,
-    "decision, asked who": -1.68,
-    "action, asked who": 1.43,
-    "always": -17.55,
+    "reranker": 0.22,
+    "reranker, with what came before": 0.23,
+    "window": 0.35,
+    "reranker, just before": 0.12,
+    "reranker, in the meeting": 0.23,
+    "length": 0.87,
+    "speaker": 1.0,
+    "item": 0.31,
+    "decision": 1.13,
+    "action, asked who": 1.65,
 }
-# Each segment takes a call of the encoder.
-MOST_SEGMENTS, BEFORE, AFTER = 220, 2, 5
-# People name a matter when they take it up, and settle it later with "Then that's what we'll do".
-FADING, REACH = 0.96, 14
-SMALL_WORD = 0.1
-SETTLING = ("decisions", "actions", "possible")
+ANSWER_WEIGHTS = {
+    "reranker": 0.15,
+    "window": 0.25,
+    "words never said": -0.54,
+    "a name never said": -1.97,
+    "lead": 0.45,
+    "words": 0.43,
+    "meeting's length": -0.7,
+    "always": -3.41,
+}
+# What came before is read only for this many, since it takes a second call.
+READ_TWICE = 12
+# People name a matter when they take it up, and settle it some rows later with "Then that's what we'll do".
+REACH, FADING = 15, 0.15
+MOST_WORDS_COUNTED = 8
+
+Rerank = Callable[[list[str]], list[float]]
 
 
-@dataclass
-class Weighed:
-    """One meeting. Places count its rows in the catalog."""
-
-    best: Candidate
-    rows: list[sqlite3.Row]
-    anchors: list[int]
-    """For each item of the minutes, the place that settles it. One that the user wrote is its own."""
-    places: list[int] = field(default_factory=list)
-    evidence: np.ndarray = field(default_factory=lambda: np.zeros((0, len(WEIGHTS))))
-    """A row for each of those places, and a column for each weight."""
-
-    @property
-    def odds(self) -> np.ndarray:
-        """The odds that each row answers, against there being no answer."""
-        odds = np.zeros(len(self.rows))
-        odds[self.places] = np.exp(self.evidence @ np.array([*WEIGHTS.values()]))
-        return odds
-
-
-def weigh(
-    candidates: list[Candidate],
-    question: Question,
-    matches: Matches,
-    encoder: Encoder | None,
-    database: sqlite3.Connection,
-) -> list[Weighed]:
-    meetings = _looked_into(candidates, database)
-    if not meetings:
-        return []
-    if encoder:
-        texts = [each.rows[at]["text"] for each in meetings for at in each.places]
-        likeness, senses, weights = _compared(texts, question, encoder)
-    else:
-        senses = np.vstack([matches.held(each.best.meeting, each.places) for each in meetings])
-        likeness, weights = np.zeros(len(senses)), matches.weights
-    # Only what sets a segment apart from the others counts, and most so in a piece that few of them are near.
-    senses = np.maximum(senses - senses.mean(axis=0), 0)
-    telling = senses.max(axis=0) * weights
-    shares = [each / (each.sum() or 1) for each in (weights, telling)]
-    stops = np.cumsum([len(each.places) for each in meetings])[:-1]
-    for each, *own in zip(meetings, np.split(likeness, stops), np.split(senses, stops), strict=True):
-        each.evidence = _evidence(each, question, *own, *shares)
-    return meetings
-
-
-def _looked_into(candidates: list[Candidate], database: sqlite3.Connection) -> list[Weighed]:
-    found: dict[int, Weighed] = {}
-    for each in candidates:
-        items = each.meeting["items"]
-        if each.meeting["id"] not in found:
-            rows = rows_in(each.meeting, database)
-            spoken = {row["segment_id"]: at for at, row in enumerate(rows) if at >= items}
-            anchors = [spoken.get(row["segment_id"], at) for at, row in enumerate(rows[:items])]
-            found[each.meeting["id"]] = Weighed(each, rows, anchors)
-        own = found[each.meeting["id"]]
-        first, after = (own.anchors[each.first], BEFORE) if each.first < items else (each.first, AFTER)
-        near = range(max(items, first - BEFORE), min(len(own.rows), first + each.count + after))
-        own.places = sorted({*own.places, *(near if first >= items else [first])})
-        if sum(len(meeting.places) for meeting in found.values()) >= MOST_SEGMENTS:
-            break
-    return list(found.values())
-
-
-def _compared(texts: list[str], question: Question, encoder: Encoder) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each text's likeness to the question, its nearness to each of the question's pieces, and their weights."""
-    asked, said = encoder.tokens(question.text), plain(question.text).lower()
-    words = [(at, at + len(word)) for word in question.words if (at := said.find(word)) >= 0]
-    weights = np.array([SMALL_WORD + any(a < stop and start < b for a, b in words) for start, stop in asked.spans])
-    wanted = asked.senses
-
-    def compared(text: str) -> tuple[float, np.ndarray]:
-        own = encoder.tokens(text)
-        return float(own.meaning @ asked.meaning), (wanted @ own.senses.T).max(axis=1, initial=0)
-
-    distinct = list(dict.fromkeys(texts))
-    with ThreadPoolExecutor(usable_cores()) as threads:
-        found = dict(zip(distinct, threads.map(compared, distinct), strict=True))
-    return np.array([found[text][0] for text in texts]), np.array([found[text][1] for text in texts]), weights
-
-
-def _evidence(
-    meeting: Weighed,
-    question: Question,
-    likeness: np.ndarray,
-    senses: np.ndarray,
-    shares: np.ndarray,
-    telling: np.ndarray,
-) -> np.ndarray:
-    rows, places, items = meeting.rows, meeting.places, len(meeting.anchors)
-    all_senses, windows = np.zeros((len(rows), len(shares))), np.zeros(len(rows))
-    all_senses[places] = senses
-    for first, count, value in meeting.best.windows:
-        windows[first : first + count] = np.maximum(windows[first : first + count], value)
-    settles, item_likeness = {kind: np.zeros(len(rows)) for kind in SETTLING}, np.zeros(len(rows))
-    for at, anchor in enumerate(meeting.anchors):
-        if rows[at]["kind"] in SETTLING:
-            settles[rows[at]["kind"]][anchor] = 1
-            item_likeness[anchor] = max(item_likeness[anchor], windows[at])
-    asks_who = "actions" in question.sections
+def evidence_for(passages: Sequence[Passage], question: Question, matches: Matches, rerank: Rerank) -> np.ndarray:
+    """A row for each passage, and a column for each weight."""
+    alone = [excerpt(each.rows, matches.weights, each.meeting["language"]) for each in passages]
+    scores = np.array(rerank(alone))
+    in_context = scores.copy()
+    likeliest = np.argsort(-scores - [each.window_score for each in passages])[:READ_TWICE]
+    texts = {
+        at: excerpt([*passages[at].before, *passages[at].rows], matches.weights, passages[at].meeting["language"])
+        for at in likeliest
+    }
+    texts = {at: text for at, text in texts.items() if text != alone[at]}
+    in_context[list(texts)] = np.maximum(rerank(list(texts.values())), scores[list(texts)])
+    meetings, firsts = np.array([(each.meeting["id"], each.first) for each in passages]).T
+    is_same_meeting, rows_back = meetings[:, None] == meetings, firsts[:, None] - firsts
+    is_just_before = is_same_meeting & (rows_back >= 0) & (rows_back <= REACH)
     columns = {
-        "meeting": meeting.best.score,
-        "meeting's senses": senses.max(axis=0) @ telling,
-        "senses so far": _so_far(all_senses, items)[places] @ shares,
-        "windows so far": _so_far(windows, items)[places],
-        "likeness": likeness,
-        "item's likeness": item_likeness[places],
-        "length": np.log1p([length_in_words(rows[at]["text"]) for at in places]),
-        "speaker": np.array([rows[at]["speaker"] in question.people for at in places]),
-        "decision": settles["decisions"][places],
-        "decision, asked who": settles["decisions"][places] * asks_who,
-        "action, asked who": settles["actions"][places] * asks_who,
+        "reranker": scores,
+        "reranker, with what came before": in_context,
+        "window": [each.window_score for each in passages],
+        "reranker, just before": np.where(is_just_before, in_context - FADING * rows_back, -np.inf).max(axis=1),
+        "reranker, in the meeting": np.where(is_same_meeting, in_context, -np.inf).max(axis=1),
+        "length": [np.log(5 + min(sum(length_in_words(row["text"]) for row in each.rows), 200)) for each in passages],
+        "speaker": [any(row["speaker"] in question.people for row in each.rows) for each in passages],
+        "item": [bool(each.items) for each in passages],
+        "decision": [bool(each.texts("decisions")) for each in passages],
+        "action, asked who": [bool(each.texts("actions")) and "actions" in question.sections for each in passages],
+    }
+    return np.column_stack([columns[name] for name in WEIGHTS])
+
+
+def scores_of(evidence: np.ndarray) -> np.ndarray:
+    return evidence @ np.array([*WEIGHTS.values()])
+
+
+def evidence_of_an_answer(
+    passages: Sequence[Passage], evidence: np.ndarray, question: Question, matches: Matches
+) -> np.ndarray:
+    """A question in another script shares no words with its answer, so there their absence says nothing."""
+    scores = scores_of(evidence)
+    best = passages[int(scores.argmax())]
+    is_across = is_unspaced(question.text) != is_unspaced(" ".join(row["text"] for row in best.rows))
+    unsaid = [] if is_across else [word for word, rows in matches.rows.items() if not len(rows)]
+    columns = {
+        "reranker": evidence[:, 1].max(),
+        "window": best.window_score,
+        "words never said": sum(matches.weights[word] for word in unsaid),
+        "a name never said": any(word in question.names for word in unsaid),
+        "lead": scores.max() - np.median(scores),
+        "words": min(len(question.words), MOST_WORDS_COUNTED),
+        "meeting's length": np.log(max(best.meeting["rows"], USUAL_ROWS / 3)),
         "always": 1,
     }
-    return np.column_stack([np.broadcast_to(columns[name], len(places)) for name in WEIGHTS])
+    return np.array([columns[name] for name in ANSWER_WEIGHTS], float)
 
 
-def _so_far(values: np.ndarray, items: int) -> np.ndarray:
-    """The most in each row of speech and in those before it, which fade."""
-    most = values.copy()
-    for back in range(1, min(REACH + 1, len(values) - items)):
-        most[items + back :] = np.maximum(most[items + back :], values[items:-back] * FADING**back)
-    return most
+def odds_of_an_answer(evidence: np.ndarray) -> float:
+    """As their logarithm."""
+    return float(evidence @ np.array([*ANSWER_WEIGHTS.values()]))

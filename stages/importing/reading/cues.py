@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ....schemas.errors import BadRecordingError
 from ...text.printing import clock, read_clock
 from ...text.words import join_texts
-from .labels import with_labels
+from .labels import count_labelled, with_labels
 from .names import Likeness, likeness
 from .rolling import in_sentences, repeated_lines
 from .stamps import STAMP
@@ -52,10 +52,10 @@ def read_cues(lines: list[str], path: Path, hints: Hints) -> Reading:
     for cue, name, body in zip(cues, _speakers_in_names(cues), _with_voices(bodies), strict=True):
         first, *rest = VOICE.split("\n".join(body))  # A cue may hold several voices.
         for speaker, said in [(name, first), *zip(map(_plain, rest[::2]), rest[1::2], strict=True)]:
-            # noScribe repeats the speaker before the words.
-            text = join_texts(map(_plain, said.splitlines())).removeprefix(f"{speaker}:").strip()
-            if text:
-                reading.turns.append(Turn(text, speaker or None, cue.start_ms, cue.end_ms))
+            for part in _by_label(list(map(_plain, said.splitlines()))):
+                # noScribe repeats the speaker before the words.
+                if text := join_texts(part).removeprefix(f"{speaker}:").strip():
+                    reading.turns.append(Turn(text, speaker or None, cue.start_ms, cue.end_ms))
     if not any(turn.speaker for turn in reading.turns):
         turns = in_sentences(reading.turns) if any(repeats) else reading.turns
         labelled = with_labels(turns, [None] * len(turns), hints, reading.notes, are_cues=True)
@@ -110,6 +110,16 @@ def _as_webvtt(lines: list[str], path: Path) -> Iterator[str]:
             if is_named or body_lines is not None:
                 yield line.replace("-->", "--&gt;")
                 body_lines = (body_lines or 0) + 1
+
+
+def _by_label(lines: list[str]) -> list[list[str]]:
+    """A cue's lines, divided where one begins with another name."""
+    parts: list[list[str]] = []
+    for line in lines:
+        if not parts or count_labelled([line]):
+            parts.append([])
+        parts[-1].append(line)
+    return parts
 
 
 def _plain(line: str) -> str:

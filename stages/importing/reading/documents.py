@@ -10,6 +10,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from ....schemas.errors import BadRecordingError
+from ...text.printing import clock
 from .stamps import STAMP
 
 WORD_XML = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -25,6 +26,8 @@ MARKDOWN = [
         (r"\\([^\w\s])", r"\1"),
     )
 ]
+# As faster-whisper's example prints them.
+IN_SECONDS = re.compile(r"^\[ ?(\d{1,6}\.\d{1,3})s? ?-+>? ?(\d{1,6}\.\d{1,3})s?\]")
 MARKDOWN_SIGN = re.compile(r"(?m)^(?:[-*] |\S{0,12} )?\*\*[^*\n]{1,100}\*\*|^#{1,6} ")
 
 
@@ -33,6 +36,7 @@ class Line(NamedTuple):
     text: str
     is_bold: bool
     is_after_gap: bool
+    is_title: bool
 
     @property
     def style(self) -> tuple[bool, bool]:
@@ -45,10 +49,20 @@ def lines_of(text: str, suffix: str) -> list[Line]:
     found, is_after_gap = [], False
     for number, line in enumerate(text.split("\n"), 1):
         plain = _without_markdown(line.strip()) if is_markdown else line.strip()
+        plain = IN_SECONDS.sub(_as_clock, plain)
         if plain:
-            found.append(Line(number, plain, is_markdown and "**" in line[:20], is_after_gap))
+            found.append(
+                Line(
+                    number, plain, is_markdown and "**" in line[:20], is_after_gap, is_markdown and line.startswith("#")
+                )
+            )
         is_after_gap = not plain
     return found
+
+
+def _as_clock(seconds: re.Match[str]) -> str:
+    start, end = (round(1000 * float(each)) for each in seconds.groups())
+    return f"[{clock(start)}.{start % 1000:03} --> {clock(end)}.{end % 1000:03}]"
 
 
 def _without_markdown(line: str) -> str:

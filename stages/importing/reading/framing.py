@@ -9,7 +9,7 @@ from ...text.terms import length_in_words
 from ...text.titles import title_in_name
 from ...text.words import ends_sentence
 from .labels import LABEL
-from .names import is_field
+from .names import Likeness, is_field, likeness
 from .stamps import STAMP
 from .turns import Reading, Turn
 
@@ -21,14 +21,21 @@ COMING_AND_GOING = (
     r"(?:joined|left) the (?:meeting|call)|(?:started|stopped) recording"
     r"|[加进進]入了?[会會][议議]|[离離][开開]了?[会會][议議]"
 )
-# Google Meet's and Fathom's own lines, and the sentences in which programs say who wrote a transcript.
+# Meet's, Zoom's and Fathom's own lines, and the sentences in which programs say who wrote a transcript.
 DISCLAIMER = re.compile(
     r"(?i)(?:Meeting|Transcription) ended after [\d:]+.{0,4}|This editable transcript was computer generated.*"
     r"|.{0,60}\b(?:computer|AI|auto(?:matically)?)[- ]generated.{0,60}(?:errors|incorrect|inaccura|mistakes).{0,80}"
     r"|(?-i:[A-Z][A-Z ]{3,30}): .{0,300} - (?-i:WATCH): https?://\S+"
+    r"|(?:Replying to|Reacted to|Removed a .{1,8} reaction from) [\"“].{0,200}[\"”](?: with .{1,8})?"
     r"|Transcribed (?:by|with) .{0,100}(?:https?://|\w\.(?:ai|com|io)\b).{0,100}"
 )
-ADDRESS = re.compile(r"(?:https?://)?(?:[\w-]+\.)+[a-z]{2,6}(?:/\S*)?")
+NOTES_BELOW = re.compile(
+    r"(?i)(?:(?:AI|meeting) )?(?:summary|action items|next steps|key takeaways)[:：]?|(?:会议|會議"
+    r"|AI ?)?(?:[总總][结結]|摘要|[纪紀]要|待[办辦](?:事[项項])?)[:：]?"
+)
+ADDRESS = re.compile(
+    r"(?:(?i:powered|generated|created|made|exported) (?:by|with|from) \S+(?: \S+)?)|(?:https?://)?(?:[\w-]+\.)+[a-z]{2,6}(?:/\S*)?"
+)
 RULE = re.compile(r"[-=_*─—]{3,}")
 PAUSE = re.compile(r"\s?(?:\(\d{1,4} \w{1,12} (?:d[ei] )?(?i:paus\w{1,2})\)|\(\.{1,10}\))")
 OVERLAP_OR_TIME = re.compile(rf"//(?P<who>[^/:]{{1,40}}): (?P<words>[^/]{{1,2000}}?)\s?//|\[(?P<time>{STAMP})\]")
@@ -41,20 +48,47 @@ MOST_HEADER_LINES, LONGEST_NOTICE_WORDS, SHORTEST_SPEECH_WORDS = 12, 12, 5
 ROOM_FOR_SPEECH_MS = 10_000
 
 
-def without_frame(turns: Sequence[Turn], reading: Reading) -> list[Turn]:
+def count_fields_on_top(lines: Sequence[str]) -> int:
+    """The lines of a header such as "Date: …" and "Chair: Ann Lee", whose labels would pass for speakers."""
+    count = 0
+    for index, line in enumerate(lines[: min(MOST_HEADER_LINES, len(lines) - 1)]):
+        label = LABEL.match(line)
+        names = re.split(r"\s*[,，、;]\s*", line[label.end() :]) if label else []
+        has_names = all(name and likeness(name) == Likeness.NAME and not ends_sentence(name) for name in names)
+        if label and is_field(label["plain"] or ""):
+            is_header = bool(count) or not ends_sentence(line) or label["plain"].lower() == "purpose"
+        elif re.search(STAMP, line):
+            is_header = False
+        else:
+            is_header = has_names and bool(count) if label else _is_fact(line)
+        if is_header:
+            count = index + 1
+        elif (label and not has_names) or ends_sentence(line) or not _is_short(line) or re.search(STAMP, line):
+            break
+    return count
+
+
+def without_frame(turns: Sequence[Turn], fields: list[str], titles: set[str], reading: Reading) -> list[Turn]:
     """Puts the header into reading, and notes there what was left out."""
     start = _first_spoken(turns)
-    reading.header = [turn.text for turn in turns[:start] if turn.text]
-    body, speakers = turns[start:], tuple({turn.speaker for turn in turns if turn.speaker})
+    reading.header = fields + [turn.text for turn in turns[:start] if turn.text]
+    end = _after_last_spoken(turns)
+    body, speakers = turns[start:end], tuple({turn.speaker for turn in turns if turn.speaker})
     kept, notices = [], []
     for index, turn in enumerate(body):
         before = body[index - 1] if index else None
         goes_on = before is not None and bool(before.text) and turn.start_ms is None and turn.speaker == before.speaker
-        if DISCLAIMER.fullmatch(turn.text) or (goes_on and _is_notice(turn.text, speakers, len(body) - index)):
+        is_title = turn.text in titles and turn.start_ms is None
+        if (
+            is_title
+            or DISCLAIMER.fullmatch(turn.text)
+            or (goes_on and _is_notice(turn.text, speakers, len(body) - index))
+        ):
             notices.append(turn.text)
         elif not RULE.fullmatch(turn.text):
             kept.append(turn)
-    for lines, where in ((reading.header, "above the first turn"), (notices, "by the program")):
+    below = [turn.text for turn in turns[end:] if turn.text]
+    for lines, where in ((reading.header, "above the first turn"), (notices, "by the program"), (below, "at the end")):
         if lines:
             reading.notes.append(f"{len(lines)} line(s) {where} were not read as speech, from “{lines[0][:50]}” on.")
     return kept
@@ -92,25 +126,24 @@ def _first_spoken(turns: Sequence[Turn]) -> int:
             return timed
     start = min((index for index in (timed, named) if index is not None), default=None)
     if start is None:
-        return _facts_on_top(turns)
+        return 0
     has_heading = any(re.search(TRANSCRIBING, turn.text) and _is_short(turn.text) for turn in turns[:start][-4:])
     if start > MOST_HEADER_LINES and not has_heading:
-        return _facts_on_top(turns)
+        return 0
     has_sentences = sum(ends_sentence(turn.text) for turn in turns) > len(turns) / 4
     while start and _is_speech(turns[start - 1].text, has_sentences):
         start -= 1
     return start
 
 
-def _facts_on_top(turns: Sequence[Turn]) -> int:
-    """Where nothing marks the first turn, the header ends with its last date or field."""
-    end = 0
-    for index, turn in enumerate(turns[:MOST_HEADER_LINES]):
-        if ends_sentence(turn.text) or not _is_short(turn.text):
-            break
-        if _is_fact(turn.text) and all(length_in_words(each.text) < 8 for each in turns[:index]):
-            end = index + 1
-    return end if end < len(turns) else 0
+def _after_last_spoken(turns: Sequence[Turn]) -> int:
+    """Where a summary below the transcript begins, or else the end."""
+    last_timed = max((index for index, turn in enumerate(turns) if turn.start_ms is not None), default=0)
+    for index in range(max(last_timed + 1, len(turns) // 3), len(turns) - 1):
+        before = turns[index - 1]
+        if NOTES_BELOW.fullmatch(turns[index].text) and before.text and before.speaker:
+            return index
+    return len(turns)
 
 
 def _is_speech(text: str, has_sentences: bool) -> bool:

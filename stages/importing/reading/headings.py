@@ -20,6 +20,7 @@ SHAPES = [
     re.compile(rf"{TIME}{GAP}{NAME}(?=\n|$)"),
     re.compile(rf"{NAME}[:：]?(?P<gap>\n){TIME}{LINE_END}"),
     re.compile(rf"{TIME}(?P<gap>\n){NAME}[:：]?(?=\n|$)"),
+    re.compile(rf"{NAME}(?P<gap> {{1,4}}){TIME} "),
     re.compile(rf"{NAME}(?P<gap>[:：]?)(?=\n|$)"),
 ]
 LONE_TIME = re.compile(TIME)
@@ -76,7 +77,7 @@ def _fitting(shape: re.Pattern[str], lines: Sequence[Line], texts: Sequence[str]
         if words or (last + 1 < len(texts) and not is_between_times):
             stamp = stamp_in(match) if "start" in shape.groupindex else None
             style = (match["gap"], stamp and stamp.style, line.style)
-            is_plain = match["gap"] in (" ", "\n") and not (stamp and stamp.is_enclosed)
+            is_plain = match["gap"] in (" ", "\n") and not (stamp and stamp.is_enclosed) and match["name"][0] != "["
             found.append(Heading(index, last + 1 - index, _unwrapped(match["name"]), stamp, words, style, is_plain))
     return found
 
@@ -92,9 +93,13 @@ def _sound(found: list[Heading], hints: Hints) -> list[Heading]:
     regulars = [each for each in found if counts[name_key(each.speaker)] > 1]
     styles = {each.style for each in regulars or found}
     has_wide_gaps = not any(each.is_plain for each in regulars)
-    in_order = are_in_order([each.stamp.start_ms for each in found if each.stamp])
+    in_order: dict[int, bool] = {}
+    for own in (found, [each for each in found if likeness(each.speaker)]):  # Speech must not put a name out of order.
+        fitting = are_in_order([each.stamp.start_ms for each in own if each.stamp])
+        in_order |= zip((each.index for each in own), fitting, strict=True)
     sound = []
-    for each, is_in_order in zip(found, in_order, strict=True):
+    for each in found:
+        is_in_order = in_order[each.index]
         is_set_alike, kind = each.style in styles, likeness(each.speaker)
         if (settled := _settled(each.speaker, hints)) is not None:
             is_sound = settled

@@ -17,9 +17,11 @@ LABEL = re.compile(
     r"(?:>> ?|- )?(?:[\[【<](?P<enclosed>[^\[\]【】<>\t]{1,80})[\]】>][:：]?"
     rf"|(?P<plain>[^:：\t]{{1,120}}?)(?: \(\?\))?(?P<mark>:\s|：|\t|:$|:(?=[^\W\d_])|(?<=[{UNSPACED}]):))\s*"
 )
+# These also stand within sentences, so they count only in a file that has no other labels.
+WEAK_LABEL = re.compile(r"(?P<plain>[^:：\t]{1,60}?)(?: [-–—>] |\s{2})\s*(?=\S)")
 # Zoom's chat writes "From Ann to Everyone", in the language of its menus.
 SENDER = re.compile(
-    r"(?:From|Von|De|Da|Van|[从從]|[来來]自|开始)\s+(.+?)(?:\s+(?:to|an|à|a|para|aan|[对對至]|[发發][给給])\s.+)?"
+    r"(?:From|Von|De|Da|Van|[从從]|[来來]自|开始)\s+(.+?)(?:\s+(?:to|an|à|a|para|aan|[对對至]|[发發][给給]|[发發傳]送[至给給])\s.+)?"
 )
 PRIVATE = re.compile(r"(?i)[(（](?:direct message|privat\w*|direktnachricht|mensaje directo|私[信聊訊讯密人]\w*)[)）]$")
 # Where this share of the turns has a label or a full stop, the program that wrote them gives each one its own.
@@ -43,7 +45,11 @@ def with_labels(
     turns: Sequence[Turn], styles: Sequence[Hashable], hints: Hints, notes: list[str], are_cues: bool = False
 ) -> list[Turn]:
     """styles tell how each line is set, since a program sets all its labels alike. A turn may be left with no text."""
-    labels = _without_senders([_label(turn, style) for turn, style in zip(turns, styles, strict=True)])
+    usual, weak = (
+        [_label(turn, style, pattern) for turn, style in zip(turns, styles, strict=True)]
+        for pattern in (LABEL, WEAK_LABEL)
+    )
+    labels = _without_senders(weak if _count_names(weak) > max(2, len(turns) / 2, _count_names(usual)) else usual)
     judge = _Judge(turns, labels, hints)
     named, speaker = [], None
     for index, (turn, label) in enumerate(zip(turns, labels, strict=True)):
@@ -57,8 +63,11 @@ def with_labels(
 
 
 def count_labelled(texts: Sequence[str]) -> int:
-    labels = filter(None, (_label(Turn(text), None) for text in texts))
-    return sum(bool(label.words) and likeness(label.name) == Likeness.NAME for label in labels)
+    return _count_names([_label(Turn(text), None, LABEL) for text in texts])
+
+
+def _count_names(labels: Sequence[Label | None]) -> int:
+    return sum(bool(label.words) and likeness(label.name) == Likeness.NAME for label in labels if label)
 
 
 class _Judge:
@@ -86,6 +95,7 @@ class _Judge:
         timed = [
             bool(label) for turn, label in zip(turns, labels, strict=True) if turn.start_ms is not None and turn.text
         ]
+        self._is_labelled |= len(names) >= len(timed) > 1 and all(timed)
         self.is_always_labelled = self._is_labelled and sum(timed) >= ALWAYS * max(1, len(timed))
         self._plain_words = set(re.findall(r"(?<![@.\w])[a-z]{3,}\b", " ".join(turn.text for turn in turns)))
 
@@ -97,7 +107,7 @@ class _Judge:
         if is_field(label.name) or not self._is_labelled:
             return False
         if self.is_always_labelled and self._turns[index].start_ms is not None:
-            return True
+            return bool(likeness(label.name)) or len(label.name.split()) < 3
         is_name = likeness(label.name) == Likeness.NAME or (likeness(label.name) and self._has_odd_names)
         is_set_alike = label.style in self._styles or (index < self._first and self._turns[index].start_ms is None)
         return bool(is_name and is_set_alike) and not self._is_field(index, label)
@@ -144,17 +154,18 @@ def _is_figure(words: str) -> bool:
     return bool(re.search(r"\d", words)) and length_in_words(words) <= LONGEST_VALUE_WORDS and not ends_sentence(words)
 
 
-def _label(turn: Turn, style: Hashable) -> Label | None:
-    if not (found := LABEL.match(turn.text)):
+def _label(turn: Turn, style: Hashable, pattern: re.Pattern[str]) -> Label | None:
+    if not (found := pattern.match(turn.text)):
         return None
-    name, words = (found["enclosed"] or found["plain"]).strip(), turn.text[found.end() :]
+    enclosed = found.groupdict().get("enclosed")
+    name, words = (enclosed or found["plain"]).strip(), turn.text[found.end() :]
     if (
         not name
         or re.fullmatch(STAMP, name)
-        or (found["enclosed"] and not words and not found[0].rstrip().endswith((":", "：")))
+        or (enclosed and not words and not found[0].rstrip().endswith((":", "：")))
     ):  # [Laughs]
         return None
-    return Label(name, words, (style, turn.start_ms is None, bool(found["enclosed"])))
+    return Label(name, words, (style, turn.start_ms is None, bool(enclosed)))
 
 
 def _without_senders(labels: list[Label | None]) -> list[Label | None]:

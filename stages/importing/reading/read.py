@@ -52,7 +52,7 @@ class Found:
 
 
 def read_file(path: Path, language: str | None, say: Say, hints: Hints = NO_HINTS) -> Found:
-    text = _text_of(path, say)
+    text = text_of(path, say)
     is_json = path.suffix.lower() == ".json" or bool(re.match(r'\s*(?:\[\s*)?\{\s*"', text))
     if is_json and re.search(r'"(?:format_version|start_ms)"\s*:', text):
         found = Found(_without_escape_codes(parse_record(text, path, Transcript)), text)
@@ -71,7 +71,7 @@ def read_file(path: Path, language: str | None, say: Say, hints: Hints = NO_HINT
     return found
 
 
-def _text_of(path: Path, say: Say) -> str:
+def text_of(path: Path, say: Say) -> str:
     limit = MOST_MARKED_UP_BYTES if path.suffix.lower() in (".json", ".docx") else MOST_TEXT_BYTES
     with path.open("rb") as file:
         data = file.read(limit + 1)

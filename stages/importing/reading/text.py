@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from ...text.words import ends_sentence
 from .documents import Line
-from .framing import without_frame
+from .framing import count_fields_on_top, without_frame
 from .headings import Heading, find_headings
 from .labels import LABEL, with_labels
 from .stamps import LATE_START_MS, TIME, Stamp, are_in_order, count_from_start, stamp_in
@@ -38,14 +38,15 @@ class Leading:
 
 
 def read_text(lines: Sequence[Line], hints: Hints) -> Reading:
-    reading = Reading()
+    reading, top = Reading(), count_fields_on_top([line.text for line in lines])
+    fields, lines = [line.text for line in lines[:top]], lines[top:]
     headings = find_headings(lines, hints)
     if headings:
         turns, stamps = _under_headings(lines, headings)
     else:
         turns, stamps = _with_leading_times(lines, {})
         turns = with_labels(turns, [line.style for line in lines], hints, reading.notes)
-    reading.turns = without_frame(turns, reading)
+    reading.turns = without_frame(turns, fields, {line.text for line in lines if line.is_title}, reading)
     kept = {turn.line for turn in reading.turns}
     count_from_start(reading, [stamp for number, stamp in sorted(stamps.items()) if number in kept], hints.times)
     reading.turns = _with_times_passed_on(reading.turns)

@@ -1,11 +1,11 @@
-"""Edit the minutes: add, strike, reword or tick an item, or set the title or the date."""
+"""Edit the minutes: add, strike, reword or tick an item, or set the title, the date or the series."""
 
 from dataclasses import replace
 from typing import Literal
 
 from ....schemas.errors import NightscribeError, UsageError
 from ....schemas.log import Edit
-from ....schemas.summary import NOTES, POSSIBLE, Summary
+from ....schemas.summary import NOTES, POSSIBLE, USER_NOTES, Summary
 from ...export.wording import minutes_locale, section_titles, translator
 from ...replay.replay import OUTDATED, Result
 from ...text.dates.periods import read_day
@@ -26,10 +26,11 @@ class EditMinutes(Change):
     due: str | None = None
     title: str | None = None
     date: str | None = None
+    series: str | None = None
 
     def applied(self, result: Result, context: Context) -> Result:
-        summary, typed = _minutes_of(result), self._typed()
-        of_item = typed.keys() - {"title"}
+        summary, typed = minutes_of(result), self._typed()
+        of_item = typed.keys() - {"title", "series"}
         if "section" in typed:
             typed["section"] = _section(typed["section"], summary)
         facts = {"item": self.item, "strikes": self.strikes, "date": None if self.date is None else read_day(self.date)}
@@ -44,15 +45,15 @@ class EditMinutes(Change):
                 )
         elif of_item >= {"text", "section"} and not self.strikes:
             facts |= {"item": (summary.last_item_id or 0) + 1, "adds": True}
-        elif self.strikes or of_item or not (self.title or self.date):
+        elif self.strikes or of_item or not (self.title or self.date or self.series is not None):
             raise UsageError("Give an item's number, or add one with both --section and --text.")
         return replace(result, log=[*result.log, Edit.model_validate(typed | facts)])
 
     def _typed(self) -> dict[str, str]:
-        given = self.model_dump(include={"text", "section", "owner", "due", "title"}, exclude_none=True)
+        given = self.model_dump(include={"text", "section", "owner", "due", "title", "series"}, exclude_none=True)
         typed = {name: one_line(value) for name, value in given.items()}
         for name, value in typed.items():
-            if len(value) > LONGEST_TEXT or not (value or name in ("owner", "due")):
+            if len(value) > LONGEST_TEXT or not (value or name in ("owner", "due", "series")):
                 raise UsageError(f"--{name} needs between 1 and {LONGEST_TEXT} characters.")
         return typed
 
@@ -62,7 +63,7 @@ class Tick(Change):
     done: bool
 
     def applied(self, result: Result, context: Context) -> Result:
-        action = next((item for item in _minutes_of(result).actions if item.id == self.item), None)
+        action = next((item for item in minutes_of(result).actions if item.id == self.item), None)
         if action is None:
             raise UsageError(
                 "That action is no longer in its minutes. `nightscribe actions --all` lists those that are."
@@ -78,10 +79,12 @@ def sections_of(summary: Summary) -> dict[str, str]:
     titles = section_titles(translator(minutes_locale(summary.language)))
     shown = [each for each in summary.headings if each.name != POSSIBLE and not each.hidden]
     sections = {each.name: each.title or titles[each.name] for each in shown}
-    return sections | {NOTES: titles[NOTES]} if summary.topics and "topics" in sections else sections
+    if summary.topics and "topics" in sections:
+        sections[NOTES] = titles[NOTES]
+    return sections | {USER_NOTES: titles[USER_NOTES]}
 
 
-def _minutes_of(result: Result) -> Summary:
+def minutes_of(result: Result) -> Summary:
     if result.written and result.written.is_outdated:
         raise NightscribeError(OUTDATED)
     if result.edition.summary is None:

@@ -39,7 +39,7 @@ def last_change(history: History, among: Among = "change") -> str | None:
         return describe(step)
     texts = {item.id: item.text for item in (history.written.items if history.written else [])}
     texts |= {each.item: each.text for each in history.log if isinstance(each, Edit) and each.text}
-    return texts.get(step.item) or step.title or str(step.date or step.item)
+    return texts.get(step.item) or step.title or step.series or str(step.date or step.item or "")
 
 
 def _last(history: History, among: Among) -> int | None:

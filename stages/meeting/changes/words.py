@@ -92,7 +92,7 @@ def _is_only_outside_speech(correction: Correction, result: Result) -> bool:
     texts = names_in(result.heard, result.log)
     texts += [getattr(step, name, None) for step in result.log for name in ("text", "owner", "due", "title", "new")]
     for summary in filter(None, [result.written, result.edition.summary]):
-        texts += [summary.title, *(item.owner for item in summary.items)]
+        texts += [summary.title, summary.series, *summary.attendees, *(item.owner for item in summary.items)]
         texts += [item.text for item in [*summary.items, *summary.unverified] if not item.is_quotation]
     return any(holds_any(text, [correction]) for text in filter(None, texts))
 

@@ -118,6 +118,7 @@ class Picker:
         if cues.DECLARED.search(plain(line.tidy)) and len(line.terms - DECIDING) >= FEWEST_TERMS:
             return pick  # "We decided to launch the website in March" needs no lead-up.
         near = [i for i in self.links.near(pick.anchor) if not grammar.INSTRUCTION.search(plain(self.lines[i].text))]
+        near = [index for index in near if not self._are_two_promises(index, pick.anchor)]
         needed = {index: expit(self.links.context(pick, index) @ self._learned.context) for index in near}
         terms = set(line.terms)
         for index in sorted(near, key=needed.__getitem__, reverse=True)[:MOST_CONTEXT_LINES]:
@@ -169,6 +170,7 @@ class Picker:
         if others := self.compared(pick, kept):
             rows = np.array([self.links.pair(other, pick, others) for other in others])
             same, reverses = expit(rows @ self._learned.sameness), expit(rows @ self._learned.reversal)
+            same *= [not self._are_two_promises(other.anchor, pick.anchor) for other in others]
             same *= [other.kind == pick.kind and not self._differ_in_numbers(other, pick) for other in others]
             reverses *= np.array([self._may_reverse(other, pick) for other in others]) & (reverses > same)
             reverses = np.maximum(reverses, [self._is_said_to_reverse(other, pick) for other in others])
@@ -237,6 +239,12 @@ class Picker:
         else:
             first.repeats.append(second.anchor)
         first.is_sure |= second.is_sure and first.doubted_at is None
+
+    def _are_two_promises(self, *indexes: int) -> bool:
+        """Two people each say "I will", of different things. Quoted together, one would get the other's task."""
+        first, second = lines = [self.lines[index] for index in indexes]
+        are_promises = all(grammar.PROMISE.search(plain(line.tidy)) and len(line.terms) > 1 for line in lines)
+        return are_promises and first.speaker != second.speaker and overlap(first.terms, second.terms) < 0.5
 
     def _differ_in_numbers(self, *picks: Pick) -> bool:
         first, second = (numbers(self.lines[pick.anchor].text, self.lines[pick.anchor].language) for pick in picks)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from ....schemas.summary import Kind
 from ...text import grammar
-from ...text.dates.due_words import DUE
+from ...text.dates.due_words import DUE, as_corrected
 from ...text.facts import CHINESE_DATE
 from ...text.terms import length_in_words, overlap, plain
 from ..check.lines import Line
@@ -148,4 +148,4 @@ def find_due(said: str) -> re.Match[str] | None:
         for due in found
         if not (said[: due.start()].lower().endswith("the ") or said[due.end() :].startswith(("的", "'s")))
     ]
-    return next(iter(deadlines or others), None)
+    return next((as_corrected(said, due) for due in deadlines or others), None)

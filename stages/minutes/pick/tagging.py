@@ -8,7 +8,7 @@ import numpy as np
 
 from ....schemas.language import CHINESE
 from ...models.vectors.encoder import Encoder
-from ...text.dates.due_words import DUE
+from ...text.dates.due_words import DUE, as_corrected
 from ...text.terms import plain
 from ...text.words import LETTER, UNSPACED
 from ..check.lines import Line
@@ -102,6 +102,8 @@ def _whole_date(text: str, found: Found) -> str:
     if rest := NEXT_AFTER_NOUN.match(text, stop):
         stop = rest.end()
     if dates := [date for date in DUE.finditer(plain(text)) if date.start() < stop and date.end() > start]:
+        if (meant := as_corrected(plain(text), dates[-1])) is not dates[-1]:
+            return text[slice(*meant.span())]
         first, last = dates[0].start(), dates[-1].end()
         start = start if start < first and BESIDE_DATE.search(plain(text[start:first])) else first
         stop = stop if stop > last and BESIDE_DATE.search(plain(text[last:stop])) else last

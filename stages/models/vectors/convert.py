@@ -1,4 +1,4 @@
-"""Turn the encoder's checkpoint into one ONNX file with 8-bit weights, which runs twice as fast as the original."""
+"""Turn an encoder's checkpoint into one ONNX file with 8-bit weights, which runs twice as fast as the original."""
 
 from pathlib import Path
 
@@ -42,6 +42,9 @@ class EncoderGraph(Graph):
         (whole, scales), bias = _rounded(self.weights[f"{name}.weight"], LARGEST_WEIGHT), self.weights[f"{name}.bias"]
         return self.step("DynamicQuantizeMatMul", states, whole.T, scales[:, 0], "", bias, domain=RUNTIME)
 
+    def exact(self, states: str, name: str) -> str:
+        return self.step("Gemm", states, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"], transB=1)
+
     def norm(self, first: str, second: str, name: str, output: str = "") -> str:
         weight, bias = (self.weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
         return self.step(
@@ -49,19 +52,35 @@ class EncoderGraph(Graph):
         )
 
 
-def fetch_and_convert(repository: str, folder: Path, say: Say) -> Path:
-    config, tokenizer, weights = download_files(
-        repository, ["config.json", "tokenizer.json", "model.safetensors"], folder, say
-    )
-    shape, graph = orjson.loads(config.read_bytes()), EncoderGraph(load_file(weights))
-    layers = [graph.embed()]
-    for number in range(shape["num_hidden_layers"]):
-        layers.append(graph.layer(layers[-1], number, shape["num_attention_heads"]))
-    inputs = [helper.make_tensor_value_info(name, onnx.TensorProto.INT64, [1, "tokens"]) for name in ("ids", "places")]
-    model = graph.model(inputs, layers[1:])
+def make_encoder(repository: str, folder: Path, say: Say) -> Path:
+    graph, layers = _layers(repository, folder, say)
+    [tokenizer] = download_files(repository, ["tokenizer.json"], folder, say)
+    model = graph.model(_inputs(), layers[1:])
     helper.set_model_props(model, {"tokenizer": tokenizer.read_text("utf-8")})
     onnx.save(model, path := folder / "encoder.onnx")
     return path
+
+
+def make_reranker(repository: str, folder: Path, say: Say) -> Path:
+    """It has the encoder's shape and pieces, and a small network on its first piece."""
+    graph, layers = _layers(repository, folder, say)
+    first = graph.step("Gather", layers[-1], np.array(0), axis=1)
+    hidden = graph.step("Tanh", graph.exact(first, "classifier.dense"))
+    onnx.save(graph.model(_inputs(), [graph.exact(hidden, "classifier.out_proj")]), path := folder / "reranker.onnx")
+    return path
+
+
+def _layers(repository: str, folder: Path, say: Say) -> tuple[EncoderGraph, list[str]]:
+    config, weights = download_files(repository, ["config.json", "model.safetensors"], folder, say)
+    graph = EncoderGraph({name.removeprefix("roberta."): values for name, values in load_file(weights).items()})
+    shape, layers = orjson.loads(config.read_bytes()), [graph.embed()]
+    for number in range(shape["num_hidden_layers"]):
+        layers.append(graph.layer(layers[-1], number, shape["num_attention_heads"]))
+    return graph, layers
+
+
+def _inputs() -> list[onnx.ValueInfoProto]:
+    return [helper.make_tensor_value_info(name, onnx.TensorProto.INT64, [1, "tokens"]) for name in ("ids", "places")]
 
 
 def _rounded(rows: np.ndarray, largest: int) -> tuple[np.ndarray, np.ndarray]:

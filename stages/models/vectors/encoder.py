@@ -49,7 +49,7 @@ class Tokens:
 class Encoder:
     def __init__(self, path: Path) -> None:
         self._model = open_model(path)
-        self._pieces = Pieces(self._model.get_modelmeta().custom_metadata_map["tokenizer"])
+        self.pieces = Pieces(self._model.get_modelmeta().custom_metadata_map["tokenizer"])
 
     def encode(self, texts: Sequence[str]) -> Encoded:
         distinct = list(dict.fromkeys(texts))
@@ -69,7 +69,7 @@ class Encoder:
 
     def _run(self, text: str) -> tuple[list[tuple[int, int]], np.ndarray, np.ndarray]:
         """Encodes one text. Rounding goes by the whole input, so in a batch its vector would depend on the rest."""
-        ids, spans = self._pieces.cut(simplified(text.replace("’", "'")))
+        ids, spans = self.pieces.cut(simplified(text.replace("’", "'")))
         given = {"ids": np.array([ids]), "places": np.arange(len(ids))[None]}
         meaning, *manner = (states[0] for states in self._model.run([MEANING_LAYER, *MANNER_LAYERS], given))
         return spans, meaning, np.hstack(manner)
@@ -85,6 +85,6 @@ def _opened(path: Path) -> Encoder:
 
 
 def _make(folder: Path, say: Say) -> Path:
-    from .convert import fetch_and_convert  # Imports onnx, which nothing else needs.
+    from .convert import make_encoder  # Imports onnx, which nothing else needs.
 
-    return fetch_and_convert(ENCODER, folder, say)
+    return make_encoder(ENCODER, folder, say)

@@ -24,7 +24,7 @@ class Pieces:
             orjson.dumps(whole | {"model": whole["model"] | few, "added_tokens": []}).decode()
         )
 
-    def cut(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
+    def cut(self, text: str, most: int = MOST_PIECES) -> tuple[list[int], list[tuple[int, int]]]:
         """The ids, between those that open and close a text, and each piece's place in it."""
         normalizer, splitter = self._rules.normalizer, self._rules.pre_tokenizer
         words = {word for word, _ in splitter.pre_tokenize_str(normalizer.normalize_str(text))}
@@ -33,5 +33,5 @@ class Pieces:
         tokenizer = Tokenizer(Unigram([(UNKNOWN, 0.0), *own], 0, False))
         tokenizer.normalizer, tokenizer.pre_tokenizer = normalizer, splitter
         found = tokenizer.encode(text)
-        ids = [self._ids.get(piece, self._ids[UNKNOWN]) for piece in found.tokens[:MOST_PIECES]]
-        return [self._ids["<s>"], *ids, self._ids["</s>"]], found.offsets[:MOST_PIECES]
+        ids = [self._ids.get(piece, self._ids[UNKNOWN]) for piece in found.tokens[:most]]
+        return [self._ids["<s>"], *ids, self._ids["</s>"]], found.offsets[:most]

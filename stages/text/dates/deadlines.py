@@ -49,6 +49,8 @@ OFFSETS = [
     rf"(?P<base>.+?[号日的])(?P<count>\d+)个?{UNIT}(?P<way>[之以]?[前后])",
 ]
 WEEK_AFTER_NEXT = r"(?:the )?week after next|下下个?(?=周|星期|礼拜)|再来(?=周)"
+# 两三天 is two or three days.
+RANGE = re.compile("(?<![周期拜])[一两二三四五六七八][两二三四五六七八九]个?(?:天|周|星期|礼拜|月)|[节假年]后")
 ORDINALS = {"first": 1, "second": 2, "third": 3}
 # A day of the year that is further off has more likely passed.
 FURTHEST_DAYS = 270
@@ -77,7 +79,9 @@ def _as_corrected(due: str, language: str) -> str | None:
 
 
 def _day(due: str, day: date | None, language: str) -> date | None:
-    said = re.sub(CLOCK, " ", _normal(due, language)).strip()
+    if RANGE.search(due):
+        return None
+    said = re.sub(CLOCK, " ", _normal(re.sub(r"week (?=to(?:day|morrow))", "week from ", due), language)).strip()
     for found in filter(None, (re.fullmatch(pattern, said) for pattern in OFFSETS)):
         if found["base"] == "tomorrow" and found["count"] == "the":  # The day after tomorrow is a name.
             break

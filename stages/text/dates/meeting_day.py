@@ -14,17 +14,22 @@ SAVED_WITHIN, CLOCK_ERROR = timedelta(days=7), timedelta(days=2)
 # Most runs of six digits would be a day long ago. Of two readings, one that is this much older is not meant.
 EARLIEST_BARE_DAY, MUCH_OLDER = date(2015, 1, 1), timedelta(days=8 * 365)
 ANOTHER_DAY = re.compile(
-    r"(?i)(?<![a-z])(?:(?:next|previous|last|prior|follow[- ]?up)(?: \w+)?(?: (?:date|on|is))?|due(?: date| on| by)?"
-    r"|deadline|until|since|before|after|expires?|(?:exported|printed|downloaded|updated|modified)(?: on| at)?"
-    r"|(?:nächste|letzte|próxim|prossim|prochain|volgende)\w*(?: \w+){0,2})"
-    r"[-_:：\s]*(?:[a-z]{3,9}day|[a-z]{3}\.?)?[,\s]*$"
-    r"|(?:[下上前]一?次|截止|截至|[导導匯]出|列印|打印|次回|前回|다음)\D{0,8}$"
+    r"(?i)(?<![a-z])(?:due(?: date| on| by)?|deadline|until|since|expires?"
+    r"|(?:exported|printed|downloaded|updated|modified)(?: on| at)?)[-_:：\s]*(?:[a-z]{3,9}day|[a-z]{3}\.?)?[,\s]*$"
+    r"|(?:截止|截至|[导導匯]出|列印|打印)\D{0,8}$"
+)
+# In a header this is another meeting. A file may well be named "Next steps", so there it only counts for less.
+ANOTHER_MEETING = re.compile(
+    r"(?i)(?<![a-z])(?:next|previous|last|prior|(?:nächste|letzte|próxim|prossim|prochain|volgende)\w*)\b[^\d|]{0,45}$"
+    r"|(?:[下上前]一?次|次回|前回|다음)[^\d|]{0,16}$"
 )
 ANOTHER_NUMBER = re.compile(
-    r"(?i)(?:(?<![a-z])(?:po|order|invoice|inv|ticket|case|ref|id|no|nr|number|job|contract|build|v|version|release)"
+    r"(?i)(?:(?<![a-z])(?:po|order|invoice|inv|ticket|case|ref|id|no|nr|number|job|contract|build|version|release)"
     r"|[#№]|[单單编編案]号?號?|[订訂]單|版本)[-_.:：#\s]*$"
 )
-LABELLED = re.compile(r"(?i)(?:date|when|held|datum|fecha|data|时间|時間|日期|日時|일시|날짜)\W{0,4}\D{0,12}$")
+LABELLED = re.compile(
+    r"(?i)(?:(?:^\W*|meeting )(?:date|when|held|datum|fecha|data)|时间|時間|日期|日時|일시|날짜)\W{0,4}\D{0,12}$"
+)
 TIME_OR_COUNTER = re.compile(r"[-_ ]\d{3,6}(?!\d)")
 
 
@@ -67,7 +72,12 @@ def _candidates(line: str, is_from_header: bool, language: str | None, saved: da
         before, days = text[: written.start], written.days
         is_labelled = bool(LABELLED.search(before))
         is_alone = len(text) - (written.end - written.start) < len("Wednesday, at ")
-        if ANOTHER_DAY.search(before) or (is_sentence and not (is_labelled or is_alone)):
+        is_another = bool(ANOTHER_MEETING.search(before))
+        if (
+            ANOTHER_DAY.search(before)
+            or (is_another and is_from_header)
+            or (is_sentence and not (is_labelled or is_alone))
+        ):
             continue
         if ANOTHER_NUMBER.search(before) and (written.is_bare or not re.search(r"\d{4}", written.text)):
             continue
@@ -83,6 +93,7 @@ def _candidates(line: str, is_from_header: bool, language: str | None, saved: da
         if days:
             weight = 8 * written.has_year + 3 * is_labelled + 2 * (not written.is_bare)
             weight += is_from_header + is_alone + bool(written.clock)
+            weight -= 5 * is_another + 5 * (min(days) > saved + CLOCK_ERROR)
             yield Candidate(written, days, is_from_header, weight)
 
 

@@ -14,7 +14,7 @@ from functools import cache
 
 # Programs write dates in the language of their menus, which need not be that of the meeting.
 MENU_LANGUAGES = ("en", "de", "es", "fr", "it", "pt", "nl", "pl", "sv", "da", "fi", "cs", "hu", "tr", "id", "ru", "uk")
-YEARS = range(1980, 2100)
+YEARS, RECENT_YEARS = range(1980, 2100), 3
 ERAS = {"民國": 1911, "民国": 1911, "令和": 2018, "平成": 1988}
 MINGUO_YEARS, BUDDHIST_YEARS, BUDDHIST_LEAD = range(100, 150), range(2540, 2640), 543
 
@@ -139,6 +139,8 @@ def _readings(parts: dict[str, str], language: str, today: date) -> list[date]:
         last_year = today.year - ((month, day) > (today.month, today.day))
         with suppress(ValueError):
             days.append(date(_year(year, parts.get("era")) if year else last_year, month, day))
+    if parts.get("mark") == " " and len(parts.get("year", "")) == 2:  # As in "Week 11 March 15".
+        days = [day for day in days if today.year - RECENT_YEARS <= day.year <= today.year]
     return [day for day in dict.fromkeys(days) if day.year in YEARS]
 
 

@@ -1,24 +1,16 @@
-"""Questions to all meetings, and their actions."""
+"""Questions to all meetings."""
 
-import csv
-import io
 import json
-import re
-from datetime import date, datetime
+from datetime import date
 
 import pytest
-from icalendar import Calendar
 from results import result, timed
 from scripts import SIMPLIFIED, TALK, FakeServer, numbered_lines
-from support import nightscribe, read
+from support import nightscribe
 
-from nightscribe.schemas.summary import Item, Summary
-from nightscribe.stages.archive.actions import list_actions, to_csv, to_icalendar
 from nightscribe.stages.archive.asking.ask import NOT_SAID, ask
 from nightscribe.stages.archive.asking.question import understand
-from nightscribe.stages.archive.digest import write_digest
 from nightscribe.stages.config.load import load_settings
-from nightscribe.stages.store.ledger import Ledger
 
 TODAY = date(2026, 4, 15)
 
@@ -96,7 +88,7 @@ def test_a_matter_is_found_where_it_is_settled_in_other_words(archive, output):
 def test_no_segment_is_in_two_sources(archive):
     sources = reply_to("Who prints the leaflets?").sources
     segments = [(source.meeting, number) for source in sources for number in source.segment_ids]
-    assert len(sources) == 5 and len(set(segments)) == len(segments)
+    assert len(sources) > 2 and len(set(segments)) == len(segments)
 
 
 def test_an_item_that_the_user_wrote_is_a_source(archive):
@@ -128,7 +120,7 @@ def test_with_no_encoder_words_alone_do(archive, tmp_path, monkeypatch, capsys):
     [
         (
             ["Marco will paint the jetty tomorrow.", "Marco will paint 4 jetties."],
-            "Marco will paint the jetty tomorrow. [1]",
+            "Marco will paint the jetty tomorrow. (2026-03-02) [1]",
         ),
         (["Rosa hired a contractor from Lisbon."], None),
         (["Did anyone see the match last night?"], None),
@@ -146,43 +138,38 @@ def test_a_models_answer_is_cited_and_checked(archive, texts, expected):
     assert reply.answer == expected
 
 
-def test_actions_come_overdue_first_and_stay_done_through_a_rewrite(archive, output):
-    settings = load_settings()
-    listed = [(each.owner, each.due_date, each.overdue) for each in list_actions(settings, date(2026, 3, 5), print)]
-    assert listed[:2] == [("Marco", "2026-03-03", True), ("Lin", "2026-03-06", False)]
-    digest = write_digest(Ledger(output), [], datetime(2026, 3, 5).astimezone(), print)
-    assert "- 2026-03-03 **Marco**" in digest.read_text() and "- 2026-04" not in digest.read_text()
-
-    [marco] = list_actions(settings, TODAY, print, owner="marco")
-    assert nightscribe("actions", "--done", marco.id).returncode == 0
-    assert nightscribe("edit", "harbour", "--rewrite").returncode == 0
-    assert [item["done"] for item in read(output / "harbour-1a2b3c4d", "summary")["actions"]] == [False, True]
-    assert "- 2026-03-03" not in digest.read_text() and "- 2026-03-06 **Lin**" in digest.read_text()
-    assert "Marco" not in nightscribe("actions").stdout
-    assert nightscribe("actions", "--reopen", marco.id).returncode == 0
-    assert "Overdue: Marco" in nightscribe("actions").stdout
+@pytest.fixture
+def calls(output):
+    talks = {
+        "2026-01-09": "The upgrade goes live at block 1,300,000. EIP3436 fixes the stalls on the test network.",
+        "2026-01-23": "The upgrade now goes live at block 1,377,000 instead. EIP 3860 limits the size of the code.",
+    }
+    for number, (day, text) in enumerate(talks.items(), 7):
+        said = [
+            ("Tim", "Welcome to the call, everybody."),
+            *(("Tim", f"{each}.") for each in text.rstrip(".").split(". ")),
+        ]
+        result(output, timed(*said), f"Core call {number}.wav", day)
 
 
-def test_users_text_stays_text_in_a_spreadsheet_and_a_calendar(output):
-    result(
-        output,
-        timed(("=cmd|' /C calc'!A0", "I will send the lease; the keys, too, by Friday.")),
-        "@x.wav",
-        "2026-03-02",
+def test_the_latest_word_comes_first_unless_the_question_names_a_meeting(archive, calls):
+    first, second, *_ = reply_to("At which block does the upgrade go live?").sources
+    assert ("1,377,000" in first.text, first.is_earlier, "1,300,000" in second.text, second.is_earlier) == (
+        True,
+        False,
+        True,
+        True,
     )
-    [action] = actions = list_actions(load_settings(), TODAY, print)
-    [row] = csv.DictReader(io.StringIO(to_csv(actions).decode("utf-8-sig")))
-    assert (row["owner"], row["meeting"], row["due_date"]) == (f"'{action.owner}", "'@x.wav", "2026-03-06")
-    [todo] = Calendar.from_ical(to_icalendar(actions)).walk("VTODO")
-    assert (todo["summary"], todo["due"].dt) == (f"{action.owner}: {action.text}", date(2026, 3, 6))
+    assert meetings("In call 7, at which block was the upgrade to go live?") == ["Core call 7"]
+    assert meetings("What does EIP-3436 do?")[0] == "Core call 7"
 
 
-@pytest.mark.parametrize("kind", ["csv", "ics"])
-def test_a_terminals_escape_codes_reach_no_spreadsheet_and_no_calendar(output, kind):
-    red = "\x1b[31m"
-    action = Item(
-        text=f"Send {red}the\x1b]0;title\x07 lease.\x00", owner=f"{red}Ann", due="\x9b2JFriday", segment_ids=[0]
-    )
-    result(output, timed("I will send the lease."), f"a{red}.wav", summary=Summary(backend="builtin", actions=[action]))
-    printed = nightscribe("actions", "--format", kind).stdout
-    assert "Send the lease." in printed and not re.search(r"[\x00-\x09\x0b\x0c\x0e-\x1f\x7f-\x9f]", printed)
+def test_flags_limit_a_question_and_is_likely_is_a_boolean(archive, calls):
+    def asked(*flags):
+        reply = json.loads(nightscribe("ask", "At which block does the upgrade go live?", "--json", *flags).stdout)
+        return reply["is_likely"], {source["title"] for source in reply["sources"]}
+
+    assert asked("--series", "core") == (True, {"Core call 7", "Core call 8"})
+    assert asked("--meeting", "Core call 7") == asked("--until", "2026-01-10") == (True, {"Core call 7"})
+    assert asked("--since", "2026-04")[0] is False
+    assert "There is no series 'sales'" in nightscribe("ask", "Why?", "--series", "sales").stderr

@@ -11,6 +11,7 @@ from scripts import SIMPLIFIED, TRADITIONAL
 from support import nightscribe
 
 from nightscribe.schemas.errors import UsageError
+from nightscribe.stages.archive.scope import Scope
 from nightscribe.stages.archive.search import Query, search
 
 
@@ -22,8 +23,8 @@ def find(output, home):
     result(output, timed(*SIMPLIFIED, language="zh"), "简体.wav", "2025-01-01")
     result(output, timed(*TRADITIONAL, language="zh"), "繁體.wav", "2025-02-01")
 
-    def speech(*words, **filters):
-        hits, _ = search(Query(list(words), **filters), output, home, print)
+    def speech(*words, speaker=None, **scope):
+        hits, _ = search(Query(list(words), speaker, Scope(**scope)), output, home, print)
         return [(hit.meeting.removesuffix(".wav"), hit.segment_id) for hit in hits if hit.kind == "speech"]
 
     return speech

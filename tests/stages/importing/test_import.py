@@ -171,13 +171,13 @@ def test_a_transcript_that_release_0_2_0_imported_is_known_when_it_is_saved_agai
 
 
 def test_an_estimated_time_is_marked_wherever_it_is_shown(tmp_path, output):
-    (file := tmp_path / "call.txt").write_text(
+    (file := tmp_path / "Fleet call.txt").write_text(
         "Ann: Hello.\nBob: I will book the gym by Friday.\nAnn: Good.\nBob: Bye."
     )
     nightscribe("import", file)
     [folder] = results(output)
     shown = [(folder / name).read_text() for name in ("summary.md", "transcript.txt")]
-    shown += [nightscribe(*command).stdout for command in (["search", "gym"], ["actions"], ["ask", "the gym"])]
+    shown += [nightscribe(*command).stdout for command in (["search", "gym"], ["brief", "call"], ["ask", "the gym"])]
     shown.append(
         " ".join(re.findall(r'(?<!id="clock" )class="time"[^>]*>([^<]*)', (folder / "report.html").read_text()))
     )

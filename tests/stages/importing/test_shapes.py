@@ -217,3 +217,48 @@ def test_a_turn_may_be_nothing_but_a_time_and_a_programs_remark_is_no_turn(tmp_p
     remark = "ACTION ITEM: Send the logo - WATCH: https://example.com/share/x"
     text = f"[Ann] 10:00:00\nWhen?\n{remark}\n\n[Bob] 10:00:05\n10:30\n\n[Ann] 10:00:09\nGood.\n"
     assert turns(read(tmp_path, text)[0]) == [(0, "Ann", "When?"), (5, "Bob", "10:30"), (9, "Ann", "Good.")]
+
+
+@pytest.mark.parametrize(
+    ("text", "speakers"),
+    [
+        (
+            "Host: How was it?\nParticipant: Good.\nHost: And now?\nParticipant: We wait.",
+            "Host Participant Host Participant",
+        ),
+        ("Bob\n10:00 AM\nHello.\nYou\n10:01 AM\nHi.\nBob\n10:02 AM\nGood.\nYou\n10:03 AM\nYes.", "Bob You Bob You"),
+        (
+            "[张伟] 10:00:03\n大家好。\n[王芳的iPhone] 10:00:10\n好的。\n[张伟] 10:00:20\n散会。",
+            "张伟 王芳的iPhone 张伟",
+        ),
+        (
+            "张伟 00:01\n开始。\n\n李娜 00:09\n嗯。\n\n张伟 00:20\n好的，明天上午 10:30\n\n王芳 00:25\n行。",
+            "张伟 李娜 张伟 王芳",
+        ),
+        (
+            "Date: 2026-03-02\nChair: Ann Lee\nMinutes: Bob Ray\nAnn: morning all\nBob: hi\nAnn: so\nBob: yes",
+            "Ann Bob Ann Bob",
+        ),
+        (
+            "會議地點：三樓\n主席：陳大文\n紀錄：林小美\n主席：開始吧。\n林小美：好的。\n主席：散會。",
+            "主席 林小美 主席",
+        ),
+        (
+            "Ann  0:01\nHi.\nBob  0:09\nHi.\nAnn  0:20\nThanks.\nSummary\nThe team met.\n- Bob will write.",
+            "Ann Bob Ann",
+        ),
+        ("# Talk\n**Ann:** Hi.\n**Bob:** Hi.\n## Budget\n**Ann:** So.\n## Action items\n- Cy: book it.", "Ann Bob Ann"),
+        ("发言人1 00:03 大家好。\n发言人2 00:09 你好。\n发言人1 00:15 开始吧。", "发言人1 发言人2 发言人1"),
+        ("Ann  0:01\nHi.\n\nBob  0:09\nHi.\n\nPowered by Notta.ai", "Ann Bob"),
+        ("Ann - Good morning.\nBob - Hello - all of you.\nAnn - So.", "Ann Bob Ann"),
+        ("00:00:03 Ann  Good morning.\n00:00:09 Bob  Hello.\n00:00:15 Ann  So.", "Ann Bob Ann"),
+        ("[0.00s -> 4.20s] Good morning.\n[4.20s -> 6.00s] Hello.", "None None"),
+        ("1\n00:00:01,000 --> 00:00:04,000\n- Bob: Who books it?\n- Ann: I will.\n", "Bob Ann"),
+        (
+            '09:00:01 From Ann to Everyone:\n\tHi.\n09:00:09 From Bob to Everyone:\n\tReplying to "Hi."\n\tHello.',
+            "Ann Bob",
+        ),
+    ],
+)
+def test_who_speaks_in_further_shapes(tmp_path, text, speakers):
+    assert [str(each.speaker) for each in read(tmp_path, text)[0].segments] == speakers.split()

@@ -107,3 +107,16 @@ def test_a_recording_that_is_too_short_is_refused_before_anything_is_made(clip, 
     (file := tmp_path / "call.txt").write_text("[00:00:01] Ann: Hello.\n[00:09:00] Bob: Bye.\n")
     [outcome] = json.loads(nightscribe("import", file, "--audio", clip, "--json").stdout)
     assert (outcome["status"], "goes on to 9:00" in outcome["message"], results(output)) == ("failed", True, [])
+
+
+def test_a_recording_leaves_another_meeting_of_its_name_alone_and_takes_its_own_transcripts_day(tiny, inbox, output):
+    (inbox / "talk.txt").write_text(
+        "Cy: We must hire two engineers.\nDee: I will post the advert.\nCy: Good.\nDee: Bye."
+    )
+    (inbox / "talk.md").write_text(f"March 15, 2026\n\n{THEIRS}")
+    sweep()
+    ffmpeg("-i", SAMPLE, "-t", 20, inbox / "talk.mp3")
+    [outcome] = sweep()
+    assert (len(results(output)), read(outcome.folder, "summary")["date"], sweep()) == (2, "2026-03-15", [])
+    assert nightscribe("forget", outcome.folder, "--yes").returncode == 0
+    assert ["engineers" in said(folder) for folder in results(output)] == [True]

@@ -12,6 +12,7 @@ from support import change, deliver, nightscribe, read
 from nightscribe.schemas.errors import UsageError
 from nightscribe.schemas.state import Problem
 from nightscribe.stages.archive.digest import write_digest
+from nightscribe.stages.archive.scope import Scope
 from nightscribe.stages.archive.search import Query, search
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.meeting.apply import read_minutes
@@ -76,7 +77,7 @@ def test_edits_are_marked_survive_a_redo_and_reach_the_report_the_search_and_the
     assert "A problem." in digest.read_text() and "Saturday" not in digest.read_text()
     assert "Spring kickoff" in (output / "index.html").read_text()
     for word, kind in (("lifebuoys", "actions"), ("kickoff", "title")):
-        [hit], _ = search(Query([word], since="2026-03-10"), output, home, print)
+        [hit], _ = search(Query([word], scope=Scope(since="2026-03-10")), output, home, print)
         assert hit.kind == kind
 
 

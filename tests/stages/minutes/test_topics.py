@@ -174,3 +174,13 @@ def test_a_struck_topic_that_new_minutes_lack_takes_none_of_their_notes(output):
     nightscribe("edit", folder, "1", "--strike")
     result(output, timed(*two_subjects()), summary=with_topic("All else", 0))
     assert [len(topic["notes"]) for topic in read(folder, "summary")["topics"]] == [2]
+
+
+def test_one_persons_promise_is_never_quoted_in_anothers_action():
+    said = [
+        ("Ann", "I will call the hotel."),
+        ("Bob", "I will finish the slides by the Monday after the conference."),
+        ("Ann", "I will pay the invoice by Friday, no wait, let's do Monday."),
+        ("Bob", "I will update the website by Thursday."),
+    ]
+    assert [(item.owner, item.text) for item in minutes(*said).actions] == said

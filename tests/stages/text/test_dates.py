@@ -44,6 +44,10 @@ def test_each_spelling_in_a_name_and_in_a_header(spelling):
         (["Previous meeting: Sunday, March 8, 2026", "15 March 2026"], "notes"),
         (["下次会议：2026年3月22日", "会议时间：2026年3月15日"], "notes"),
         (["Exported on 2026-04-01", "We launch on April 20, 2026."], "2026-03-15"),
+        (["Next meeting will be on March 22, 2026", "Launch date: June 1, 2027", "March 15, 2026"], "notes"),
+        (["下次项目组例会召开时间：2026年3月22日"], "上次问题复盘20260315"),
+        ([], "Next steps 2026-03-15"),
+        ([], "Week 11 March 15"),
         (["Launch 2026-05-01", "Date: 2026-03-15"], "notes"),
     ],
 )

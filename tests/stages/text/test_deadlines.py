@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nightscribe.stages.text.dates.deadlines import LANGUAGES, due_date
-from nightscribe.stages.text.dates.due_words import DUE
+from nightscribe.stages.text.dates.due_words import DUE, as_corrected
 
 TUESDAY = date(2026, 10, 20)
 CASES = {
@@ -20,6 +20,7 @@ CASES = {
         "11-18": ["two days before November 20", "by 2 days before the 20th of November"],
         "11-19": ["the day before November 20", "19.11.2026"],
         "10-26": ["next Monday", "first thing Monday"],
+        "10-28": ["a week tomorrow"],
         "10-30": ["Friday next week", "a week on Friday"],
         "10-31": ["by the end of the month"],
         "11-01": ["by the first", "November 1st", "2026-11-01"],
@@ -39,6 +40,8 @@ CASES = {
             "Friday after next",
             "Friday in two weeks",
             "03/04/2027",
+            "by tomorrow, no, the day after",
+            "the Monday after the conference",
             "a week before Friday",
             "Monday this week",
         ],
@@ -53,7 +56,17 @@ CASES = {
         "10-30": ["下週五之前"],
         "11-05": ["下個月五號", "11月5日"],
         "11-30": ["十一月底"],
-        None: ["下週", "下週二，不，週四", "周五之后", "周三到周五", "周三或是周四", "週三或週四", "二月三十號"],
+        None: [
+            "下週",
+            "下週二，不，週四",
+            "周五之后",
+            "两三天内",
+            "清明节后的周五",
+            "周三到周五",
+            "周三或是周四",
+            "週三或週四",
+            "二月三十號",
+        ],
     },
     "de": {"10-21": ["morgen früh"], "10-23": ["bis Freitag"], "11-15": ["am 15. November"]},
     "es": {"10-21": ["mañana"], "10-22": ["el jueves por la mañana"]},
@@ -77,13 +90,18 @@ def test_a_day_is_given_only_where_it_is_unambiguous(language):
         ("I hand it in a week on Friday.", "a week on Friday"),
         ("I book it by the 12th, actually make that the 16th.", "by the 12th, actually make that the 16th"),
         ("I present it on the first Monday in April.", "on the first Monday in April"),
+        ("I pay it by tomorrow, no, the day after.", "by tomorrow, no, the day after"),
+        ("I pay it by Monday after the conference.", "by Monday after the conference"),
+        ("清明节后的周五提交。", "清明节后的周五"),
+        ("我周四给你，不对，周五给你。", "周五"),
+        ("I send it on Friday and call on Monday.", "on Friday"),
         ("大后天我送过去。", "大后天"),
         ("我在下下周三之前发给大家。", "下下周三之前"),
         ("我周二，不对，周四之前发。", "周二，不对，周四之前"),
     ],
 )
 def test_a_deadline_is_taken_whole(said, due):
-    assert DUE.search(said)[0] == due
+    assert as_corrected(said, DUE.search(said))[0] == due
 
 
 def test_it_counts_across_the_new_year_and_not_at_all_without_the_meetings_day():

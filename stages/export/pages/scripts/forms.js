@@ -5,7 +5,8 @@ const fieldsOf = (dialog) => dialog.querySelector("form").elements;
 const spokenWith = (id) => spoken.find((each) => each.dataset.id === String(id));
 
 function fillPeople() {
-  byId("people-names").replaceChildren(...editing.people.map(({ name }) => made("option", { value: name })));
+  const names = new Set([...editing.people.map(({ name }) => name), ...editing.attendees]);
+  byId("people-names").replaceChildren(...[...names].map((name) => made("option", { value: name })));
 }
 
 // ---- A passage: what is selected, or else the word that is lit

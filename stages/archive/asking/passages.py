@@ -1,0 +1,123 @@
+"""The passages around the best windows, and the words of each that the reranker reads."""
+
+import re
+import sqlite3
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import orjson
+
+from ...text.fillers import without_fillers
+from ...text.terms import length_in_words, plain, stem, terms
+from ..tables import rows_in
+from .rank import Windows
+
+PASSAGE_ROWS, CANDIDATES, MOST_FROM_ONE_MEETING = 5, 36, 20
+# An answer often follows the words that name its matter, so the best windows are also read further on.
+FOLLOWED, FURTHER_ROWS = 4, (3, 7, 11)
+LOOKED_AT = 400
+# The reranker reads this many words. A short passage gets them from before it.
+EXCERPT_WORDS, MOST_ROWS_BEFORE = 100, 6
+SENTENCE = re.compile(r".{1,200}?(?:[.!?] |[。！？；]|$)|.{1,200}")
+
+
+@dataclass(frozen=True)
+class Passage:
+    meeting: sqlite3.Row
+    first: int
+    """Of the meeting's rows."""
+    rows: list[sqlite3.Row]
+    before: list[sqlite3.Row]
+    items: list[sqlite3.Row]
+    """Those of the minutes that rest on it."""
+    window_score: float = 0
+    further: int = 0
+    """How many rows it lies after its window."""
+
+    @property
+    def ids(self) -> set[int]:
+        return {row["segment_id"] for row in self.rows}
+
+    @property
+    def places(self) -> set[tuple[int, int]]:
+        return {(self.meeting["id"], self.first + step) for step in range(len(self.rows))}
+
+    def texts(self, kind: str) -> list[str]:
+        return [row["text"] for row in self.items if row["kind"] == kind]
+
+    def changed_at(self) -> list[int]:
+        """The segments that replace what was decided here."""
+        return [new for old, new in orjson.loads(self.meeting["replaced"]) if old in self.ids and new not in self.ids]
+
+
+def candidates(windows: Windows, meetings: Sequence[sqlite3.Row], database: sqlite3.Connection) -> list[Passage]:
+    """Best first. They may overlap a little."""
+    scores, found, taken, counts = windows.scores, [], set(), Counter[int]()
+    best = np.argpartition(-scores, min(LOOKED_AT, len(scores) - 1))[:LOOKED_AT].tolist() if len(scores) else []
+    # Of equal ones, the later meeting's comes first.
+    for at in sorted(best, key=lambda at: (-scores[at], -windows.meetings[at], at)):
+        meeting, first, count = meetings[int(windows.meetings[at])], int(windows.firsts[at]), int(windows.counts[at])
+        if (meeting["id"], first + count // 2) in taken or counts[meeting["id"]] >= MOST_FROM_ONE_MEETING:
+            continue
+        start = first + count // 2 - PASSAGE_ROWS // 2 if first >= meeting["items"] else first
+        start = max(start, meeting["items"]) if first >= meeting["items"] else start
+        is_followed = counts.total() < FOLLOWED and first >= meeting["items"]
+        for further in (0, *(FURTHER_ROWS if is_followed else ())):
+            if not further or start + further + 1 < meeting["rows"]:
+                found.append(passage_at(meeting, start + further, database, float(scores[at]), further))
+                taken |= set() if further else found[-1].places
+        counts[meeting["id"]] += 1
+        if counts.total() == CANDIDATES:
+            break
+    return found
+
+
+def passage_at(
+    meeting: sqlite3.Row, first: int, database: sqlite3.Connection, score: float = 0, further: int = 0
+) -> Passage:
+    if first < meeting["items"]:  # The user wrote it.
+        rows = rows_in(meeting, database, first, first + 1)
+        return Passage(meeting, first, rows, [], rows, score)
+    earliest = max(meeting["items"], first - MOST_ROWS_BEFORE)
+    rows = rows_in(meeting, database, earliest, first + PASSAGE_ROWS)
+    resting = [at for at, row in enumerate(orjson.loads(meeting["anchors"])) if first <= row < first + PASSAGE_ROWS]
+    items = [row for at in resting for row in rows_in(meeting, database, at, at + 1)]
+    return Passage(meeting, first, rows[first - earliest :], rows[: first - earliest], items, score, further)
+
+
+def excerpt(rows: Sequence[sqlite3.Row], weights: dict[str, float], language: str | None) -> str:
+    """The run of sentences with most of the question's words, among those that are short enough. Late ones win ties."""
+    code = (language or "").partition("-")[0] or None
+    sentences = [
+        (row["speaker"], each) for row in rows for each in SENTENCE.findall(without_fillers(row["text"], code))
+    ]
+    lengths = [length_in_words(text) for _, text in sentences]
+    held = [_words_in(text, weights) for _, text in sentences]
+
+    def run_to(stop: int) -> range:
+        start = stop - 1
+        while start and sum(lengths[start - 1 : stop]) <= EXCERPT_WORDS:
+            start -= 1
+        return range(start, stop)
+
+    def worth(run: range) -> tuple[float, float, int]:
+        words = [word for at in run for word in held[at]]
+        # A word that comes again counts a little.
+        weight = sum(map(weights.__getitem__, set(words))) + sum(map(weights.__getitem__, words)) / 20
+        return round(weight, 2), min(sum(lengths[at] for at in run), 0.7 * EXCERPT_WORDS), run.stop
+
+    parts, last = [], None
+    for at in max(map(run_to, range(1, len(sentences) + 1)), key=worth, default=range(0)):
+        speaker, text = sentences[at]
+        parts.append(f"{speaker}: {text}" if speaker and speaker != last else text)
+        last = speaker
+    return " ".join(parts)
+
+
+def _words_in(text: str, words: dict[str, float]) -> set[str]:
+    said, stems = plain(text).lower(), set(terms(text))
+    return {
+        word for word in words if stem(word) in stems or ((not word.isalpha() or not word.isascii()) and word in said)
+    }

@@ -1,0 +1,120 @@
+"""Find where a meeting reports that something was done or put off, and which earlier task that is about."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ....schemas.transcript import Segment, Transcript
+from ...text import grammar
+from ...text.facts import without_facts
+from ...text.fillers import without_fillers
+from ...text.terms import plain, stem, stems, terms
+
+DONE, MOVED = "done", "moved"
+IRREGULAR = {
+    **{"sent": "send", "wrote": "write", "written": "write", "made": "make", "paid": "pay", "bought": "buy"},
+    **{"spoke": "speak", "spoken": "speak", "ran": "run", "built": "build", "met": "meet", "told": "tell"},
+    **{"gave": "give", "given": "give", "took": "take", "taken": "take", "found": "find", "drew": "draw"},
+    **{"drawn": "draw", "sold": "sell", "brought": "bring", "rang": "ring", "set": "set", "put": "put", "got": "get"},
+}
+# These finish any task. Another verb must be the task's own.
+FINISHING = {
+    "done",
+    "finished",
+    "completed",
+    "complete",
+    "sorted",
+    "handled",
+    "merged",
+    "delivered",
+    "implemented",
+    "put together",
+}
+PAST = rf"(?P<verb>\w{{2,}}ed|{'|'.join([*sorted(FINISHING), *IRREGULAR])})\b"
+MEANWHILE = r"(?: (?:already|just|also|finally|now|all|actually|been))*"
+# "It is trained on speech" only describes. "It has been trained" and "it is now trained" report.
+ENGLISH_DONE = re.compile(
+    r"(?i)(?:\b(?:I|we)(?:'ve| have)?|\b(?:he|she|they|(?-i:[A-Z]\w+))(?:'ve| have| has)|\b(?:has|have)(?= been)"
+    r"|(?:\b(?:is|are|was|were)|\w's)(?= (?:already|finally|all |now (?!\w+ed \w)|done|finished|complete|sorted))"
+    rf"){MEANWHILE} {PAST}"
+)
+CHINESE_DONE = re.compile(
+    r"已经|已[发寄交订签付完]|[完好过掉定出成]了|(?:昨天|上周|上个?[星礼]|前天)[^，。]*了|[发寄交订签付改修写买][^，。]{0,6}了"
+)
+PUT_OFF = grammar.any_of(
+    r"\b(?:postpon|reschedul|delay|defer)(?:e?d|ing)\b|\b(?:push|mov|slip)\w* (?:\w+ ){0,4}(?:back|(?:to"
+    r"|until) (?:next|the end|\w+day))",
+    r"\bneed (?:another|one more|a few more) (?:day|week|month)|\bwon't be (?:ready|done) (?:until|before)\b",
+    "推迟|延期|延后|顺延|[推延改挪]到[下本这周星礼明后月\\d]",
+)
+NOT_SO = grammar.any_of(
+    r"\b(?:not|never|if|once|when|until|unless|whether|hope|should|would|could|might|almost|nearly|half|partly|started)\b|n't\b",
+    r"\b(?:will|going to|need to|want to)\b|'ll\b",
+    "没|未|不[了能会]|如果|要是|等到?|快要?|差不多|一半|开始|正在|会在|打算|准备",
+)
+SENTENCE_END = re.compile(r"[.!](?: |$)|(?<=\?) |[。！]")
+# A report is the words this near to its verb, in characters. A Chinese character counts as three.
+REACH = 90
+# A report is about a task if they share this many words, and this share of the task's. Longer tasks count as so long.
+FEWEST_SHARED, SHARED_AT_LEAST, LONG_TASK_TERMS = 2, 0.6, 8
+VAGUE = stems("work week time call meeting people start today 工作 时间 会议 部分 问题 负责")
+
+
+@dataclass(frozen=True)
+class Report:
+    state: str
+    segment: Segment
+    verbs: list[str]
+    """Stems of what was done. Empty where any task may be meant."""
+    terms: list[str]
+    terms_before: list[str]
+    """Those of the question that it answers."""
+
+
+def reports_in(transcript: Transcript) -> Iterator[Report]:
+    for before, segment in pairwise([None, *transcript.spoken]):
+        assert segment is not None
+        said = plain(without_fillers(segment.text, transcript.language))
+        if grammar.QUESTION.search(said) and len(said) < REACH:
+            continue
+        is_answer = before and len(before.text) < 3 * REACH and grammar.QUESTION.search(plain(before.text))
+        asked = sorted(set(terms(before.text))) if before and is_answer and len(said) < REACH else []
+        for cue in (found for pattern in (PUT_OFF, ENGLISH_DONE, CHINESE_DONE) for found in pattern.finditer(said)):
+            reach = REACH if cue[0].isascii() else REACH // 3
+            lead, rest = said[max(0, cue.start() - reach) : cue.start()], said[cue.end() : cue.end() + reach]
+            lead, rest = SENTENCE_END.split(lead)[-1], SENTENCE_END.split(rest)[0]
+            if state := _state(lead, cue, rest):
+                verb = (cue.groupdict().get("verb") or "").lower()
+                verbs = [stem(IRREGULAR.get(verb, verb))] if verb and verb not in FINISHING else []
+                yield Report(state, segment, verbs, sorted({*terms(lead + cue[0] + rest), *verbs}), asked)
+
+
+def task_terms(text: str, owner: str | None) -> frozenset[str]:
+    """What a task is about, without who does it and when."""
+    return frozenset(terms(without_facts(text))) - VAGUE - set(terms(owner or ""))
+
+
+def is_about(task: frozenset[str], is_by_its_owner: bool, verbs: Collection[str], *words: Collection[str]) -> bool:
+    """words are those of the report, and of the question before it."""
+    shared = task & {word for each in words for word in each}
+    if verbs and task.isdisjoint(verbs):
+        return False
+    # Who says "I sent it" of their own task need not say all of it again.
+    share = SHARED_AT_LEAST / 2 if is_by_its_owner and verbs else SHARED_AT_LEAST
+    enough = max(FEWEST_SHARED, int(share * min(len(task), LONG_TASK_TERMS) + 0.5))
+    # "The lease is done" names a short task well enough.
+    return len(shared) >= enough - (is_by_its_owner and not verbs and len(task) <= 5)
+
+
+def _state(lead: str, cue: re.Match[str], rest: str) -> str | None:
+    """lead and rest are the words of its sentence before and after the cue."""
+    clause = re.split(r"[,;，；]", lead)[-1] + cue[0]
+    if cue.re is PUT_OFF:
+        return (
+            None
+            if re.search(r"(?i)\b(?:if|not|no|could|should|would)\b|n't (?!be)|如果|不用|不会|能不能", clause)
+            else MOVED
+        )
+    is_taken_back = re.search(r"(?i)\bbut\b.*(?:\bnot\b|n't\b|\bstill\b)|还没|[但不][是过].*还|^[^，]*[吗呢]|\?$", rest)
+    return None if NOT_SO.search(clause) or is_taken_back else DONE

@@ -1,0 +1,1 @@
+"""The archive for an assistant, over the Model Context Protocol."""

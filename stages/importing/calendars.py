@@ -1,0 +1,93 @@
+"""Find a meeting's event in an iCalendar file, and take its title, series and attendees."""
+
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
+from typing import Any
+
+from ...schemas.errors import BadRecordingError
+from ...schemas.log import Edit
+from ...schemas.run import Source
+from ..replay.replay import Result
+from ..text.decoding import read_unicode
+from ..text.printing import Say, plain_line, printable
+from ..text.titles import series_in
+
+LARGEST_BYTES, LONGEST_TITLE, MOST_ATTENDEES = 50_000_000, 200, 100
+# A recording must share this much of its time with an event. Another event that shares nearly as much is a doubt.
+LEAST_SHARE, CLEAR_LEAD = 0.5, 0.2
+EARLY_START = timedelta(minutes=10)
+
+
+def with_event(path: Path, result: Result, say: Say, is_its_own: bool) -> Result:
+    """is_its_own means that the file lies beside the recording, so that its only event is the one."""
+    summary, source = result.edition.summary, result.run.source
+    if summary is None:
+        return result
+    try:
+        events = _events(path, source, timedelta(milliseconds=result.heard.duration_ms), is_its_own)
+        edit = _edit_from(events[0], source, is_its_own) if len(events) == 1 else None
+    except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
+        raise BadRecordingError(f"{path} is no sound iCalendar file ({str(error)[:80]}). Export it again.") from error
+    if edit is None:
+        if events or is_its_own:
+            say(f"{printable(path.name)} has {len(events) or 'no'} events at this meeting's time, so none was taken.")
+        return result
+    # What the user has set stays.
+    keeps = {"title": summary.title_by_user, "series": summary.series, "date": summary.date_from == "user"}
+    edit = edit.model_copy(update={name: None for name, is_set in keeps.items() if is_set})
+    say(f"{printable(path.name)} has it as “{plain_line(str(events[0].get('SUMMARY', '')))[:LONGEST_TITLE]}”.")
+    return replace(result, log=[*result.log, edit])
+
+
+def _events(path: Path, source: Source, length: timedelta, is_its_own: bool) -> list[Any]:
+    """The events that may be this meeting."""
+    import icalendar
+    import recurring_ical_events
+
+    if path.stat().st_size > LARGEST_BYTES:
+        raise BadRecordingError(f"{path} is larger than {LARGEST_BYTES // 10**6} MB. Export a shorter time.")
+    calendar = icalendar.Calendar.from_ical(read_unicode(path, "calendar").encode())
+    if is_its_own and len(every := calendar.walk("VEVENT")) == 1:
+        return every
+    moment = datetime.fromisoformat(source.recorded_at)
+    recurring = {each.get("UID") for each in calendar.walk("VEVENT") if "RRULE" in each}
+    around: list[Any] = recurring_ical_events.of(calendar, skip_bad_series=True).between(
+        moment - timedelta(1), moment + timedelta(1)
+    )
+    events = [each for each in around if isinstance(each.start, datetime) and each.get("STATUS") != "CANCELLED"]
+    for each in (each for each in events if each.get("UID") in recurring):
+        each["RRULE"] = icalendar.vRecur()
+    if moment.time() == time():  # Only its day is known.
+        on_the_day = [each for each in events if _zoned(each.start, moment).date() == moment.date()]
+        return on_the_day if is_its_own else []
+    # A file's own time is that of the recording's end. Any other is that of its start.
+    start = moment - length if source.recorded_at_from == "modification time" else moment
+
+    def share(event: Any) -> float:
+        first, last = _zoned(event.start, moment) - EARLY_START, _zoned(event.end, moment)
+        shared = min(last, start + length) - max(first, start)
+        return shared / max(min(length, last - first), timedelta(seconds=1))
+
+    best = max(map(share, events), default=0)
+    return [each for each in events if best >= LEAST_SHARE and share(each) > best - CLEAR_LEAD]
+
+
+def _zoned(moment: datetime, like: datetime) -> datetime:
+    return moment.astimezone(like.tzinfo) if moment.tzinfo else moment.replace(tzinfo=like.tzinfo)
+
+
+def _edit_from(event: Any, source: Source, is_its_own: bool) -> Edit:
+    title, day = plain_line(str(event.get("SUMMARY", "")))[:LONGEST_TITLE] or None, None
+    if is_its_own and source.recorded_at_from == "modification time" and "RRULE" not in event and "DTSTART" in event:
+        start: date = event.start
+        day = _zoned(start, datetime.fromisoformat(source.recorded_at)).date() if isinstance(start, datetime) else start
+    people = event.get("ATTENDEE", [])
+    people = [*filter(None, [event.get("ORGANIZER")]), *(people if isinstance(people, list) else [people])]
+    names = [
+        plain_line(str(each.params.get("CN") or str(each).rpartition(":")[2]))[:LONGEST_TITLE]
+        for each in people
+        if each.params.get("PARTSTAT") != "DECLINED" and each.params.get("CUTYPE", "INDIVIDUAL") == "INDIVIDUAL"
+    ]
+    series = series_in(title) or None if title and "RRULE" in event else None
+    return Edit(title=title, date=day, series=series, attendees=list(dict.fromkeys(names))[:MOST_ATTENDEES])
