@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,15 +19,18 @@ from ..replay.reading import read_edition
 from ..store.records import read_if_sound, read_record
 from ..store.results import RUN
 from ..system.cures import explain
+from ..text.fillers import LISTENING, without_fillers
+from ..text.grammar import QUESTION
 from ..text.printing import printable
 from ..text.titles import numbers_in, series_in, series_key
 from ..text.words import join_texts
 from .following.reports import reports_in
 from .words import searchable
 
-FORMAT_VERSION = 9
+FORMAT_VERSION = 11
 # A passage's rowid is its meeting's rowid, then its own number in this many bits, so a meeting is a range of rows.
 # The items of its minutes come first, and then its speech. A note is a meeting with one item.
+# A listener's "Mhm" would crowd a passage, so such rows come last, and are not counted among the meeting's rows.
 PASSAGE_BITS = 24
 NOTE, NO_ROW = "note", -1
 TABLES = f"""
@@ -42,7 +46,7 @@ TABLES = f"""
         segment_id INTEGER, start_ms INTEGER, is_time_estimated INTEGER
     );
     CREATE TABLE reports (
-        meeting INTEGER, state TEXT, text TEXT, speaker TEXT, verbs TEXT, terms TEXT, terms_before TEXT,
+        meeting INTEGER, state TEXT, text TEXT, speaker TEXT, verbs TEXT, objects TEXT, terms TEXT, terms_before TEXT,
         segment_id INTEGER, start_ms INTEGER, is_time_estimated INTEGER
     );
     CREATE TABLE notes (meeting INTEGER, item_id INTEGER, text TEXT);
@@ -82,8 +86,8 @@ def rows_in(
     query = (
         "SELECT kind, text, speaker, segment_id, start_ms, is_time_estimated FROM passages WHERE rowid BETWEEN ? AND ?"
     )
-    start, last = rows_of(meeting["id"])
-    return database.execute(query, [start + first, last if stop is None else start + stop - 1]).fetchall()
+    start, stop = rows_of(meeting["id"])[0], meeting["rows"] if stop is None else min(stop, meeting["rows"])
+    return database.execute(query, [start + first, start + stop - 1]).fetchall()
 
 
 def add_note(database: sqlite3.Connection, number: int, path: Path) -> None:
@@ -162,8 +166,16 @@ def _add_contents(
     ]
     if about := " · ".join(filter(None, [summary.title, ", ".join(names)])):
         items.append(Row("title", about))
-    rows = items + [Row("speech", each.text, each.speaker, places[each.id]) for each in transcript.spoken]
-    _add_rows(database, number, rows)
+    speech, nods = [], []
+    for before, each in pairwise([None, *transcript.spoken]):
+        assert each is not None
+        is_answer = before is None or QUESTION.search(before.text) or QUESTION.search(each.text)
+        is_nod = not is_answer and (
+            LISTENING.fullmatch(each.text) or not without_fillers(each.text, transcript.language)
+        )
+        (nods if is_nod else speech).append(Row("speech", each.text, each.speaker, places[each.id]))
+    rows = items + speech
+    _add_rows(database, number, rows + nods)
     for item in summary.actions:
         facts = [item.id, item.text, item.owner, item.due, item.due_date and str(item.due_date), item.done]
         database.execute("INSERT INTO actions VALUES (?,?,?,?,?,?,?,?,?,?)", [number, *facts, *place_of(item)])
@@ -171,14 +183,17 @@ def _add_contents(
         "INSERT INTO notes VALUES (?,?,?)", [(number, each.id, each.text) for each in summary.user_notes]
     )
     for report in reports_in(transcript):
-        words = map(" ".join, (report.verbs, report.terms, report.terms_before))
+        words = map(" ".join, (report.verbs, report.objects, report.terms, report.terms_before))
         facts = [report.state, report.segment.text, report.segment.speaker, *words]
         database.execute(
-            "INSERT INTO reports VALUES (?,?,?,?,?,?,?,?,?,?)", [number, *facts, *places[report.segment.id]]
+            "INSERT INTO reports VALUES (?,?,?,?,?,?,?,?,?,?,?)", [number, *facts, *places[report.segment.id]]
         )
     spoken = {row.place.segment_id: at for at, row in enumerate(rows) if row.kind == "speech"}
     return [
-        NO_ROW if row.kind == "title" else spoken.get(row.place.segment_id, at) for at, row in enumerate(items)
+        NO_ROW
+        if row.kind == "title"
+        else spoken.get(row.place.segment_id, at if row.place.segment_id is None else NO_ROW)
+        for at, row in enumerate(items)
     ], len(rows)
 
 

@@ -19,7 +19,7 @@ from ..text.words import join_texts
 from .catalog import MANY_MEETINGS, VECTORS, refresh_index, use_catalog, vector_files
 from .tables import rows_in
 
-FORMAT_VERSION, WIDTH, SCALE = 2, 384, 400
+FORMAT_VERSION, WIDTH, SCALE = 3, 384, 400
 # key is a hash of the text, and first and count say which of the meeting's rows in the catalog it spans.
 WINDOW = np.dtype([("key", "S16"), ("first", "<i4"), ("count", "<i4"), ("vector", "i1", WIDTH)])
 WINDOW_SEGMENTS, WINDOW_STEP, FEWEST_WORDS = 3, 2, 4

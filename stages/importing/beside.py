@@ -52,7 +52,7 @@ def with_companions(paths: list[Path], result: Result, settings: Settings, say: 
             if is_calendar(path):
                 result = with_event(path, result, say, is_its_own=True)
             elif _holds_notes(path, result):
-                result = with_notes(text_of(path, say), result, path.name)
+                result = with_notes(text_of(path, say), result, path.name, say)
                 say(f"{printable(path.name)} is kept with the minutes, as your notes.")
             elif _is_its_transcript(path, result):
                 result = _with_its_day(path, result, settings, say)

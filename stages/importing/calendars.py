@@ -16,7 +16,7 @@ from ..text.titles import series_in
 LARGEST_BYTES, LONGEST_TITLE, MOST_ATTENDEES = 50_000_000, 200, 100
 # A recording must share this much of its time with an event. Another event that shares nearly as much is a doubt.
 LEAST_SHARE, CLEAR_LEAD = 0.5, 0.2
-EARLY_START = timedelta(minutes=10)
+EARLY_START, LONGEST_EVENT = timedelta(minutes=10), timedelta(hours=3)
 
 
 def with_event(path: Path, result: Result, say: Say, is_its_own: bool) -> Result:
@@ -49,13 +49,13 @@ def _events(path: Path, source: Source, length: timedelta, is_its_own: bool) -> 
         raise BadRecordingError(f"{path} is larger than {LARGEST_BYTES // 10**6} MB. Export a shorter time.")
     calendar = icalendar.Calendar.from_ical(read_unicode(path, "calendar").encode())
     if is_its_own and len(every := calendar.walk("VEVENT")) == 1:
-        return every
+        return [each for each in every if each.get("STATUS") != "CANCELLED" and not _is_of_another_day(each, source)]
     moment = datetime.fromisoformat(source.recorded_at)
     recurring = {each.get("UID") for each in calendar.walk("VEVENT") if "RRULE" in each}
     around: list[Any] = recurring_ical_events.of(calendar, skip_bad_series=True).between(
         moment - timedelta(1), moment + timedelta(1)
     )
-    events = [each for each in around if isinstance(each.start, datetime) and each.get("STATUS") != "CANCELLED"]
+    events = [each for each in around if _may_be_a_meeting(each, length)]
     for each in (each for each in events if each.get("UID") in recurring):
         each["RRULE"] = icalendar.vRecur()
     if moment.time() == time():  # Only its day is known.
@@ -67,10 +67,22 @@ def _events(path: Path, source: Source, length: timedelta, is_its_own: bool) -> 
     def share(event: Any) -> float:
         first, last = _zoned(event.start, moment) - EARLY_START, _zoned(event.end, moment)
         shared = min(last, start + length) - max(first, start)
-        return shared / max(min(length, last - first), timedelta(seconds=1))
+        return shared / max(length, timedelta(seconds=1))
 
     best = max(map(share, events), default=0)
     return [each for each in events if best >= LEAST_SHARE and share(each) > best - CLEAR_LEAD]
+
+
+def _may_be_a_meeting(event: Any, length: timedelta) -> bool:
+    """A holiday, or time that is only blocked, is none."""
+    is_timed = isinstance(event.start, datetime) and event.end - event.start <= max(LONGEST_EVENT, 2 * length)
+    return is_timed and event.get("STATUS") != "CANCELLED" and event.get("TRANSP") != "TRANSPARENT"
+
+
+def _is_of_another_day(event: Any, source: Source) -> bool:
+    if source.recorded_at_from == "modification time" or "RRULE" in event or "DTSTART" not in event:
+        return False
+    return abs(event.start.toordinal() - datetime.fromisoformat(source.recorded_at).toordinal()) > 1
 
 
 def _zoned(moment: datetime, like: datetime) -> datetime:

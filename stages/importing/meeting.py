@@ -27,7 +27,7 @@ from ..replay.reading import check_replaceable, read_earlier, read_edition
 from ..replay.renewing import renewed
 from ..replay.replay import History, Result
 from ..store.access import access_for_result
-from ..store.companions import files_beside, is_calendar, is_named_as_notes
+from ..store.companions import file_that_has, files_beside, is_calendar, is_named_as_notes
 from ..store.files import check_writable, sha256
 from ..store.identity import hash_file, signature
 from ..store.ledger import Ledger
@@ -72,6 +72,13 @@ def import_transcript(
     path, notes = path.absolute(), []
     check_writable(settings.output, "output")
     signature(path)  # Reading a pipe would never end.
+    if is_named_as_notes(path.name) and (main := file_that_has(path)):
+        message = (
+            f"These are notes, which {printable(main.name)} takes along. `nightscribe note --meeting` adds them later."
+        )
+        return Outcome(
+            source=printable(path), status="complete", reason=Reason.DONE_BEFORE, message=message, skipped=True
+        )
     found = read_file(path, settings.language, notes.append, hints)
     if not found.transcript.segments:
         raise BadRecordingError(f"{path} holds no words. Check that it was saved whole.")

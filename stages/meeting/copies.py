@@ -55,16 +55,27 @@ def export_to(target: Path, content: bytes, folder: Path, meeting_id: str, setti
     )
 
 
-def remove_copies(folder: Path, meeting_id: str, settings: Settings) -> tuple[list[Path], list[Path]]:
-    """Removes those that are as we wrote them. Returns these, and the ones that stay."""
+def remove_copies(folder: Path, meeting_id: str, settings: Settings) -> tuple[list[Path], list[str]]:
+    """Removes those that are as we wrote them. Returns these, and a line on each of the others."""
     copies = _read(folder, meeting_id)
     hashes = copies.kept_current | copies.exported
-    found = {*map(path_from_uri, hashes), *_moved(settings.markdown_folder, meeting_id)}
-    removed = sorted(path for path in found if _is_unchanged(path, hashes))
+    ours, in_vault = list(map(path_from_uri, hashes)), set(_moved(settings.markdown_folder, meeting_id))
+    if not any(
+        path_from_uri(uri).exists() for uri in copies.kept_current
+    ):  # It was moved. Any second one is the user's.
+        ours += sorted(in_vault, key=lambda path: path.stat().st_mtime)[:1]
+    removed = [path for path in dict.fromkeys(ours) if _is_unchanged(path, hashes)]
+    others = [
+        f"{path}, an export that was moved or deleted since"
+        for path in map(path_from_uri, copies.exported)
+        if not path.exists()
+    ]
     for path in removed:
         path.unlink()
     _place(folder, meeting_id).unlink(missing_ok=True)
-    return removed, sorted(path for path in found if path.exists())
+    return removed, others + [
+        f"{path}, a copy that you changed or made" for path in sorted({*ours, *in_vault}) if path.exists()
+    ]
 
 
 def file_stem(summary: Summary) -> str:
@@ -77,7 +88,7 @@ def _refresh(folder: Path, result: Result, summary: Summary, vault: Path, settin
     copies = _read(folder, meeting_id)
     earlier = [path for path in map(path_from_uri, copies.kept_current) if path.exists() and path.is_relative_to(vault)]
     if not earlier and (copies.kept_current or result.log):
-        earlier = list(_moved(vault, meeting_id))
+        earlier = sorted(_moved(vault, meeting_id), key=lambda path: path.stat().st_mtime)[:1]
     if changed := [path for path in earlier if not _is_unchanged(path, copies.kept_current)]:
         return [f"{printable(changed[0])} was changed by you, so it stays as it is."]
     transcript = result.edition.transcript

@@ -43,7 +43,7 @@ def forget(meeting: Meeting, settings: Settings, say: Say) -> tuple[list[str], l
         dropped = [
             path for each in traces.hashes for path in remove_dropped(each, meeting.ledger.output, settings.inbox)
         ]
-        copies, changed_copies = remove_copies(meeting.folder, meeting.id, settings)
+        copies, other_copies = remove_copies(meeting.folder, meeting.id, settings)
         removed, left = _clear_results(traces)
         _clear_ledger(traces)
     finally:
@@ -54,7 +54,7 @@ def forget(meeting: Meeting, settings: Settings, say: Say) -> tuple[list[str], l
         refresh_index(meeting.ledger.output, settings.home, say)
     removed += [f"{path}, our copy of the file that you dropped" for path in dropped]
     removed += [f"{path}, a copy that we wrote" for path in copies]
-    left += [f"{path}, a copy that you changed" for path in changed_copies]
+    left += other_copies
     removed += ["its entry in the index, its search text and its vectors", *others]
     left += [
         f"{path}, which is yours to delete; the watcher will not take it again" for path in sources if path.exists()

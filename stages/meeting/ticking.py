@@ -1,5 +1,6 @@
 """Mark an action as done, or as open again, by the id that `actions` lists."""
 
+from dataclasses import replace
 from datetime import date
 
 from ...schemas.errors import UsageError
@@ -17,7 +18,7 @@ def tick(action_id: str, done: bool, settings: Settings, say: Say) -> Applied:
     groups = [[each.id, *each.repeats] for each in list_actions(settings, date.today(), lambda _: None)] if done else []
     ids = next((group for group in groups if action_id in group), [action_id])
     ticked = [_tick(each, done, settings, say) for each in ids]
-    return ticked[0]
+    return replace(ticked[0], done=[line for each in ticked for line in each.done])
 
 
 def _tick(action_id: str, done: bool, settings: Settings, say: Say) -> Applied:

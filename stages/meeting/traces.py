@@ -137,11 +137,11 @@ def clear_words(meeting: Meeting, run: Run, words: list[Replacement], settings: 
         ResultFolder(folder).remove()
     for folder in meeting.conflict_copies:
         _clear_copy(folder, words, settings, say)
-    removed, changed = remove_copies(meeting.folder, meeting.id, settings)  # The Markdown copy is then written anew.
+    removed, others = remove_copies(meeting.folder, meeting.id, settings)  # The Markdown copy is then written anew.
     for path in removed:
         say(f"Our copy {printable(path)} was removed.")
-    for path in changed:
-        say(f"{printable(path)}, a copy that you changed, may still hold the words.")
+    for other in others:
+        say(f"{printable(other)}, may still hold the words.")
     for folder in meeting.backups:
         say(f"Your copy {folder} still holds the words.")
     if run.is_imported:

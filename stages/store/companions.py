@@ -105,6 +105,15 @@ def recordings_beside(transcript: Path) -> list[Path]:
     return without_companions([each for each in found if is_beside_recording(transcript.name, [each.name])])
 
 
+def file_that_has(notes: Path) -> Path | None:
+    """The recording or transcript that a file of notes lies beside."""
+    mains = (each for each in _neighbours(notes) if EXTENSIONS.search(each.name) or may_be_transcript(each))
+    return next(
+        (each for each in mains if not is_named_as_notes(each.name) and is_beside_recording(notes.name, [each.name])),
+        None,
+    )
+
+
 def _neighbours(path: Path) -> list[Path]:
     """A folder that can't be listed has none. A link may lead out of the inbox."""
     return sorted(each for each in path.parent.glob("[!.~]*") if each.is_file() and not each.is_symlink())

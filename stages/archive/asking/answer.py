@@ -19,7 +19,6 @@ from ...text.printing import Say
 from ...text.terms import terms
 from ..tables import NOTE
 from .passages import Passage
-from .sources import is_outdated
 
 MOST_SENTENCES, LONGEST_LINE = 2, 300
 LEAST_LIKENESS = 0.35
@@ -33,7 +32,7 @@ def write_answer(
     lines = [
         Line(row["text"][:LONGEST_LINE], (number,), row["speaker"], language=split_language(language)[0])
         for number, passage in enumerate(passages, 1)
-        if not (passage.changed_at() or is_outdated(passage, passages[0]))
+        if not (passage.changed_at() or passage.is_earlier)
         for row in passage.rows
     ]
     if not lines:

@@ -102,7 +102,8 @@ def look_for(
     if question.number is not None:
         named = [each for each in meetings if question.number in orjson.loads(each["numbers"])]
         say(f"Only meeting {question.number} counts." if named else f"No meeting has the number {question.number}.")
-        meetings = named or meetings
+        # Where no title has a number, the user may still count their meetings.
+        meetings = named if any(orjson.loads(each["numbers"]) for each in meetings) else meetings
     if not meetings:
         return None
     matches, meaning = Matches(question, database, meetings), encoder and encoder.encode([question.text]).meaning[0]

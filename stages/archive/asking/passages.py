@@ -35,6 +35,8 @@ class Passage:
     window_score: float = 0
     further: int = 0
     """How many rows it lies after its window."""
+    is_earlier: bool = False
+    """A later meeting's passage on its matter comes before it."""
 
     @property
     def ids(self) -> set[int]:

@@ -34,15 +34,15 @@ class Matches:
 
     def __init__(self, question: Question, database: sqlite3.Connection, meetings: Sequence[sqlite3.Row]) -> None:
         self.starts = np.cumsum([0, *(meeting["rows"] for meeting in meetings)])
-        first_rows = np.full(1 + max((meeting["id"] for meeting in meetings), default=0), NO_ROW)
-        first_rows[[meeting["id"] for meeting in meetings]] = self.starts[:-1]
+        numbers = [meeting["id"] for meeting in meetings]
+        first_rows, lengths = np.zeros((2, 1 + max(numbers, default=0)), np.int64)
+        first_rows[numbers], lengths[numbers] = self.starts[:-1], np.diff(self.starts)
 
         def rows(match: str) -> np.ndarray | None:
             found = database.execute(f"SELECT rowid FROM passages WHERE passages MATCH ? LIMIT {MOST_ROWS}", [match])
             ids = np.array([row[0] for row in found], np.int64)
-            known = ids[ids >> PASSAGE_BITS < len(first_rows)]
-            firsts = first_rows[known >> PASSAGE_BITS]
-            return np.sort((firsts + known % (1 << PASSAGE_BITS))[firsts != NO_ROW]) if len(ids) < MOST_ROWS else None
+            number, place = np.divmod(ids[ids >> PASSAGE_BITS < len(first_rows)], 1 << PASSAGE_BITS)
+            return np.sort((first_rows[number] + place)[place < lengths[number]]) if len(ids) < MOST_ROWS else None
 
         self.rows = {word: own for word in question.words if (own := rows(f"{{words who}}:{phrase(word)}")) is not None}
         self.people = rows(" OR ".join(f"who:{phrase(name)}" for name in question.people)) if question.people else None

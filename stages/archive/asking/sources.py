@@ -15,6 +15,8 @@ from .passages import Passage, passage_at
 MOST_SOURCES = 5
 # Passages this near to the best one's score speak to the question as well as it does.
 AS_GOOD = 1.0
+# Those this near still speak of its matter.
+ON_THE_MATTER = 2.0
 # Two decisions that share this much of their words are on one matter.
 SAME_MATTER = 0.4
 ROWS_BEFORE_A_CHANGE = 2
@@ -58,10 +60,13 @@ def to_sources(passages: Sequence[Passage], people: Sequence[str], output: Path)
         ]
         hit = replace(to_hit(first, passage.meeting, output), text=join_texts(row["text"] for row in passage.rows))
         ids = [row["segment_id"] for row in passage.rows if row["segment_id"] is not None]
-        is_earlier = is_outdated(passage, passages[0])
         sources.append(
             Source(
-                **vars(hit), segment_ids=ids, turns=turns, replaced=bool(passage.changed_at()), is_earlier=is_earlier
+                **vars(hit),
+                segment_ids=ids,
+                turns=turns,
+                replaced=bool(passage.changed_at()),
+                is_earlier=passage.is_earlier,
             )
         )
     return sources
@@ -81,10 +86,14 @@ def _latest_first(ranked: Sequence[tuple[float, Passage]]) -> list[Passage]:
     ]
     rivals.sort(key=lambda passage: passage.meeting["position"], reverse=True)
     first = rivals[:MOST_SOURCES] if best in rivals[:MOST_SOURCES] else [*rivals[: MOST_SOURCES - 1], best]
-    return first + [passage for _, passage in ranked if passage not in first]
+    history = [passage for score, passage in ranked if passage in rivals or score >= best_score - ON_THE_MATTER]
+    return [
+        replace(passage, is_earlier=passage in history and _is_outdated(passage, first[0]))
+        for passage in first + [passage for _, passage in ranked if passage not in first]
+    ]
 
 
-def is_outdated(earlier: Passage, later: Passage) -> bool:
+def _is_outdated(earlier: Passage, later: Passage) -> bool:
     is_later = later.meeting["position"] > earlier.meeting["position"] and not later.meeting["is_note"]
     return is_later and (_is_same_series(later, earlier) or _is_same_matter(later, earlier))
 

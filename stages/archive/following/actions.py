@@ -14,8 +14,10 @@ import orjson
 from ....schemas.settings import Settings
 from ....schemas.transcript import number_in_label
 from ...text.chinese import folded
+from ...text.dates.due_words import DUE
+from ...text.facts import numbers
 from ...text.printing import Say, one_line, plain_line, printable
-from ...text.terms import overlap
+from ...text.terms import plain
 from ...text.words import LETTER
 from ..catalog import meetings_of, use_catalog
 from ..scope import EVERYTHING, Scope
@@ -26,8 +28,8 @@ from .reports import is_about, task_terms
 ACTION_ID = re.compile(r"a(?P<meeting>[0-9a-f]{8})-(?P<item>\d{1,9})")
 # A task is looked for in this many of the meetings after it.
 FOLLOWED_MEETINGS = 6
-# Two promises by one person are the same if they share this much of their words.
-SAME_TASK = 0.7
+# Two promises by one person are the same if one has only words of the other, and this share of them.
+SAME_TASK = 0.6
 
 
 @dataclass(frozen=True)
@@ -156,7 +158,7 @@ class _Follower:
     def _add_reports(self, followed: Sequence[_Followed], meeting: sqlite3.Row) -> None:
         """Each task gets the last word that the meeting has on it."""
         rows = self._database.execute("SELECT * FROM reports WHERE meeting = ?", [meeting["id"]]).fetchall()
-        reports = [(row, [row[name].split() for name in ("verbs", "terms", "terms_before")]) for row in rows]
+        reports = [(row, [row[name].split() for name in ("verbs", "objects", "terms", "terms_before")]) for row in rows]
         for each in followed:
             fitting = [row for row, words in reports if self._is_about(each, row, words)]
             if fitting:
@@ -165,7 +167,7 @@ class _Follower:
 
     def _is_about(self, task: _Followed, row: sqlite3.Row, words: list[list[str]]) -> bool:
         """Anybody may say that it is done. But where another says "I", it is their own work."""
-        if task.terms.isdisjoint(words[1]) and not words[2]:
+        if task.terms.isdisjoint(words[2]) and not words[3]:
             return False
         owner, speaker = task.action.owner, self._names.get(row["speaker"], row["speaker"])
         are_named = bool(owner and speaker) and not (number_in_label(owner) or number_in_label(speaker))
@@ -218,14 +220,14 @@ def _is_same(earlier: _Followed, later: _Followed) -> bool:
     first, second = earlier.action, later.action
     is_open = not second.done and not any(each.state == "done" for each in first.later)
     is_same_owner = first.owner == second.owner or bool(number_in_label(first.owner) and number_in_label(second.owner))
-    is_later = earlier.last_promised < later.last_promised
-    return (
-        is_open
-        and is_same_owner
-        and is_later
-        and len(later.terms) > 1
-        and overlap(set(earlier.terms), set(later.terms)) >= SAME_TASK
-    )
+    # Where each has a word that the other lacks, as "the iOS notes" and "the Android notes" do, they are two tasks.
+    fewer, more = sorted((earlier.terms, later.terms), key=len)
+    is_alike = fewer <= more and len(fewer) >= max(2, SAME_TASK * len(more))
+    return is_open and is_same_owner and is_alike and _figures(first) == _figures(second)
+
+
+def _figures(action: Action) -> frozenset[float]:
+    return numbers(DUE.sub(" ", plain(action.text.replace(action.due or "", ""))), None)
 
 
 def _is_theirs(action: Action, owner: str) -> bool:

@@ -6,13 +6,14 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 from ....schemas.settings import Settings
 from ....schemas.summary import POSSIBLE, Topic
 from ...export.minutes import Minutes
 from ...replay.reading import read_edition
-from ...text.facts import dates, numbers
+from ...text.facts import dates, numbers, without_facts
 from ...text.printing import Say
 from ...text.terms import overlap, plain, stems, terms
 from ..catalog import meetings_of, use_catalog
@@ -24,7 +25,12 @@ from .actions import Action, actions_in
 RECENT_MEETINGS, EARLIER_MEETINGS = 3, 12
 # Two decisions that share this much of their words are on one matter. Above the second they are the same.
 SAME_MATTER, SAME_WORDS = 0.4, 0.9
-DECIDING = stems("decided agreed decision instead 决定")
+DECIDING = stems("decided agreed decision instead 决定 同意")
+# A decision that says that it changes something needs only one word of the earlier one.
+ANY_WORD = 0.01
+CHANGING = re.compile(
+    r"(?i)\b(?:instead|move|drop|switch|change|cancel|postpone|replace|no longer|after all)|改[用成为到]|换成|取消|推迟"
+)
 NEGATION = re.compile(r"(?i)\b(?:not|no|never)\b|n't\b|不|没")
 
 
@@ -78,13 +84,9 @@ def make_brief(series: str, settings: Settings, today: date, say: Say) -> Brief:
     decided = (
         [*last["possible decisions"], *decided] if not last["decisions"] else [*decided, *last["possible decisions"]]
     )
-    later_decisions: list[Said] = []
     questions: list[Said] = []
     for each in recent:
-        questions += [
-            question for question in each["questions"] if not _any_alike(question, later_decisions + questions)
-        ]
-        later_decisions += each["decisions"]
+        questions += [question for question in each["questions"] if not _any_alike(question, questions)]
     still_open = sorted(
         (each for each in actions if not each.done), key=lambda each: (not each.owner, each.owner or "")
     )
@@ -139,14 +141,17 @@ def _changes(decisions: Sequence[list[Said]]) -> list[Changed]:
     for index, own in enumerate(decisions[:RECENT_MEETINGS]):
         earlier = [each for others in decisions[index + 1 :] for each in others]
         for now in own:
-            before = next((each for each in earlier if _likeness(now, each) >= SAME_MATTER), None)
+            enough = ANY_WORD if CHANGING.search(plain(now.text)) else SAME_MATTER
+            before = max(
+                (each for each in earlier if _likeness(now, each) >= enough), key=partial(_likeness, now), default=None
+            )
             if before and (_likeness(now, before) < SAME_WORDS or _facts(now) != _facts(before)):
                 found.append(Changed(now, before))
     return found
 
 
 def _likeness(first: Said, second: Said) -> float:
-    return overlap(*(set(terms(each.text)) - DECIDING for each in (first, second)))
+    return overlap(*(set(terms(without_facts(each.text))) - DECIDING for each in (first, second)))
 
 
 def _facts(said: Said) -> tuple[object, ...]:
@@ -154,4 +159,4 @@ def _facts(said: Said) -> tuple[object, ...]:
 
 
 def _any_alike(said: Said, others: Sequence[Said]) -> bool:
-    return any(_likeness(said, other) >= SAME_MATTER for other in others)
+    return any(_likeness(said, other) >= SAME_WORDS for other in others)

@@ -15,8 +15,8 @@ DONE, MOVED = "done", "moved"
 IRREGULAR = {
     **{"sent": "send", "wrote": "write", "written": "write", "made": "make", "paid": "pay", "bought": "buy"},
     **{"spoke": "speak", "spoken": "speak", "ran": "run", "built": "build", "met": "meet", "told": "tell"},
-    **{"gave": "give", "given": "give", "took": "take", "taken": "take", "found": "find", "drew": "draw"},
-    **{"drawn": "draw", "sold": "sell", "brought": "bring", "rang": "ring", "set": "set", "put": "put", "got": "get"},
+    **{"gave": "give", "given": "give", "drew": "draw"},
+    **{"drawn": "draw", "sold": "sell", "brought": "bring", "rang": "ring", "set": "set", "put": "put"},
 }
 # These finish any task. Another verb must be the task's own.
 FINISHING = {
@@ -39,8 +39,13 @@ ENGLISH_DONE = re.compile(
     r"|(?:\b(?:is|are|was|were)|\w's)(?= (?:already|finally|all |now (?!\w+ed \w)|done|finished|complete|sorted))"
     rf"){MEANWHILE} {PAST}"
 )
+CHINESE_FINISHING, CHINESE_VERB = (
+    "完成|做完|[做弄办改写]好|[写改弄]完|搞定",
+    "[发寄交订签付修买]|提交|更新|联系|通知|确认",
+)
 CHINESE_DONE = re.compile(
-    r"已经|已[发寄交订签付完]|[完好过掉定出成]了|(?:昨天|上周|上个?[星礼]|前天)[^，。]*了|[发寄交订签付改修写买][^，。]{0,6}了"
+    rf"已经?[^，。太很]{{0,8}}?(?:{CHINESE_FINISHING}|{CHINESE_VERB})|(?:{CHINESE_FINISHING})了"
+    r"|[发寄交][给到过出][^，。]{0,6}了"
 )
 PUT_OFF = grammar.any_of(
     r"\b(?:postpon|reschedul|delay|defer)(?:e?d|ing)\b|\b(?:push|mov|slip)\w* (?:\w+ ){0,4}(?:back|(?:to"
@@ -49,16 +54,17 @@ PUT_OFF = grammar.any_of(
     "推迟|延期|延后|顺延|[推延改挪]到[下本这周星礼明后月\\d]",
 )
 NOT_SO = grammar.any_of(
-    r"\b(?:not|never|if|once|when|until|unless|whether|hope|should|would|could|might|almost|nearly|half|partly|started)\b|n't\b",
+    r"\b(?:not|never|if|once|when|until|unless|whether|hope|should|would|could|might|almost|nearly|half|partly|started|thought|wish)\b|n't\b",
     r"\b(?:will|going to|need to|want to)\b|'ll\b",
     "没|未|不[了能会]|如果|要是|等到?|快要?|差不多|一半|开始|正在|会在|打算|准备",
 )
+AFTER_OBJECT = re.compile(r"(?i)[,;]|\b(?:to|for|from|with|in|on|at|and|but|so|that|which)\b")
 SENTENCE_END = re.compile(r"[.!](?: |$)|(?<=\?) |[。！]")
 # A report is the words this near to its verb, in characters. A Chinese character counts as three.
 REACH = 90
 # A report is about a task if they share this many words, and this share of the task's. Longer tasks count as so long.
 FEWEST_SHARED, SHARED_AT_LEAST, LONG_TASK_TERMS = 2, 0.6, 8
-VAGUE = stems("work week time call meeting people start today 工作 时间 会议 部分 问题 负责")
+VAGUE = stems("work week time call meeting people start today couple bunch 工作 时间 会议 部分 问题 负责")
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,8 @@ class Report:
     segment: Segment
     verbs: list[str]
     """Stems of what was done. Empty where any task may be meant."""
+    objects: list[str]
+    """The words for what it was done to, if any are said."""
     terms: list[str]
     terms_before: list[str]
     """Those of the question that it answers."""
@@ -87,7 +95,9 @@ def reports_in(transcript: Transcript) -> Iterator[Report]:
             if state := _state(lead, cue, rest):
                 verb = (cue.groupdict().get("verb") or "").lower()
                 verbs = [stem(IRREGULAR.get(verb, verb))] if verb and verb not in FINISHING else []
-                yield Report(state, segment, verbs, sorted({*terms(lead + cue[0] + rest), *verbs}), asked)
+                thing = AFTER_OBJECT.split(rest)[0] if state == DONE and cue[0].isascii() else ""
+                objects = sorted(set(terms(without_facts(thing))) - VAGUE)
+                yield Report(state, segment, verbs, objects, sorted({*terms(lead + cue[0] + rest), *verbs}), asked)
 
 
 def task_terms(text: str, owner: str | None) -> frozenset[str]:
@@ -95,10 +105,16 @@ def task_terms(text: str, owner: str | None) -> frozenset[str]:
     return frozenset(terms(without_facts(text))) - VAGUE - set(terms(owner or ""))
 
 
-def is_about(task: frozenset[str], is_by_its_owner: bool, verbs: Collection[str], *words: Collection[str]) -> bool:
+def is_about(
+    task: frozenset[str],
+    is_by_its_owner: bool,
+    verbs: Collection[str],
+    objects: Collection[str],
+    *words: Collection[str],
+) -> bool:
     """words are those of the report, and of the question before it."""
     shared = task & {word for each in words for word in each}
-    if verbs and task.isdisjoint(verbs):
+    if any(own and task.isdisjoint(own) for own in (verbs, objects)):
         return False
     # Who says "I sent it" of their own task need not say all of it again.
     share = SHARED_AT_LEAST / 2 if is_by_its_owner and verbs else SHARED_AT_LEAST

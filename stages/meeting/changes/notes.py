@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from ....schemas.errors import UsageError
 from ....schemas.log import Edit
@@ -10,6 +11,7 @@ from ....schemas.summary import USER_NOTES, Summary
 from ....schemas.transcript import Transcript
 from ...replay.replay import Result
 from ...store.notes import checked_text
+from ...text.printing import Say
 from ...text.terms import length_in_words, terms
 from .change import Change, Context
 from .items import minutes_of
@@ -28,10 +30,8 @@ class AddNotes(Change):
     file_name: str = ""
 
     def applied(self, result: Result, context: Context) -> Result:
-        noted = with_notes(self.text, result, self.file_name)
-        added = [step for step in noted.log[len(result.log) :] if isinstance(step, Edit)]
-        context.done.extend(f"A topic is now named “{each.text}”." for each in added if not each.adds)
-        if not added:
+        noted = with_notes(self.text, result, self.file_name, context.done.append)
+        if noted is result:
             context.done.append("The meeting has that note already.")
         return noted
 
@@ -46,16 +46,26 @@ class ChangeNote(Change):
             raise UsageError("That meeting has no such note. `nightscribe note` lists them with their ids.")
         if self.text is not None:
             return replace(result, log=[*result.log, Edit(item=self.item, text=checked_text(self.text))])
-        return replace(
-            result, log=[step for step in result.log if not (isinstance(step, Edit) and step.item == self.item)]
+        edits = [step for step in result.log if isinstance(step, Edit)]
+        own, topics = (
+            [each for each in edits if each.item == self.item],
+            {each.id for each in minutes_of(result).topics},
         )
+        # A topic that it named gets its earlier heading back.
+        words = " ".join(each.text or "" for each in own)
+        own += [
+            each
+            for each in edits
+            if each.item in topics and each.text and any(part in words for part in each.text.split("; "))
+        ]
+        return replace(result, log=[step for step in result.log if step not in own])
 
     @property
     def erases(self) -> bool:
         return self.text is None
 
 
-def with_notes(text: str, result: Result, name: str = "") -> Result:
+def with_notes(text: str, result: Result, name: str, say: Say) -> Result:
     """Each line becomes a note, unless it is one already. name is that of their file."""
     summary, lines = minutes_of(result), [line for each in text.splitlines() if (line := BULLET.sub("", each.strip()))]
     lines = [checked_text(line) for line in lines if re.search(r"\w", line)]
@@ -68,7 +78,9 @@ def with_notes(text: str, result: Result, name: str = "") -> Result:
     ids = range((summary.last_item_id or 0) + 1, (summary.last_item_id or 0) + 1 + len(new))
     steps = [Edit(item=number, adds=True, section=USER_NOTES, text=line) for number, line in zip(ids, new, strict=True)]
     points = [point for point in _points_of_agenda(text, name) if any(point in line for line in new)]
-    steps += _naming_topics(points, summary, result.edition.transcript)
+    for naming in _naming_topics(points, summary, result.edition.transcript):
+        steps.append(naming)
+        say(f"The agenda names a topic “{naming.text}”, also in what you send.")
     return replace(result, log=[*result.log, *steps]) if steps else result
 
 
@@ -82,8 +94,16 @@ def _points_of_agenda(text: str, name: str) -> list[str]:
     if heading is not None:
         points = re.split(r"[,;，；、]", re.split("[:：]", f"{lines[heading]}:")[1])
         lines = lines[heading + 1 :]
-    end = next((at for at, line in enumerate(lines) if at and heading is not None and line.startswith("#")), len(lines))
-    listed = [line for line in lines[:end] if BULLET.match(line) and not line.startswith("# ")] or lines[:end]
+    is_item = [bool(BULLET.match(line)) and not line.startswith("#") for line in lines]
+    if any(is_item) and not any(points):  # It is the first list. What follows may be private, and headings are sent on.
+        first = is_item.index(True)
+        listed = lines[first : first + [*is_item[first:], False].index(False)]
+    else:
+        listed = (
+            []
+            if any(points)
+            else list(takewhile(lambda line: not line.startswith("#") and line[-1] not in ":：", lines))
+        )
     subjects = (BESIDE_SUBJECT.sub("", BULLET.sub("", line.strip())) for line in [*points, *listed])
     return [each for each in subjects if 0 < length_in_words(each) <= LONGEST_POINT_WORDS]
 

@@ -161,6 +161,7 @@ def test_the_latest_word_comes_first_unless_the_question_names_a_meeting(archive
         True,
     )
     assert meetings("In call 7, at which block was the upgrade to go live?") == ["Core call 7"]
+    assert meetings("In call 99, at which block was the upgrade to go live?") == []
     assert meetings("What does EIP-3436 do?")[0] == "Core call 7"
 
 

@@ -85,7 +85,14 @@ def test_a_terminals_escape_codes_reach_no_spreadsheet_and_no_calendar(output, k
             "Weekly sync #14",
             "Weekly sync (2)",
         ],
-        ["Board meeting March 2026", "Board meeting April", "12th Board meeting", "Q3 board meeting"],
+        [
+            "Board meeting March 2026",
+            "Board meeting April",
+            "12th Board meeting",
+            "Board meeting Dec 2026",
+            "Board meeting Tue 10 March",
+            "Q3 board meeting",
+        ],
         ["研商電競事宜", "第二次研商電競事宜", "研商电竞事宜第3次会议", "研商「電競事宜」2026年3月2日"],
     ],
 )
@@ -94,7 +101,18 @@ def test_titles_that_differ_only_by_a_date_or_a_number_are_one_series(titles):
 
 
 def test_other_titles_are_other_series_and_a_date_is_no_part_of_a_title():
-    titles = ["B2B sync", "B2C sync", "Sync with May Lee", "Sync with Lee", "三星项目周会", "项目周会"]
+    titles = [
+        "B2B sync",
+        "B2C sync",
+        "Sync with May Lee",
+        "Sync with Lee",
+        "Sync with April",
+        "Sync with June",
+        "ISO 9001 audit",
+        "ISO 27001 audit",
+        "三星项目周会",
+        "项目周会",
+    ]
     assert len({series_key(series_in(title)) for title in titles}) == len(titles)
     assert {title_in_name(name) for name in ("Team meeting 15.03.2026", "Team meeting (2026-03-15 09:00 GMT+8)")} == {
         "Team meeting"
@@ -158,6 +176,8 @@ LEASE = ("Danny", "I will send the signed lease to the landlord by Friday.")
         ([("Danny Ryan", "Once I have sent the lease to the landlord, we move.")], None),
         ([("Danny Ryan", "I printed the lease for the landlord.")], None),
         ([("Danny Ryan", "I sent the invoice to the printer.")], None),
+        ([("Danny Ryan", "I sent the invoice to the landlord.")], None),
+        ([("Danny Ryan", "I thought I sent the lease to the landlord.")], None),
         ([("Eve", "I sent the lease of my own flat to my landlord.")], None),
     ],
 )
@@ -175,7 +195,13 @@ def test_a_later_report_is_shown_beside_the_action_and_ticks_nothing(output, sai
 
 @pytest.mark.parametrize(
     ("said", "states"),
-    [("租赁合同我已经发给房东了。", ["done"]), ("租赁合同还没发给房东。", []), ("租赁合同推迟到下周。", ["moved"])],
+    [
+        ("租赁合同我已经发给房东了。", ["done"]),
+        ("租赁合同还没发给房东。", []),
+        ("给房东的租赁合同已经拖了两个星期。", []),
+        ("给房东的租赁合同太难写了。", []),
+        ("租赁合同推迟到下周。", ["moved"]),
+    ],
 )
 def test_reports_in_chinese(output, said, states):
     week(output, 1, actions=[("李华", "我负责在周五之前把租赁合同发给房东。")], language="zh")
@@ -220,3 +246,25 @@ def test_search_finds_a_meeting_by_its_title_or_a_speaker_and_an_identifier_howe
     week(output, 2, name="Fleet call")
     for words in (["fleet"], ["ryan"], ["EIP-3436"], ["hello", "--series", "fleet"], ["hello", "--meeting", "Weekly"]):
         assert len(json.loads(nightscribe("search", *words, "--json").stdout)) == 1
+
+
+def test_a_short_or_hyphenated_name_with_a_date_is_a_title():
+    assert [
+        title_in_name(name) for name in ("Ops call 2026-12-03", "weekly-sync-2026-12-22", "PTT-20260302-WA0001")
+    ] == ["Ops call", "weekly sync", None]
+
+
+@pytest.mark.parametrize(
+    "things", [("pull request 412", "pull request 519"), ("the Android release notes", "the iOS release notes")]
+)
+def test_like_tasks_on_other_things_stay_apart(output, things):
+    for number, thing in enumerate(things, 1):
+        week(output, number, actions=[("Carl", f"I will review {thing} by Friday.")])
+    assert len(list_actions(load_settings(), TODAY, print)) == 2
+
+
+def test_a_brief_sets_a_reversal_beside_what_it_reverses_and_keeps_a_question_that_no_decision_answers(output):
+    week(output, 1, decisions=["We use Stripe as the payment vendor."], questions=["Who pays for the offsite hotel?"])
+    week(output, 2, decisions=["We drop Stripe and go with Adyen instead.", "We book the offsite hotel early."])
+    brief = json.loads(nightscribe("brief", "weekly", "--json").stdout)
+    assert ([each["before"]["date"] for each in brief["changed"]], len(brief["questions"])) == (["2026-03-01"], 1)

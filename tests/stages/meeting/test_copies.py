@@ -95,3 +95,12 @@ def test_a_changed_copy_stays_and_is_named_and_an_unchanged_one_is_cleaned(
     assert not is_changed or (
         copy.read_text() == mine and f"{copy}, a copy that you changed" in process.stdout + process.stderr
     )
+
+
+def test_forget_leaves_the_users_own_backup_and_names_an_export_that_was_moved(meeting, vault, tmp_path):
+    nightscribe("edit", "harbour", "--title", "Harbour")
+    nightscribe("export", "harbour", "--to", tmp_path / "a.md")
+    (tmp_path / "a.md").rename(tmp_path / "b.md")
+    (vault / "backup.md").write_bytes(next(vault.iterdir()).read_bytes())
+    told = nightscribe("forget", "harbour", "--yes").stdout.partition("Not removed")[2]
+    assert ([path.name for path in vault.iterdir()], "backup.md" in told, "a.md" in told) == (["backup.md"], True, True)

@@ -70,8 +70,15 @@ def test_an_agenda_names_the_topics_that_it_fits(output):
     said = ["The hotel costs more than last year.", "The hotel rooms are small.", "The website needs a payment page."]
     topics = [Topic(text="First", segment_ids=[0]), Topic(text="Second", segment_ids=[2])]
     result(output, timed(*said), summary=Summary(backend="builtin", topics=topics))
-    nightscribe("note", "--meeting", "meeting", "# Agenda\n1. Website (Ann, 10 min)\n2. Hotel costs\n3. Parking")
+    nightscribe(
+        "note",
+        "--meeting",
+        "meeting",
+        "# Agenda\n1. Website (Ann, 10 min)\n2. Hotel costs\n3. Parking\nMy thoughts\n- Hotel rooms: bluff",
+    )
     assert [each["text"] for each in read(results(output)[0], "summary")["topics"]] == ["Hotel costs", "Website"]
+    nightscribe("note", "--forget", printed("note")[2]["id"])
+    assert holding("Hotel costs", output) == []
 
 
 def calendar(*events):
@@ -92,6 +99,7 @@ WEEKLY = [
     "ATTENDEE;CN=Cy;PARTSTAT=DECLINED:mailto:cy@example.com",
     "ATTENDEE;CN=Room 4;CUTYPE=ROOM:mailto:room@example.com",
 ]
+HOLIDAY = ["SUMMARY:Rome", "DTSTART:20260301T000000Z", "DTEND:20260311T000000Z"]
 LUNCH = ["SUMMARY:Lunch", "DTSTART:20260302T040000Z", "DTEND:20260302T050000Z"]
 
 
@@ -105,7 +113,7 @@ LUNCH = ["SUMMARY:Lunch", "DTSTART:20260302T040000Z", "DTEND:20260302T050000Z"]
     ],
 )
 def test_the_users_calendar_names_the_meeting_at_that_time(tmp_path, output, name, title):
-    (tmp_path / "work.ics").write_text(calendar(WEEKLY, LUNCH))
+    (tmp_path / "work.ics").write_text(calendar(WEEKLY, LUNCH, HOLIDAY))
     (file := tmp_path / f"{name}.txt").write_text("\n".join(f"{who}: {text}" for who, text in TALK))
     nightscribe("import", file, NIGHTSCRIBE_CALENDAR=tmp_path / "work.ics", NIGHTSCRIBE_TIMEZONE="Asia/Taipei")
     summary, is_weekly = read(results(output)[0], "summary"), title == "Harbour board, weekly"
@@ -145,3 +153,10 @@ def test_a_broken_calendar_costs_only_itself(tmp_path, output):
     (file := tmp_path / "call.txt").write_text("Ann: Hello.\nBob: Hi.")
     process = nightscribe("import", file)
     assert (process.returncode, "call.ics was not used" in process.stdout, len(results(output))) == (0, True, 1)
+
+
+def test_notes_that_are_imported_along_with_their_transcript_are_no_meeting(tmp_path, output):
+    (tmp_path / "call.txt").write_text("Ann: Hello.\nBob: Hi.")
+    (tmp_path / "call notes.txt").write_text(IDEA)
+    assert nightscribe("import", tmp_path / "call notes.txt", tmp_path / "call.txt").returncode == 0
+    assert (len(results(output)), [each["text"] for each in printed("note")]) == (1, [IDEA])
