@@ -18,6 +18,8 @@ PASSAGE_ROWS, CANDIDATES, MOST_FROM_ONE_MEETING = 5, 36, 20
 # An answer often follows the words that name its matter, so the best windows are also read further on.
 FOLLOWED, FURTHER_ROWS = 4, (3, 7, 11)
 LOOKED_AT = 400
+# People name a matter when they take it up, and settle it some rows later with "Then that's what we'll do".
+REACH, SETTLING_MEETINGS, MOST_SETTLING, SETTLING_COST = 15, 2, 3, 1
 # The reranker reads this many words. A short passage gets them from before it.
 EXCERPT_WORDS, MOST_ROWS_BEFORE = 100, 6
 SENTENCE = re.compile(r".{1,200}?(?:[.!?] |[。！？；]|$)|.{1,200}")
@@ -59,7 +61,8 @@ def candidates(windows: Windows, meetings: Sequence[sqlite3.Row], database: sqli
     scores, found, taken, counts = windows.scores, [], set(), Counter[int]()
     best = np.argpartition(-scores, min(LOOKED_AT, len(scores) - 1))[:LOOKED_AT].tolist() if len(scores) else []
     # Of equal ones, the later meeting's comes first.
-    for at in sorted(best, key=lambda at: (-scores[at], -windows.meetings[at], at)):
+    best = sorted(best, key=lambda at: (-scores[at], -windows.meetings[at], at))
+    for at in best:
         meeting, first, count = meetings[int(windows.meetings[at])], int(windows.firsts[at]), int(windows.counts[at])
         if (meeting["id"], first + count // 2) in taken or counts[meeting["id"]] >= MOST_FROM_ONE_MEETING:
             continue
@@ -73,7 +76,24 @@ def candidates(windows: Windows, meetings: Sequence[sqlite3.Row], database: sqli
         counts[meeting["id"]] += 1
         if counts.total() == CANDIDATES:
             break
+    for index in list(dict.fromkeys(int(windows.meetings[at]) for at in best))[:SETTLING_MEETINGS]:
+        own = windows.meetings == index
+        settling = _settling(meetings[index], windows.firsts[own], scores[own], database)
+        found += [each for each in settling if all(each.places != other.places for other in found)][:MOST_SETTLING]
     return found
+
+
+def _settling(
+    meeting: sqlite3.Row, firsts: np.ndarray, scores: np.ndarray, database: sqlite3.Connection
+) -> list[Passage]:
+    """The passages that end with a decision or a task, by the best window shortly before each."""
+    items, best_before = rows_in(meeting, database, 0, meeting["items"]), {}
+    for item, anchor in zip(items, orjson.loads(meeting["anchors"]), strict=True):
+        near = scores[(firsts >= anchor - REACH) & (firsts <= anchor)]
+        if item["kind"] in ("decisions", "actions", "possible") and anchor >= meeting["items"] and len(near):
+            best_before[max(meeting["items"], anchor - PASSAGE_ROWS + 2)] = float(near.max())
+    starts = sorted(best_before, key=lambda start: -best_before[start])[: 2 * MOST_SETTLING]
+    return [passage_at(meeting, start, database, best_before[start] - SETTLING_COST) for start in starts]
 
 
 def passage_at(

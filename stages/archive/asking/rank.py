@@ -14,14 +14,14 @@ from .question import Question
 
 # training/fit_ask.py prints these. It gives "words" nothing, but without the encoder only they tell neighbours apart.
 WEIGHTS = {
-    "likeness": 11.88,
-    "likeness nearby": 9.32,
+    "likeness": 11.66,
+    "likeness nearby": 9.02,
     "words": 0.3,
-    "words nearby": 3.81,
-    "words in the meeting": 7.76,
-    "period": 4.33,
-    "speaker": 4.46,
-    "item": -1.41,
+    "words nearby": 4.04,
+    "words in the meeting": 7.48,
+    "period": 4.26,
+    "speaker": 4.17,
+    "item": -1.27,
 }
 NEARBY_ROWS, NEARBY_WINDOWS, USUAL_ROWS = 10, 7, 150
 IDENTIFIER_WEIGHT = 1.5

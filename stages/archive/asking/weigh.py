@@ -6,37 +6,37 @@ import numpy as np
 
 from ...text.terms import length_in_words
 from ...text.words import is_unspaced
-from .passages import Passage, excerpt
+from .passages import REACH, Passage, excerpt
 from .question import Question
 from .rank import USUAL_ROWS, Matches
 
 # training/fit_ask.py prints these. The first are for each passage, and the second for there being an answer at all.
 WEIGHTS = {
     "reranker": 0.22,
-    "reranker, with what came before": 0.23,
-    "window": 0.35,
-    "reranker, just before": 0.12,
-    "reranker, in the meeting": 0.23,
-    "length": 0.87,
-    "speaker": 1.0,
-    "item": 0.31,
-    "decision": 1.13,
-    "action, asked who": 1.65,
+    "reranker, with what came before": 0.29,
+    "window": 0.3,
+    "reranker, just before": 0.07,
+    "reranker, in the meeting": 0.25,
+    "length": 0.58,
+    "speaker": 0.5,
+    "item": 0.16,
+    "decision": 1.05,
+    "action, asked who": 1.6,
 }
 ANSWER_WEIGHTS = {
-    "reranker": 0.15,
-    "window": 0.25,
-    "words never said": -0.54,
-    "a name never said": -1.97,
-    "lead": 0.45,
-    "words": 0.43,
-    "meeting's length": -0.7,
-    "always": -3.41,
+    "reranker": 0.09,
+    "window": 0.3,
+    "words never said": -0.9,
+    "a name never said": -1.38,
+    "lead": 0.44,
+    "words": 0.45,
+    "meeting's length": -0.8,
+    "always": -3.53,
 }
 # What came before is read only for this many, since it takes a second call.
 READ_TWICE = 12
-# People name a matter when they take it up, and settle it some rows later with "Then that's what we'll do".
-REACH, FADING = 15, 0.15
+# What a passage just before is worth falls by this much with each row between them.
+FADING = 0.15
 MOST_WORDS_COUNTED = 8
 
 Rerank = Callable[[list[str]], list[float]]
