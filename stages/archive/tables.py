@@ -86,8 +86,8 @@ def rows_in(
     query = (
         "SELECT kind, text, speaker, segment_id, start_ms, is_time_estimated FROM passages WHERE rowid BETWEEN ? AND ?"
     )
-    start, stop = rows_of(meeting["id"])[0], meeting["rows"] if stop is None else min(stop, meeting["rows"])
-    return database.execute(query, [start + first, start + stop - 1]).fetchall()
+    start, end = rows_of(meeting["id"])[0], meeting["rows"] if stop is None else min(stop, meeting["rows"])
+    return database.execute(query, [start + first, start + end - 1]).fetchall()
 
 
 def add_note(database: sqlite3.Connection, number: int, path: Path) -> None:

@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import TypeVar
 
-from ...schemas.errors import NightscribeError, Reason
+from ...schemas.errors import BadRecordingError, NightscribeError, Reason
 from ...schemas.log import Edit
 from ...schemas.settings import Settings
 from ...schemas.state import Outcome
@@ -139,6 +139,10 @@ def join_recording(path: Path, settings: Settings, say: Say) -> Outcome:
         applied = apply(meeting_at(folder), TakeCompanions(paths=[path]), settings, say)
         told += applied.done
         _enter(path, applied.result, ledger, say)
+    if not folders and any(
+        entry and entry.folder for entry in entries
+    ):  # Or the watcher would take it again and again.
+        raise BadRecordingError(f"{BELONGS} That meeting's result is gone, and `nightscribe run` makes it again.")
     if not folders:
         return Outcome(**facts, status="waiting", message=f"{BELONGS} It waits for that.", skipped=True)
     return Outcome(**facts, status="complete", message=" ".join([BELONGS, *told]), folder=next(iter(folders.values())))
@@ -160,7 +164,9 @@ def _enter(path: Path, result: Result, ledger: Ledger, say: Say) -> None:
         facts = {"source_uri": path.as_uri(), "size": fingerprint.signature.size, "replaced_by": meeting_id}
         ledger.update(fingerprint.sha256, status="superseded", reason=BELONGS, **facts)
     elif meeting_id and (folder := find_results(ledger.output, [entry]).get(entry.sha256)):
-        if read_result(folder).log or not try_acquire(claim := ledger.claim(entry.sha256)):
+        # Only a calendar names attendees, and the recording's meeting gets its event too.
+        by_user = [step for step in read_result(folder).log if not isinstance(step, Edit) or step.attendees is None]
+        if by_user or not try_acquire(claim := ledger.claim(entry.sha256)):
             say(f"{folder.name} is the same meeting, and stays since you changed it. `nightscribe forget` removes it.")
             return
         try:

@@ -138,12 +138,8 @@ class Recording:
     def _import(self) -> Outcome:
         settings, say = self.settings, self.workbench.progress.say
         is_in_inbox = lies_in(self.source, settings.inbox)
-        if is_in_inbox and recordings_beside(self.source) and not self.workbench.manual:
-            from ..importing.beside import join_recording  # It imports slowly, and the server's start waits.
-
-            done = join_recording(self.source, settings, say)
-            return self.end(done.status, done.reason, done.message, done.folder, done.skipped)
-        if not (settings.import_transcripts and is_in_inbox):
+        is_companion = is_in_inbox and not self.workbench.manual and bool(recordings_beside(self.source))
+        if not (is_companion or (settings.import_transcripts and is_in_inbox)):
             command = f"nightscribe import {shlex.quote(printable(self.source))}"
             return self.end(
                 "failed", Reason.BAD_RECORDING, f"This is no recording. If it is a transcript, run: {command}"
@@ -151,11 +147,13 @@ class Recording:
         if not self.workbench.manual and (outcome := self._earlier_outcome()):
             return outcome
         from ..archive.vectors import index_delivery  # They import slowly, and the server's start waits.
+        from ..importing.beside import join_recording
         from ..importing.meeting import import_transcript
 
         self.workbench.take_turn()
+        take = join_recording if is_companion else import_transcript
         try:
-            done = import_transcript(self.source, settings.model_copy(update={"language": None}), say)
+            done = take(self.source, settings.model_copy(update={"language": None}), say)
         except Exception:
             if self._claim():  # Unless the ledger knows of the failure, the watcher takes the file again and again.
                 self._count_try()

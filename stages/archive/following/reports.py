@@ -9,28 +9,16 @@ from ....schemas.transcript import Segment, Transcript
 from ...text import grammar
 from ...text.facts import without_facts
 from ...text.fillers import without_fillers
-from ...text.terms import plain, stem, stems, terms
+from ...text.terms import plain, stem, stems, terms, word_set
 
 DONE, MOVED = "done", "moved"
-IRREGULAR = {
-    **{"sent": "send", "wrote": "write", "written": "write", "made": "make", "paid": "pay", "bought": "buy"},
-    **{"spoke": "speak", "spoken": "speak", "ran": "run", "built": "build", "met": "meet", "told": "tell"},
-    **{"gave": "give", "given": "give", "drew": "draw"},
-    **{"drawn": "draw", "sold": "sell", "brought": "bring", "rang": "ring", "set": "set", "put": "put"},
-}
+PAST_FORMS = (
+    "sent:send wrote:write written:write made:make paid:pay bought:buy spoke:speak spoken:speak ran:run built:build "
+    "met:meet told:tell gave:give given:give drew:draw drawn:draw sold:sell brought:bring rang:ring set:set put:put"
+)
+IRREGULAR = dict(re.findall(r"(\w+):(\w+)", PAST_FORMS))
 # These finish any task. Another verb must be the task's own.
-FINISHING = {
-    "done",
-    "finished",
-    "completed",
-    "complete",
-    "sorted",
-    "handled",
-    "merged",
-    "delivered",
-    "implemented",
-    "put together",
-}
+FINISHING = word_set("done finished completed complete sorted handled merged delivered implemented") | {"put together"}
 PAST = rf"(?P<verb>\w{{2,}}ed|{'|'.join([*sorted(FINISHING), *IRREGULAR])})\b"
 MEANWHILE = r"(?: (?:already|just|also|finally|now|all|actually|been))*"
 # "It is trained on speech" only describes. "It has been trained" and "it is now trained" report.
@@ -39,10 +27,8 @@ ENGLISH_DONE = re.compile(
     r"|(?:\b(?:is|are|was|were)|\w's)(?= (?:already|finally|all |now (?!\w+ed \w)|done|finished|complete|sorted))"
     rf"){MEANWHILE} {PAST}"
 )
-CHINESE_FINISHING, CHINESE_VERB = (
-    "完成|做完|[做弄办改写]好|[写改弄]完|搞定",
-    "[发寄交订签付修买]|提交|更新|联系|通知|确认",
-)
+CHINESE_FINISHING = "完成|做完|[做弄办改写]好|[写改弄]完|搞定"
+CHINESE_VERB = "[发寄交订签付修买]|提交|更新|联系|通知|确认"
 CHINESE_DONE = re.compile(
     rf"已经?[^，。太很]{{0,8}}?(?:{CHINESE_FINISHING}|{CHINESE_VERB})|(?:{CHINESE_FINISHING})了"
     r"|[发寄交][给到过出][^，。]{0,6}了"
@@ -54,10 +40,12 @@ PUT_OFF = grammar.any_of(
     "推迟|延期|延后|顺延|[推延改挪]到[下本这周星礼明后月\\d]",
 )
 NOT_SO = grammar.any_of(
-    r"\b(?:not|never|if|once|when|until|unless|whether|hope|should|would|could|might|almost|nearly|half|partly|started|thought|wish)\b|n't\b",
+    r"\b(?:not|never|if|once|when|until|unless|whether|hope|should|would|could|might|almost|nearly|half|partly"
+    r"|started|thought|wish)\b|n't\b",
     r"\b(?:will|going to|need to|want to)\b|'ll\b",
     "没|未|不[了能会]|如果|要是|等到?|快要?|差不多|一半|开始|正在|会在|打算|准备",
 )
+NOT_PUT_OFF = re.compile(r"(?i)\b(?:if|not|no|could|should|would)\b|n't (?!be)|如果|不用|不会|能不能")
 AFTER_OBJECT = re.compile(r"(?i)[,;]|\b(?:to|for|from|with|in|on|at|and|but|so|that|which)\b")
 SENTENCE_END = re.compile(r"[.!](?: |$)|(?<=\?) |[。！]")
 # A report is the words this near to its verb, in characters. A Chinese character counts as three.
@@ -127,10 +115,6 @@ def _state(lead: str, cue: re.Match[str], rest: str) -> str | None:
     """lead and rest are the words of its sentence before and after the cue."""
     clause = re.split(r"[,;，；]", lead)[-1] + cue[0]
     if cue.re is PUT_OFF:
-        return (
-            None
-            if re.search(r"(?i)\b(?:if|not|no|could|should|would)\b|n't (?!be)|如果|不用|不会|能不能", clause)
-            else MOVED
-        )
+        return None if NOT_PUT_OFF.search(clause) else MOVED
     is_taken_back = re.search(r"(?i)\bbut\b.*(?:\bnot\b|n't\b|\bstill\b)|还没|[但不][是过].*还|^[^，]*[吗呢]|\?$", rest)
     return None if NOT_SO.search(clause) or is_taken_back else DONE

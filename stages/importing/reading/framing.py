@@ -54,7 +54,7 @@ def count_fields_on_top(lines: Sequence[str]) -> int:
     for index, line in enumerate(lines[: min(MOST_HEADER_LINES, len(lines) - 1)]):
         label = LABEL.match(line)
         names = re.split(r"\s*[,，、;]\s*", line[label.end() :]) if label else []
-        has_names = all(name and likeness(name) == Likeness.NAME and not ends_sentence(name) for name in names)
+        has_names = all(map(_is_full_name, names))
         if label and is_field(label["plain"] or ""):
             is_header = bool(count) or not ends_sentence(line) or label["plain"].lower() == "purpose"
         elif re.search(STAMP, line):
@@ -144,6 +144,11 @@ def _after_last_spoken(turns: Sequence[Turn]) -> int:
         if NOTES_BELOW.fullmatch(turns[index].text) and before.text and before.speaker:
             return index
     return len(turns)
+
+
+def _is_full_name(text: str) -> bool:
+    """One word alone may as well be a greeting."""
+    return (" " in text or not text.isascii()) and likeness(text) == Likeness.NAME and not ends_sentence(text)
 
 
 def _is_speech(text: str, has_sentences: bool) -> bool:

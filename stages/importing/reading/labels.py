@@ -15,7 +15,7 @@ from .turns import Hints, Turn
 
 LABEL = re.compile(
     r"(?:>> ?|- )?(?:[\[【<](?P<enclosed>[^\[\]【】<>\t]{1,80})[\]】>][:：]?"
-    rf"|(?P<plain>[^:：\t]{{1,120}}?)(?: \(\?\))?(?P<mark>:\s|：|\t|:$|:(?=[^\W\d_])|(?<=[{UNSPACED}]):))\s*"
+    rf"|(?P<plain>[^:：\t]{{1,120}}?)(?: \(\?\))?(?::\s|：|\t|:$|:(?=[^\W\d_])|(?<=[{UNSPACED}]):))\s*"
 )
 # These also stand within sentences, so they count only in a file that has no other labels.
 WEAK_LABEL = re.compile(r"(?P<plain>[^:：\t]{1,60}?)(?: [-–—>] |\s{2})\s*(?=\S)")
@@ -159,11 +159,8 @@ def _label(turn: Turn, style: Hashable, pattern: re.Pattern[str]) -> Label | Non
         return None
     enclosed = found.groupdict().get("enclosed")
     name, words = (enclosed or found["plain"]).strip(), turn.text[found.end() :]
-    if (
-        not name
-        or re.fullmatch(STAMP, name)
-        or (enclosed and not words and not found[0].rstrip().endswith((":", "：")))
-    ):  # [Laughs]
+    is_remark = enclosed and not words and not found[0].rstrip().endswith((":", "："))  # Such as [Laughs].
+    if not name or is_remark or re.fullmatch(STAMP, name):
         return None
     return Label(name, words, (style, turn.start_ms is None, bool(enclosed)))
 

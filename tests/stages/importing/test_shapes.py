@@ -250,6 +250,7 @@ def test_a_turn_may_be_nothing_but_a_time_and_a_programs_remark_is_no_turn(tmp_p
         ("# Talk\n**Ann:** Hi.\n**Bob:** Hi.\n## Budget\n**Ann:** So.\n## Action items\n- Cy: book it.", "Ann Bob Ann"),
         ("发言人1 00:03 大家好。\n发言人2 00:09 你好。\n发言人1 00:15 开始吧。", "发言人1 发言人2 发言人1"),
         ("Ann  0:01\nHi.\n\nBob  0:09\nHi.\n\nPowered by Notta.ai", "Ann Bob"),
+        ("Date: 2026-03-02\nAnn: Hello\nBob: Morning\nAnn: so\nBob: yes", "Ann Bob Ann Bob"),
         ("Ann - Good morning.\nBob - Hello - all of you.\nAnn - So.", "Ann Bob Ann"),
         ("00:00:03 Ann  Good morning.\n00:00:09 Bob  Hello.\n00:00:15 Ann  So.", "Ann Bob Ann"),
         ("[0.00s -> 4.20s] Good morning.\n[4.20s -> 6.00s] Hello.", "None None"),

@@ -120,3 +120,10 @@ def test_a_recording_leaves_another_meeting_of_its_name_alone_and_takes_its_own_
     assert (len(results(output)), read(outcome.folder, "summary")["date"], sweep()) == (2, "2026-03-15", [])
     assert nightscribe("forget", outcome.folder, "--yes").returncode == 0
     assert ["engineers" in said(folder) for folder in results(output)] == [True]
+
+
+def test_a_late_transcript_whose_meeting_is_gone_is_taken_only_once(tiny, inbox, output):
+    ffmpeg("-i", SAMPLE, "-t", 5, inbox / "talk.mp3")
+    shutil.rmtree(sweep()[0].folder)
+    (inbox / "talk.txt").write_text(THEIRS)
+    assert ([each.status for each in sweep()], sweep()) == (["failed"], [])
