@@ -98,6 +98,6 @@ def test_the_commands_work_with_no_ffmpeg_beside_the_users_own_modules(tiny, tmp
         assert process.returncode == 0, (command, printed)
     names = [folder.name.rpartition("-")[0] for folder in results(tmp_path / "nightscribe/results")]
     assert names == ["dropped", "meeting", "swept"]
-    assert "hotel" in printed["ask"] and "call-" in printed["forget"]
+    assert "hotel" in printed["ask"] and "call-" in printed["forget"] and "library" in printed["brief"]
     assert "imageio_ffmpeg" in printed["doctor"]
     wait_for(lambda: not processes_of(home), 20)
