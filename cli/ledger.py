@@ -35,7 +35,7 @@ def status(
     Example: nightscribe status --json
     """
     from ..flows.server.host import running_service
-    from ..stages.inbox.status import overview
+    from ..stages.inbox.status import headway_in_words, overview
 
     settings = load_settings(config, inbox=inbox, output=output)
     service = running_service(settings.home)
@@ -58,9 +58,8 @@ def status(
     for label, rows in groups.items():
         shown = rows if show_all or label in ("failed", "partial") else rows[-MOST_SHOWN:]
         for row in shown:
-            print(
-                f"  {label:9} {row.source}" + "".join(f"\n{'':12}{line}" for line in (row.reason, row.folder) if line)
-            )
+            lines = filter(None, [headway_in_words(row), row.reason, row.folder])
+            print(f"  {label:9} {row.source}" + "".join(f"\n{'':12}{line}" for line in lines))
         if len(rows) > len(shown):
             print(f"  and {len(rows) - len(shown)} more {label} (--all lists them)")
     if found.ignored:

@@ -7,7 +7,6 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from ..schemas.errors import NightscribeError, UsageError
-from ..schemas.summary import Possible, Topic
 from ..stages.config.load import load_settings, read_template
 from ..stages.store.results import EXPORTS
 from ..stages.text.printing import printable
@@ -98,7 +97,7 @@ def export(
     \b
     Example: nightscribe export standup --format html --transcript
     """
-    from ..stages.export.sending import WRITERS, file_to_send
+    from ..stages.export.sending import WRITERS, before_sending, document_to_send
     from ..stages.meeting.apply import holding, read_minutes
     from ..stages.meeting.copies import export_to, file_stem
     from ..stages.meeting.find import find
@@ -113,21 +112,14 @@ def export(
     settings = load_settings(config, output=output)
     with holding(found := find(settings.output, meeting), say) as folder:
         minutes = read_minutes(folder.path)
-        content = file_to_send(minutes, kind, read_template(settings.minutes_template), transcript)
+        content = WRITERS[kind](document_to_send(minutes, read_template(settings.minutes_template), transcript))
         if to:
             target, notes = to.expanduser(), []
             target = target / f"{file_stem(minutes.summary)}.{kind}" if target.is_dir() else target
             export_to(target, content, folder.path, found.id, settings)
         else:
             target, notes = folder.path / EXPORTS[kind], folder.replace({EXPORTS[kind]: content})
-    summary = minutes.summary
-    if summary.possible:
-        notes.append(f"{len(summary.possible)} item(s) under Possibly are left out. `nightscribe edit` confirms them.")
-    if doubtful := sum(item.doubtful for item in summary.items if not isinstance(item, Possible | Topic)):
-        notes.append(f"{doubtful} line(s) rest on speech that may be misheard. The report marks them.")
-    if summary.date_from == "modification time":
-        notes.append("The date is the file's, and due dates count from it. `nightscribe edit --date` sets another.")
-    for note in notes:
+    for note in notes + before_sending(minutes):
         say(note)
     print(printable(target))
 

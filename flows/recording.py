@@ -42,7 +42,7 @@ from ..stages.transcribe.result import ChunkResult, conclude
 from .server import display
 from .server.liveness import is_cancelled
 from .server.runs import run_as_flow
-from .server.tasks import Stage, timed_by
+from .server.tasks import Stage, working_on
 
 FLOW_NAME = "recording"
 
@@ -61,7 +61,7 @@ def follow(job: Job, workbench: Workbench) -> tuple[Entry, str]:
     roster = workbench.load_engine().result()  # Its first engine has been loading since before the flow.
     planned = plan(speech, roster, settings)
     chunks = planned.chunks
-    watch = display.ChunkWatch(job.name, workbench, chunks, audio.duration_ms, planned.at_once)
+    watch = display.ChunkWatch(job, workbench, chunks, audio.duration_ms, planned.at_once)
     heard = transcribe.map(
         chunks, len(chunks), speech, roster, job.checkpoints, workbench.prompt, settings, watch=watch
     )
@@ -153,7 +153,7 @@ deliver = Stage(delivery.deliver)
 def attempt(recording: Recording, job: Job) -> Outcome:
     """Does the job of a recording that was begun. Whatever fails becomes its Outcome."""
     try:
-        with timed_by(job.meter):
+        with working_on(job):
             entry, message = follow(job, recording.workbench)
         return recording.end(entry.status, Reason.PROCESSED, message, job.folder)
     except Exception as error:

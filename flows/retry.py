@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..schemas.errors import NightscribeError, Reason
+from ..schemas.message import Message
 from ..schemas.settings import Settings
 from ..schemas.state import Entry, Outcome
 from ..stages.config.shaping import with_shaping
@@ -35,26 +36,44 @@ def retry(settings: Settings, model: str | None, progress: Progress, connect: Ca
     if not (entries or adds_voices):
         progress.say(f"Nothing {'else ' if is_wanted else ''}to retry in {settings.output}.")
     for entry, folder in entries:
-        source, names = printable(path_from_uri(entry.source_uri)), lacking(folder) if folder else []
-        needs_no_audio = (entry.needs_only_minutes or entry.status == "complete") and SOURCES.isdisjoint(names)
-        try:
-            if folder and needs_no_audio:
-                progress.finish(_changed(source, folder, Mend(), settings, progress))
-            elif path := locate(entry, settings) or new_copy(entry, settings):
-                # With those settings, its checkpoints still fit.
-                earlier = with_shaping(settings, entry.settings | ({"model": model} if model else {}))
-                with Workbench(earlier, progress) as workbench:
-                    progress.finish(process(workbench, path, connect, joined=list(map(path_from_uri, entry.part_uris))))
-                _forget_if_replaced(entry, ledger, settings)
-            elif entry.folder:
-                progress.say(f"{source} is gone or was replaced, so its result stays partial.")
-            else:
-                ledger.forget(entry.sha256)
-                progress.say(f"{source} is gone or was replaced, and was taken off the list. If it comes back, run it.")
-        except (NightscribeError, OSError) as error:
-            progress.finish(_failed(source, error))
+        outcome = retry_one(settings, entry, folder, model, progress, connect)
+        if outcome.reason is Reason.GONE:
+            progress.say(outcome.message)
+        else:
+            progress.finish(outcome)
     if adds_voices:
         _add_voices(ledger, settings, progress)
+
+
+def retry_one(
+    settings: Settings,
+    entry: Entry,
+    folder: Path | None,
+    model: str | None,
+    progress: Progress,
+    connect: Callable[[], bool],
+) -> Outcome:
+    ledger, source = Ledger(settings.output), printable(path_from_uri(entry.source_uri))
+    names = lacking(folder) if folder else []
+    needs_no_audio = (entry.needs_only_minutes or entry.status == "complete") and SOURCES.isdisjoint(names)
+    try:
+        if folder and needs_no_audio:
+            return _changed(source, folder, Mend(), settings, progress)
+        if path := locate(entry, settings) or new_copy(entry, settings):
+            # With those settings, its checkpoints still fit.
+            earlier = with_shaping(settings, entry.settings | ({"model": model} if model else {}))
+            with Workbench(earlier, progress) as workbench:
+                outcome = process(workbench, path, connect, joined=list(map(path_from_uri, entry.part_uris)))
+            _forget_if_replaced(entry, ledger, settings)
+            return outcome
+        if entry.folder:
+            gone = Message("{} is gone or was replaced, so its result stays partial.", source)
+        else:
+            ledger.forget(entry.sha256)
+            gone = Message("{} is gone or was replaced, and was taken off the list. If it comes back, run it.", source)
+        return Outcome(source=source, status="failed", reason=Reason.GONE, message=gone)
+    except (NightscribeError, OSError) as error:
+        return _failed(source, error)
 
 
 def _failed(source: str, error: NightscribeError | OSError) -> Outcome:
@@ -72,7 +91,6 @@ def _can_hear_voices(settings: Settings, progress: Progress) -> bool:
 
 
 def _add_voices(ledger: Ledger, settings: Settings, progress: Progress) -> None:
-
     from ..stages.meeting.voices import NoAudioError  # Imports scipy.
 
     entries = [entry for entry in ledger.entries() if entry.lacks_voices and not ledger.is_running(entry)]

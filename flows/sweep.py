@@ -11,6 +11,7 @@ from prefect.context import FlowRunContext
 from prefect.states import Completed, Failed
 
 from ..schemas.errors import Reason
+from ..schemas.message import Message
 from ..schemas.settings import Settings
 from ..schemas.state import Outcome, Problem
 from ..stages.archive.catalog import refresh_index
@@ -45,7 +46,7 @@ def sweep(
                 source=printable(path),
                 status="waiting",
                 reason=Reason.UNAVAILABLE if problem else Reason.STILL_WRITTEN,
-                message=f"{problem or 'It is still being written.'} It is left for next time.",
+                message=Message("{} It is left for next time.", problem or Message("It is still being written.")),
                 skipped=not problem,
             )
         )

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from typing import Literal
 
 from .base import Record, Span, clip, span, total_ms
+from .message import Text
 from .transcript import Gap
 
 SAMPLE_RATE = 16_000
@@ -110,5 +111,5 @@ class Audio(Record):
     duration_ms: int
     gaps: list[Gap]
     """What the file should hold but did not decode."""
-    notes: list[str]
+    notes: list[Text]
     creation_tag: str | None

@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from .message import Message
+
 
 class Reason(StrEnum):
     """Why a file ended as it did. Code goes by this, and people by the message."""
@@ -11,6 +13,7 @@ class Reason(StrEnum):
     TAKEN_BY_ANOTHER_RUN = "taken_by_another_run"
     STILL_WRITTEN = "still_written"
     HELD_BACK = "held_back"
+    GONE = "gone"
     BAD_RECORDING = "bad_recording"
     WRONG_USAGE = "wrong_usage"
     UNAVAILABLE = "unavailable"
@@ -31,6 +34,14 @@ class UsageError(NightscribeError):
     reason = Reason.WRONG_USAGE
 
 
+class FieldError(UsageError):
+    """Something that the user typed is refused. A page shows why by that field."""
+
+    def __init__(self, message: str, field: str = "") -> None:
+        super().__init__(message)
+        self.field = field
+
+
 class BadRecordingError(NightscribeError):
     """The file itself is at fault, so trying it again would not help."""
 
@@ -45,16 +56,18 @@ class UnavailableError(NightscribeError):
 
 class NewerFormatError(UnavailableError):
     def __init__(self, path: object, version: int) -> None:
-        super().__init__(f"{path} has format version {version}, from a newer nightscribe. Upgrade to open it.")
+        super().__init__(
+            Message("{} has format version {}, from a newer nightscribe. Upgrade to open it.", path, version)
+        )
 
 
 class StoppedError(UnavailableError):
     def __init__(self) -> None:
-        super().__init__("The run was stopped. Run it again to go on from its checkpoints.")
+        super().__init__(Message("The run was stopped. Run it again to go on from its checkpoints."))
 
 
 class CancelledError(NightscribeError):
     reason = Reason.CANCELLED
 
     def __init__(self) -> None:
-        super().__init__("Cancelled in the UI. `nightscribe retry` goes on from its checkpoints.")
+        super().__init__(Message("Cancelled in the UI. `nightscribe retry` goes on from its checkpoints."))

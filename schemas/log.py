@@ -19,7 +19,12 @@ class Place(Span):
         return track == self.track and self.start_ms <= (item.start_ms + item.end_ms) // 2 <= self.end_ms
 
 
-class Replacement(Record):
+class Logged(Record):
+    with_previous: bool = False
+    """The same change made the step before, and undo takes them back together."""
+
+
+class Replacement(Logged):
     kind: Literal["replace"] = "replace"
     old: str
     new: str
@@ -30,7 +35,7 @@ class Replacement(Record):
         return hash((self.old, self.new))
 
 
-class Erasure(Record):
+class Erasure(Logged):
     """A replacement for good. It knows the old words only by a hash, so that a new run can replace them again."""
 
     kind: Literal["erase"] = "erase"
@@ -41,13 +46,13 @@ class Erasure(Record):
     places: list[Place] | None = None
 
 
-class Attribution(Record):
+class Attribution(Logged):
     kind: Literal["speaker"] = "speaker"
     speaker: str
     places: list[Place]
 
 
-class Renaming(Record):
+class Renaming(Logged):
     kind: Literal["rename"] = "rename"
     names: dict[str, str]
     """All at once, so that two can be swapped."""
@@ -55,7 +60,15 @@ class Renaming(Record):
     """A name, or the id to merge into. With these, names is only for segments that have no speaker's id."""
 
 
-class Edit(Record):
+class Check(Logged):
+    """The user has listened to these doubts. It holds only for a segment or a doubt with these very times."""
+
+    kind: Literal["check"] = "check"
+    places: list[Place] = []
+    doubts: list[Span] = []
+
+
+class Edit(Logged):
     """A change to the minutes. What is None stays as it is, and an empty owner or due date is removed."""
 
     kind: Literal["edit"] = "edit"
@@ -63,6 +76,12 @@ class Edit(Record):
     """The item's id."""
     adds: bool = False
     strikes: bool = False
+    places: list[Place] | None = None
+    """What an added item rests on."""
+    quotes: bool = False
+    """Its text is what was said there."""
+    after: int | None = None
+    """The id of the item or topic that it now follows. 0 puts it first."""
     section: str | None = None
     text: str | None = None
     owner: str | None = None
@@ -75,12 +94,12 @@ class Edit(Record):
     attendees: list[str] | None = None
 
 
-Correction = Replacement | Erasure | Attribution | Renaming
+Correction = Replacement | Erasure | Attribution | Renaming | Check
 """A change to the transcript."""
 Step = Correction | Edit
 
 
 class Log(Record):
     format_version: Literal[1, 2, 3] = 3
-    """2 added erasures, and 3 added edits."""
+    """2 added erasures, and 3 added edits and checks."""
     corrections: list[Annotated[Step, Field(discriminator="kind")]] = []

@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 from .attempt import Decoding
 from .base import Record, Span
 from .finding import Finding, Repair
+from .message import Text, WithMessages
 from .model import Backend
 from .summary import Summary
 from .transcript import Status
@@ -73,13 +74,13 @@ class Usage(Record):
     swap_growth_bytes: int
 
 
-class SummaryReport(Record):
+class SummaryReport(WithMessages):
     backend: str | None = None
     """The one that really wrote the minutes."""
     model: str | None = None
-    fallback_reason: str | None = None
+    fallback_reason: Text | None = None
     unverified: int = 0
-    error: str | None = None
+    error: Text | None = None
     """Why there are no minutes at all."""
 
     @classmethod
@@ -92,16 +93,16 @@ class SummaryReport(Record):
         )
 
 
-class VoicesReport(Record):
+class VoicesReport(WithMessages):
     model: str
     model_sha256: str | None = None
     count: int | None = None
     """The number of speakers, if the user gave it."""
-    error: str | None = None
+    error: Text | None = None
     """Why voices were not told apart."""
 
 
-class Run(Record):
+class Run(WithMessages):
     format_version: Literal[1] = 1
     status: Status
     source: Source
@@ -114,7 +115,7 @@ class Run(Record):
     seconds: Seconds
     stage_seconds: dict[str, float]
     usage: Usage
-    notes: list[str]
+    notes: list[Text]
     summary: SummaryReport
     voices: VoicesReport | None = None
     """None where they were off."""

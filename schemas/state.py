@@ -8,6 +8,7 @@ from pydantic import Field
 
 from .base import Record
 from .errors import Reason
+from .message import Text, WithMessages
 from .settings import Settings
 
 
@@ -35,7 +36,7 @@ class Written(Record):
     sha256: dict[str, str] = {}
 
 
-class Entry(Record):
+class Entry(WithMessages):
     """One recording in the ledger."""
 
     format_version: Literal[1] = 1
@@ -48,7 +49,7 @@ class Entry(Record):
     updated_at: datetime
     delivered_at: datetime | None = None
     """None for a delivery by release 0.1.0."""
-    reason: str | None = None
+    reason: Text | None = None
     folder: str | None = None
     replaced_by: str | None = None
     """The id of the meeting that this file is a fragment of, or another spelling of."""
@@ -64,6 +65,24 @@ class Entry(Record):
     size: int = 0
     samples: dict[int, str] = {}
     """Hashes of small blocks by offset, which recognise the rest of a file that was taken too early."""
+
+
+class Headway(Record):
+    """How far the run of a recording has come."""
+
+    format_version: Literal[1] = 1
+    stage: str
+    percent: int | None = None
+    seconds_left: int | None = None
+
+
+class Reader(Record):
+    """The language of an output folder's pages."""
+
+    format_version: Literal[1] = 1
+    language: str
+    is_chosen: bool
+    """Otherwise it is that of the first meetings, and only the index has it."""
 
 
 class Mount(Record):
@@ -82,9 +101,9 @@ class Told(Record):
     is_delivery: bool
 
 
-class Problem(Record):
+class Problem(WithMessages):
     file: str | None = None
-    message: str
+    message: Text
 
 
 class DigestContent(Record):
@@ -133,7 +152,7 @@ class Outcome(Record):
 
     source: str
     status: Literal["complete", "partial", "failed", "waiting"]
-    message: str
+    message: Text
     folder: Path | None = None
     skipped: bool = False
     reason: Reason = Reason.OTHER

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Literal, Self, TypeVar
 
 from .base import Record
+from .message import Text, WithMessages
 from .template import Part, Section
 from .transcript import Transcript
 
@@ -41,6 +42,8 @@ class Item(Cited):
     by_user: bool = False
     """The user added or changed it."""
     done: bool = False
+    topic_id: int | None = None
+    """The topic under which the user put this note."""
 
 
 AnyItem = TypeVar("AnyItem", bound=Item)
@@ -113,17 +116,17 @@ class Unverified(Item):
     reason: str
 
 
-class Summary(Record):
+class Summary(WithMessages):
     format_version: Literal[1] = 1
     backend: str
     model: str | None = None
     language: str | None = None
     transcript_sha256: str = ""
-    fallback_reason: str | None = None
+    fallback_reason: Text | None = None
     """Why the built-in summarizer stood in for the one that was asked for."""
     picked_by: Literal["vectors", "phrases"] | None = None
     """Cue phrases stand in for a missing encoder, and miss most items."""
-    notes: list[str] = []
+    notes: list[Text] = []
     title: str | None = None
     title_by_user: bool = False
     date: datetime.date | None = None
@@ -210,7 +213,9 @@ class Summary(Record):
 
 
 def topic_of(note: Item, topics: Sequence[AnyItem]) -> AnyItem:
-    """The one in whose part of the meeting it was said. A note that cites nothing is the last one's."""
+    """Where the user put it, or else where it was said. A note that cites nothing is the last topic's."""
+    if chosen := [each for each in topics if note.topic_id and each.id == note.topic_id]:
+        return chosen[0]
     if not note.segment_ids:
         return topics[-1]
     begun = [each for each in topics if each.segment_ids and each.segment_ids[0] <= note.segment_ids[0]]

@@ -12,13 +12,14 @@ from .finding import Kind
 
 Status = Literal["complete", "partial"]
 # All other flags are kinds of findings.
-OVERLAP, RETRIED, CORRECTED = "overlap", "retried", "corrected"
+OVERLAP, RETRIED, CORRECTED, CHECKED = "overlap", "retried", "corrected", "checked"
 CROSSTALK, UNCERTAIN_SPEAKER = "crosstalk", "uncertain_speaker"
 ESTIMATED_TIME = "estimated_time"
 HARMLESS_FLAGS = {
     OVERLAP,
     RETRIED,
     CORRECTED,
+    CHECKED,
     CROSSTALK,
     UNCERTAIN_SPEAKER,
     ESTIMATED_TIME,

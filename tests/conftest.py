@@ -12,7 +12,7 @@ from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.speakers.networks import load_networks
 from nightscribe.stages.transcribe.start import checked_model
 
-pytest_plugins = ["browsing"]
+pytest_plugins = ["browsing", "reviewing"]
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")
 

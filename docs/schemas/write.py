@@ -14,6 +14,7 @@ from nightscribe.schemas.transcript import Transcript
 
 MODELS = {"transcript": Transcript, "summary": Summary, "run": Run, "corrections": Log}
 # Results of earlier releases lack these.
+ADDED_ANYWHERE = ["wordings", "with_previous", "topic_id"]
 ADDED_SINCE_FORMAT_1 = {
     "EngineReport": ["name"],
     "AttemptReport": ["language", "model"],
@@ -34,7 +35,7 @@ ADDED_SINCE_FORMAT_1 = {
         "attendees",
         "user_notes",
     ],
-    "Edit": ["series", "attendees"],
+    "Edit": ["series", "attendees", "places", "quotes", "after"],
     "Place": ["alone"],
     "Gap": ["cause"],
     "Possible": ["id"],
@@ -55,7 +56,7 @@ class AsWritten(GenerateJsonSchema):
 
     def model_schema(self, schema: Any) -> dict[str, Any]:
         found = {key: value for key, value in super().model_schema(schema).items() if key != "additionalProperties"}
-        added = ADDED_SINCE_FORMAT_1.get(schema["cls"].__name__, ())
+        added = ADDED_ANYWHERE + ADDED_SINCE_FORMAT_1.get(schema["cls"].__name__, [])
         return found | {"required": [name for name in found["required"] if name not in added]}
 
 

@@ -24,9 +24,9 @@ def serving_pages(settings: Settings, listener: socket.socket, keys: Keys) -> It
 
     @cache
     def pages() -> ASGIApp:
-        from .routes import Pages  # It takes a second and 100 MB, which an idle service should not pay.
+        from .routes import pages_app  # It takes a second and 100 MB, which an idle service should not pay.
 
-        return Pages(settings).app()
+        return pages_app(settings)
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         await (await run_in_threadpool(pages))(scope, receive, send)

@@ -19,6 +19,7 @@ from ...schemas.errors import CancelledError, Reason
 from ...schemas.settings import is_loopback
 from ...schemas.state import Outcome
 from ...stages.export.document import table
+from ...stages.run.job import Job
 from ...stages.run.workbench import Workbench
 from ...stages.store.results import MINUTES
 from ...stages.text.printing import clock, printable
@@ -32,16 +33,16 @@ MOST_FINDINGS = 500
 
 
 class ChunkWatch:
-    """Follows a recording's chunks in their order, on the console and in the UI."""
+    """Follows a recording's chunks in their order, on the console, in the UI and in the index."""
 
-    def __init__(self, name: str, workbench: Workbench, chunks: list[Chunk], duration_ms: int, at_once: int) -> None:
+    def __init__(self, job: Job, workbench: Workbench, chunks: list[Chunk], duration_ms: int, at_once: int) -> None:
         self.at_once = at_once
-        self._name, self._workbench, self._duration_ms = name, workbench, duration_ms
+        self._job, self._workbench, self._duration_ms = job, workbench, duration_ms
         self._ends_ms, self._done = list(accumulate(chunk.length_ms for chunk in chunks)), 0
         self._id: UUID | None = None
         self._shown_at = self._asked_at = time.monotonic()
         if chunks:
-            workbench.progress.advance(name, 0, duration_ms)
+            workbench.progress.advance(job.name, 0, duration_ms)
 
     def check_cancelled(self) -> None:
         """No runner watches over a run that was started on the command line, or as a subflow."""
@@ -53,7 +54,8 @@ class ChunkWatch:
     def advance(self) -> None:
         """Shows the next chunk as done, on the recording's scale."""
         share, self._done = self._ends_ms[self._done] / self._ends_ms[-1], self._done + 1
-        self._workbench.progress.advance(self._name, round(share * self._duration_ms), self._duration_ms)
+        self._job.headway.advance(share)
+        self._workbench.progress.advance(self._job.name, round(share * self._duration_ms), self._duration_ms)
         if share == 1 or time.monotonic() - self._shown_at >= PROGRESS_EVERY_SECONDS:
             self._shown_at = time.monotonic()
             ask_server(lambda: self._show(100 * share))

@@ -7,6 +7,9 @@ import socket
 import sys
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
 
 from ...stages.system.logs import log_to_file
@@ -65,22 +68,38 @@ def _serve(listener: socket.socket, log: Path, stop_asked: threading.Event) -> N
     server.run(sockets=[listener])
 
 
+@contextmanager
+def _prefects_own(name: str, cost: str) -> Iterator[None]:
+    """Guards our use of something that Prefect does not promise to keep. The server also works without it."""
+    try:
+        yield
+    except (ImportError, AttributeError, KeyError, TypeError):
+        logging.getLogger("nightscribe").warning(
+            "Prefect %s has changed its %s, so %s. Install the version that nightscribe's constraints.txt names.",
+            version("prefect"),
+            name,
+            cost,
+        )
+
+
 def _put_our_routes_first() -> None:
     """A request builds every group of routes that is tried before its own. All of them would take a second."""
-    from prefect.server.api import server
-
     ours = ("/csrf-token", "/flows", "/flow_runs", "/admin", "/logs", "/artifacts", "/events")
-    server.API_ROUTERS = tuple(sorted(server.API_ROUTERS, key=lambda router: router.prefix not in ours))
+    with _prefects_own("API_ROUTERS", "each run starts about a second later"):
+        from prefect.server.api import server
+
+        server.API_ROUTERS = tuple(sorted(server.API_ROUTERS, key=lambda router: router.prefix not in ours))
 
 
 def _wait_for_history() -> None:
     """Task runs arrive as events. A stopping server stores those it has taken up, but drops those still queued."""
-    from prefect.server.utilities.messaging.memory import METRICS
+    with _prefects_own("METRICS", "the last tasks of a run may be missing from the UI"):
+        from prefect.server.utilities.messaging.memory import METRICS
 
-    deadline, events = time.monotonic() + HISTORY_SECONDS, METRICS["events"]
-    time.sleep(SETTLE_SECONDS)
-    while events["consumed"] < events["published"] and time.monotonic() < deadline:
+        deadline, events = time.monotonic() + HISTORY_SECONDS, METRICS["events"]
         time.sleep(SETTLE_SECONDS)
+        while events["consumed"] < events["published"] and time.monotonic() < deadline:
+            time.sleep(SETTLE_SECONDS)
 
 
 def _watch_parent(stop_asked: threading.Event) -> None:

@@ -13,23 +13,24 @@ from prefect.client.schemas.objects import State
 from prefect.context import FlowRunContext
 from prefect.utilities.annotations import opaque
 
-from ...stages.system.usage import Meter
+from ...stages.run.job import Job
 from .display import ChunkWatch
 
 Values = ParamSpec("Values")
 Result = TypeVar("Result")
 WATCH_SECONDS = 1
 
-_meter: ContextVar[Meter] = ContextVar("meter")
+_job: ContextVar[Job] = ContextVar("job")
 
 
 @contextmanager
-def timed_by(meter: Meter) -> Iterator[None]:
-    token = _meter.set(meter)
+def working_on(job: Job) -> Iterator[None]:
+    """Meanwhile each stage is timed for this job, and noted as its headway."""
+    token = _job.set(job)
     try:
         yield
     finally:
-        _meter.reset(token)
+        _job.reset(token)
 
 
 class Stage(Generic[Values, Result]):
@@ -43,7 +44,8 @@ class Stage(Generic[Values, Result]):
     ) -> None:
         @wraps(work)
         def timed(*values: Values.args, **named: Values.kwargs) -> Any:
-            with _meter.get().stage(work.__name__):
+            _job.get().headway.stage(work.__name__)
+            with _job.get().meter.stage(work.__name__):
                 result = work(*values, **named)
             return state_of(result) if state_of and _in_flow() else result
 

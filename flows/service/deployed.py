@@ -49,6 +49,7 @@ def recording(path: str, automatic: bool = False) -> State[Any]:
     """
     settings = service_settings()
     source = settings.inbox / from_parameter(path)
+    automatic = automatic and runtime.flow_run.run_count <= 1  # Only a person retries a run, in the UI.
     if "\0" in str(source) or not lies_in(source, settings.inbox):
         return Failed(name="Refused", message=f"Only files in the inbox ({settings.inbox}) can be started here.")
     try:

@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import TypeVar
 
 from ...schemas.errors import NightscribeError, UnavailableError, UsageError
+from ...schemas.message import Message
 from ..store.access import access_to_all
 from ..store.files import short_key
 from ..store.home import make_private
 from ..store.locks import file_lock
 from ..store.notes import note_files
+from ..store.reader import index_language
 from ..store.results import INDEX, RUN, SUMMARY, TRANSCRIPT, ResultFolder
 from ..store.whereabouts import by_meeting, meeting_id_in, result_folders
 from ..system.cures import explain
@@ -29,7 +31,7 @@ Found = TypeVar("Found")
 def use_catalog(output: Path, home: Path, say: Say, job: Callable[[sqlite3.Connection], Found]) -> Found:
     """Runs job on the catalog, after bringing it and index.html up to date. A damaged catalog is made anew."""
     if not output.is_dir():
-        raise UsageError(f"There is no output folder {output}. Name yours with -o.")
+        raise UsageError(Message("There is no output folder {}. Name yours with -o.", output))
     make_private(home)
     path = _cache_of(output, home)
 
@@ -48,7 +50,9 @@ def use_catalog(output: Path, home: Path, say: Say, job: Callable[[sqlite3.Conne
             return attempt()
         except sqlite3.DatabaseError as error:
             raise UnavailableError(
-                f"The search cache {path} can't be made ({error}). It needs free space, and an SQLite with FTS5."
+                Message(
+                    "The search cache {} can't be made ({}). It needs free space, and an SQLite with FTS5.", path, error
+                )
             ) from error
 
 
@@ -57,7 +61,11 @@ def refresh_index(output: Path, home: Path, say: Say) -> None:
     try:
         use_catalog(output, home, say, lambda _: None)
     except (NightscribeError, OSError) as error:
-        say(f"{INDEX} was not updated: {explain(error)}")
+        say(Message("{} was not updated: {}", INDEX, explain(error)))
+
+
+def rewrite_index(output: Path, home: Path, say: Say) -> None:
+    use_catalog(output, home, say, lambda database: _write_index(database, output, say))
 
 
 def drop_from_caches(meeting_id: str, home: Path) -> None:
@@ -119,7 +127,7 @@ def _sync(database: sqlite3.Connection, output: Path, home: Path, say: Say) -> N
     stale = [row for folder, row in known.items() if folder not in unchanged or folder not in meetings]
     new, gone = sorted(meetings.keys() - unchanged), {row["meeting_id"] for row in stale} - set(meetings.values())
     if len(new) > MANY_MEETINGS:
-        say(f"Indexing {len(new)} meetings (once)")
+        say(Message("Indexing {} meetings (once)", len(new)))
     with database:
         for row in stale:
             database.execute("DELETE FROM passages WHERE rowid BETWEEN ? AND ?", rows_of(row["id"]))
@@ -142,12 +150,13 @@ def _write_index(database: sqlite3.Connection, output: Path, say: Say) -> None:
     from ..export.pages.index import to_index  # Imports jinja2, which a search has no time for.
 
     meetings = meetings_of(database)
+    language = index_language(output, (row["language"] for row in meetings))
     try:
         access = access_to_all((output / os.fsdecode(row["folder"]) for row in meetings), output)
-        for note in ResultFolder(output, access).replace({INDEX: to_index(output, meetings)}):
+        for note in ResultFolder(output, access).replace({INDEX: to_index(output, meetings, language)}):
             say(note)
     except (UnavailableError, OSError) as error:  # An output folder that can only be read can still be searched.
-        say(f"{INDEX} was not updated: {explain(error)}")
+        say(Message("{} was not updated: {}", INDEX, explain(error)))
         return
     with database:
         database.execute("UPDATE index_page SET is_outdated = FALSE")

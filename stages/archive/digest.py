@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
 
+from ...schemas.message import Message
 from ...schemas.state import DigestContent, DigestState, Entry, Problem, Told
 from ..store.access import access_to_all
 from ..store.files import write_atomic
@@ -100,7 +101,7 @@ def _save(ledger: Ledger, state: DigestState) -> None:
 def _render(ledger: Ledger, name: str, content: DigestContent) -> list[str]:
     path, day = ledger.output / name, _day_of(name)
     if day is None or (path.exists() and not os.access(path, os.R_OK)):
-        return [f"{name} is another user's, and was not updated."]
+        return [Message("{} is another user's, and was not updated.", name)]
     entries = {each: entry for each in content.meetings + content.due_from if (entry := ledger.get(each))}
     folders = find_results(ledger.output, entries.values())
     text = digest_text(day, content, entries, folders, ledger.output)

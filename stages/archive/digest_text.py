@@ -1,7 +1,6 @@
 """Render a digest: each new meeting in brief, what failed and why, and the open actions that are due."""
 
 import os
-from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
@@ -14,9 +13,10 @@ from ...schemas.summary import Summary
 from ..export.document import Document, Part, escape, to_markdown
 from ..export.document import Entry as DocumentEntry
 from ..export.minutes import Minutes
-from ..export.wording import page_locale, translator
+from ..export.wording import Translate, page_locale, translator
 from ..replay.reading import read_edition
 from ..store.paths import path_from_uri
+from ..store.reader import chosen_language, commonest, index_language
 from ..store.records import read_record
 from ..store.results import MINUTES, REPORT, SUMMARY, TEXT
 
@@ -30,18 +30,18 @@ def digest_text(
 ) -> bytes:
     """entries and folders are by the meetings' ids."""
     minutes = {each: _minutes(folders[each]) for each in content.meetings if each in folders}
-    languages = Counter(each.summary.language for each in minutes.values() if each)
-    _ = translator(page_locale(max(languages, key=languages.__getitem__, default=None)))
+    language = chosen_language(output) or commonest(each.summary.language for each in minutes.values() if each)
+    _ = translator(page_locale(language or index_language(output, [])))
     failed = len({problem.file for problem in content.problems if problem.file})
     title, counts = _("Digest of {}").format(day), _("{} delivered, {} failed or postponed.")
     blocks = [f"# {title}\n", f"{counts.format(len(content.meetings), failed)}\n"]
-    if problems := [": ".join(filter(None, [each.file, each.message])) for each in content.problems]:
+    if problems := [": ".join(filter(None, [each.file, _(each.message)])) for each in content.problems]:
         blocks += [f"## {_('Needs attention')}\n", "".join(f"- {escape(line)}\n" for line in problems)]
     if due := [line for each in content.due_from if each in folders for line in due_lines(folders[each], output, day)]:
         blocks += [f"## {_('Overdue or due soon')}\n", "".join(sorted(due))]
     for each in content.meetings:
         if each in entries:
-            blocks.append(_meeting(entries[each], folders.get(each), minutes.get(each), output))
+            blocks.append(_meeting(entries[each], folders.get(each), minutes.get(each), output, _))
     return "\n".join(blocks).encode()
 
 
@@ -63,18 +63,20 @@ def link_of(folder: str | Path) -> str:
     return quote(os.fsencode(folder))
 
 
-def _meeting(entry: Entry, folder: Path | None, minutes: Minutes | None, output: Path) -> str:
+def _meeting(entry: Entry, folder: Path | None, minutes: Minutes | None, output: Path, _: Translate) -> str:
     name = path_from_uri(entry.source_uri).name
     if folder is None or not os.access(folder, os.R_OK):
-        return f"## {escape(name)}\n\nIts result was removed, or is another user's.\n"
-    link, _ = link_of(folder.relative_to(output)), translator(minutes.locale if minutes else "en")
+        return f"## {escape(name)}\n\n" + _("Its result was removed, or is another user's.") + "\n"
+    link = link_of(folder.relative_to(output))
     files = {_("Report"): REPORT, _("Minutes"): MINUTES, _("Transcript"): TEXT}
     links = " · ".join([*(f"[{word}]({link}/{file})" for word, file in files.items()), escape(name)])
     warnings = []
     if entry.reason:
-        warnings.append(f"Partial. {entry.reason}" if entry.status == "partial" else entry.reason)
+        warnings.append(_("Partial. {}").format(_(entry.reason)) if entry.status == "partial" else _(entry.reason))
     if minutes is None:
-        document = Document(name, "", [], [*warnings, "Its files were changed or removed, so nothing is quoted here."])
+        document = Document(
+            name, "", [], [*warnings, _("Its files were changed or removed, so nothing is quoted here.")]
+        )
     else:
         title, parts = minutes.summary.title or name, [_in_brief(minutes)]
         document = Document(title, "", minutes.facts()[:1], warnings + minutes.warnings(), parts)

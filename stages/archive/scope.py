@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...schemas.errors import UsageError
+from ...schemas.message import Message
 from ..text.dates.periods import read_period
 from ..text.printing import first_few
 from ..text.titles import series_in, series_key
@@ -45,6 +46,8 @@ def find_series(typed: str, meetings: Sequence[sqlite3.Row]) -> str:
         return found[0]
     listed = first_few([f"“{names[key]}”" for key in found or reversed(names)], MOST_SERIES_NAMED)
     if found:
-        raise UsageError(f"{typed!r} fits {len(found)} series: {listed}. Name one.")
-    others = f"There are: {listed}." if names else "`nightscribe edit MEETING --series NAME` makes one."
-    raise UsageError(f"There is no series {typed!r}. {others}")
+        raise UsageError(Message("{} fits {} series: {}. Name one.", repr(typed), len(found), listed))
+    others = (
+        Message("There are: {}.", listed) if names else Message("`nightscribe edit MEETING --series NAME` makes one.")
+    )
+    raise UsageError(Message("There is no series {}. {}", repr(typed), others))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...schemas.errors import UsageError
+from ...schemas.message import Message
 from ...schemas.summary import SECTIONS
 from ..store.notes import NOTE_ID
 from ..store.results import REPORT
@@ -53,7 +54,7 @@ def search(query: Query, output: Path, home: Path, say: Say) -> tuple[list[Hit],
     words = [word for typed in query.words for word in one_line(typed).split()]
     conditions = [f"words:{condition(word)}" for word in words if re.search(r"[^\W_]", word)]
     if not conditions:
-        raise UsageError("Give a word to search for. Punctuation is not indexed.")
+        raise UsageError(Message("Give a word to search for. Punctuation is not indexed."))
     conditions += [f"kind:{_section(query.section)}"] if query.section else []
     match = " AND ".join([*conditions, *([f"who:{phrase(printable(query.speaker))}"] if query.speaker else [])])
 
@@ -93,7 +94,7 @@ def readable(database: sqlite3.Connection, scope: Scope, say: Say) -> list[sqlit
     """The meetings and notes that are meant, oldest first. The user is told of those that can't be read."""
     every = database.execute("SELECT * FROM meetings ORDER BY position, folder DESC").fetchall()
     for each in (each for each in every if each["problem"]):
-        say(f"Not searched: {each['problem']}")
+        say(Message("Not searched: {}", each["problem"]))
     return [each for each in scope.of(every) if not each["problem"]]
 
 

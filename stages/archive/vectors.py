@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ...schemas.errors import NightscribeError
+from ...schemas.message import Message
 from ...schemas.settings import Settings
 from ..models.vectors.encoder import Encoder, load_encoder
 from ..store.files import short_key, write_atomic
@@ -46,7 +47,7 @@ def all_windows(
     missing = [each for each in meetings if encoder and _place(each, settings).name not in stored]
     for meeting in meetings:
         if len(missing) > MANY_MEETINGS and meeting in missing[::MANY_MEETINGS]:
-            say(f"Making sentence vectors (once): meeting {missing.index(meeting) + 1} of {len(missing)}")
+            say(Message("Making sentence vectors (once): meeting {} of {}", missing.index(meeting) + 1, len(missing)))
         yield meeting, windows_of(meeting, database, encoder, settings)
 
 

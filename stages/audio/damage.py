@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import av.error
 
 from ...schemas.base import Span, span, union
+from ...schemas.message import Message
 from ...schemas.transcript import Cause, Gap
 from .framing import ends_inside_a_frame, share_present, zero_tail_share
 from .probe import LARGEST_FRAME_BYTES, Packets, Probe, Stream, opened
@@ -54,7 +55,9 @@ def find_damage(header: Probe, stream: Stream, packets: Packets, decoded_ms: int
     holes = damage.missing or (_holes(header, stream) if is_damaged else [])
     has_timeline = packets.length_ms and header.format not in LARGEST_FRAME_BYTES
     if not holes and has_timeline and unfilled_ms > max(LENGTH_TOLERANCE_MS, ROUNDING_SHARE * decoded_ms):
-        damage.notes.append(f"The file's timeline has {unfilled_ms / 1000:.0f} s without sound, kept as silence.")
+        damage.notes.append(
+            Message("The file's timeline has {} s without sound, kept as silence.", f"{unfilled_ms / 1000:.0f}")
+        )
     damage.gaps = [Gap.of(hole, Cause.DAMAGED) for hole in union(holes)]
     end_ms = decoded_ms + sum(hole.length_ms for hole in damage.missing)
     if declared_end_ms is None:
@@ -68,12 +71,18 @@ def find_damage(header: Probe, stream: Stream, packets: Packets, decoded_ms: int
             damage.gaps.append(Gap.of(span(end_ms, declared_end_ms), Cause.CUT_SHORT))
         elif header.format != "matroska":  # There the length is that of the longest track, often the picture.
             damage.notes.append(
-                f"The header says {declared_end_ms / 1000:.0f} s; the audio ends cleanly at {end_ms / 1000:.0f} s."
+                Message(
+                    "The header says {} s; the audio ends cleanly at {} s.",
+                    f"{declared_end_ms / 1000:.0f}",
+                    f"{end_ms / 1000:.0f}",
+                )
             )
     if not damage.gaps and SUSPECT_ZERO_SHARE <= zero_share < 1 - SUSPECT_ZERO_SHARE:
-        damage.notes.append(f"The file's last {zero_share:.0%} is zeros: true silence, or a copy that did not finish.")
+        damage.notes.append(
+            Message("The file's last {} is zeros: true silence, or a copy that did not finish.", f"{zero_share:.0%}")
+        )
     if error and not damage.gaps:
-        damage.notes.append(f"ffmpeg reported an error while decoding: {error[1].strip()}")
+        damage.notes.append(Message("ffmpeg reported an error while decoding: {}", error[1].strip()))
     return damage
 
 

@@ -18,6 +18,7 @@ import numpy as np
 
 from ...schemas.chunk import SAMPLE_RATE, Audio, Channels, Track
 from ...schemas.errors import BadRecordingError, UnavailableError
+from ...schemas.message import Message
 from ..store.home import SPARE_DISK_BYTES
 from .channels import ChannelMeter, mix_to_mono
 from .damage import ERROR, find_damage
@@ -55,7 +56,7 @@ def decode(source: Path, folder: Path, max_hours: float, channels: Channels = "a
         if decoded_ms <= stream.start_ms:
             # An iPhone's spatial track, for one, has no decoder; the same sound is on its ordinary track.
             error = ERROR.search(log)
-            notes.append(f"Track {number} gave no audio{f' ({error[1].strip()})' if error else ''}.")
+            notes.append(Message("Track {} gave no audio{}.", number, f" ({error[1].strip()})" if error else ""))
             continue
         if meter.count > 1 and (channels == "separate" or (channels == "auto" and meter.holds_separate_voices())):
             # A second pass, so that ordinary recordings need no room for each channel.
@@ -68,7 +69,9 @@ def decode(source: Path, folder: Path, max_hours: float, channels: Channels = "a
         gaps += damage.gaps
         notes += damage.notes
     if not tracks:
-        raise BadRecordingError(f"No audio could be decoded. {notes[0]} Check that the file plays, or export it again.")
+        raise BadRecordingError(
+            Message("No audio could be decoded. {} Check that the file plays, or export it again.", notes[0])
+        )
     duration_ms = max([track.duration_ms for track in tracks] + [gap.end_ms for gap in gaps])
     return Audio(tracks=tracks, duration_ms=duration_ms, gaps=gaps, notes=notes, creation_tag=header.creation_tag)
 
@@ -124,7 +127,9 @@ def _decode_stream(
             process.kill()
             raise
         if process.wait() < 0 or process.returncode == 255:
-            raise UnavailableError(f"ffmpeg was stopped while decoding (status {process.returncode}). Run it again.")
+            raise UnavailableError(
+                Message("ffmpeg was stopped while decoding (status {}). Run it again.", process.returncode)
+            )
         log.seek(0)
         failure = f"\n[fatal] ffmpeg ended with status {process.returncode}" if process.returncode else ""
         return log.read(1_000_000).decode(errors="replace") + failure
@@ -144,10 +149,17 @@ def _blocks(au: IO[bytes]) -> Iterator[np.ndarray]:
 
 def check_limits(length_ms: int, max_hours: float, folder: Path, still_needed_ms: int = 0) -> None:
     if length_ms > max_hours * HOUR_MS:
-        raise BadRecordingError(f"The recording is longer than {max_hours:g} hours. Split it, or raise max_hours.")
+        raise BadRecordingError(
+            Message("The recording is longer than {} hours. Split it, or raise max_hours.", f"{max_hours:g}")
+        )
     free, needed = shutil.disk_usage(folder).free, still_needed_ms * BYTES_PER_MS + SPARE_DISK_BYTES
     if free < needed:
         raise UnavailableError(
-            f"Decoding needs at least {needed // 10**6} MB in {folder.parent}, and {free // 10**6} MB are left: "
-            "free some space, or set NIGHTSCRIBE_HOME to another disk."
+            Message(
+                "Decoding needs at least {} MB in {}, and {} MB are left: free some space, or set "
+                "NIGHTSCRIBE_HOME to another disk.",
+                needed // 10**6,
+                folder.parent,
+                free // 10**6,
+            )
         )

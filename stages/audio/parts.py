@@ -7,6 +7,7 @@ from pathlib import Path
 from ...schemas.base import span
 from ...schemas.chunk import Audio, Channels, Track
 from ...schemas.errors import BadRecordingError
+from ...schemas.message import Message
 from ..store.companions import companions_of
 from ..text.printing import clock, printable
 from .decode import check_limits, decode
@@ -23,9 +24,9 @@ def decode_meeting(parts: Sequence[Path], folder: Path, max_hours: float, channe
         try:
             own = decode(path, folder / f"person-{len(tracks)}", max_hours, "mix")
             if own.gaps:
-                raise BadRecordingError("It is damaged.")
+                raise BadRecordingError(Message("It is damaged."))
         except BadRecordingError as error:
-            note = f"{printable(path.name)} can't be used, so the mix was transcribed: {error}"
+            note = Message("{} can't be used, so the mix was transcribed: {}", printable(path.name), error)
             return audio.model_copy(update={"notes": [*audio.notes, note]})
         tracks.append(own.tracks[0].model_copy(update={"number": tracks[-1].number + 1, "speaker": printable(name)}))
     duration_ms = max(audio.duration_ms, *(track.duration_ms for track in tracks))
@@ -49,9 +50,9 @@ def _joined(parts: Sequence[Path], folder: Path, max_hours: float, channels: Cha
         shutil.rmtree(folder / "part")
         gaps += [gap.at(span(start_ms + gap.start_ms, start_ms + gap.end_ms)) for gap in audio.gaps]
         notes += [f"{printable(part.name)}: {note}" for note in audio.notes]
-        starts.append(f"{printable(part.name)} from {clock(start_ms)}")
+        starts.append(Message("{} from {}", printable(part.name), clock(start_ms)))
         tags.append(audio.creation_tag)
         start_ms += audio.duration_ms
     tracks = [Track(number=number, path=str(path), duration_ms=stored_ms(path)) for number, path in paths.items()]
-    notes.insert(0, f"It joins {', '.join(starts)}.")
+    notes.insert(0, Message("It joins {}.", ", ".join(starts)))
     return Audio(tracks=tracks, duration_ms=start_ms, gaps=gaps, notes=notes, creation_tag=tags[0])

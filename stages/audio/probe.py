@@ -13,6 +13,7 @@ import av.format
 import av.stream
 
 from ...schemas.errors import BadRecordingError
+from ...schemas.message import Message
 from .framing import holds_two_recordings, wav_header_stops_early
 
 # These formats open other files or addresses. Text ones are matched by content too, for a clear message.
@@ -35,11 +36,13 @@ LATE_START_MS = 100
 SILK = re.compile(rb"\A(?:#!AMR\n)?[\x02\x03]?#!SILK_V3")
 # What only its maker's program can play, by its first bytes or its ending.
 CLOSED_FORMATS = {
-    (b"\x03enc",): "an encrypted dictaphone file. Open it with its password in ODMS or SpeechExec",
-    (b"\x03ds2", ".ds2"): "a DSS Pro dictaphone file. Open it in ODMS, DSS Player or SpeechExec",
-    (b"MS_VOICE", ".msv", ".dvf"): "a Sony dictaphone file. Open it in Sound Organizer or Digital Voice Editor",
-    (".arf", ".wrf"): "a Webex recording. Open it in the Webex player or recording editor",
-    (".zoom",): "a Zoom recording that was not converted. Open it with Zoom, which converts it",
+    (b"\x03enc",): Message("an encrypted dictaphone file. Open it with its password in ODMS or SpeechExec"),
+    (b"\x03ds2", ".ds2"): Message("a DSS Pro dictaphone file. Open it in ODMS, DSS Player or SpeechExec"),
+    (b"MS_VOICE", ".msv", ".dvf"): Message(
+        "a Sony dictaphone file. Open it in Sound Organizer or Digital Voice Editor"
+    ),
+    (".arf", ".wrf"): Message("a Webex recording. Open it in the Webex player or recording editor"),
+    (".zoom",): Message("a Zoom recording that was not converted. Open it with Zoom, which converts it"),
 }
 TAG_MARKS = (b"ID3", b"TAG", b"LYRICSBEGIN")
 
@@ -93,16 +96,18 @@ def probe(path: Path) -> Probe:
     with path.open("rb") as file:
         head = file.read(4096)
     if not head:
-        raise BadRecordingError("The file is empty. Copy or export the recording again.")
+        raise BadRecordingError(Message("The file is empty. Copy or export the recording again."))
     if PLAYLIST.match(head):
-        raise BadRecordingError("This is a playlist, which points at other files. Give the recordings themselves.")
+        raise BadRecordingError(
+            Message("This is a playlist, which points at other files. Give the recordings themselves.")
+        )
     if SILK.match(head):
         return Probe(path, "silk", {}, [Stream(0, 0, None, 0, "silk")], None)
     if closed := _closed_format(head, ""):
         raise BadRecordingError(closed)
     if holds_two_recordings(path):
         raise BadRecordingError(
-            "This file is several files joined byte by byte. Give the parts, or join them with ffmpeg."
+            Message("This file is several files joined byte by byte. Give the parts, or join them with ffmpeg.")
         )
     # If it could seek, ffmpeg would first search all that follows for more headers, which takes hours in zeros.
     options = SAFE_OPTIONS | ({"ignore_length": "1", "seekable": "0"} if wav_header_stops_early(path) else {})
@@ -115,7 +120,7 @@ def probe(path: Path) -> Probe:
     except av.error.FFmpegError as error:
         raise BadRecordingError(_closed_format(head, path.suffix.lower()) or _why_unreadable(head)) from error
     if not streams:
-        raise BadRecordingError("The file has no audio track. Check that sound was recorded.")
+        raise BadRecordingError(Message("The file has no audio track. Check that sound was recorded."))
     return Probe(path, name, options, streams, tag)
 
 
@@ -154,14 +159,16 @@ def _describe(stream: av.stream.Stream, origin_ms: int, whole_ms: int | None) ->
 def _closed_format(head: bytes, suffix: str) -> str | None:
     for signs, what in CLOSED_FORMATS.items():
         if any(head.startswith(sign) if isinstance(sign, bytes) else suffix == sign for sign in signs):
-            return f"This is {what}, and save it as WAV, MP3 or MP4. ffmpeg can't decode it."
+            return Message("This is {}, and save it as WAV, MP3 or MP4. ffmpeg can't decode it.", what)
     return None
 
 
 def _why_unreadable(head: bytes) -> str:
     if head[4:8] == b"ftyp":
-        return (
-            "This MP4/M4A file has no readable index: its recording or copy was cut short. "
-            "Copy it again, or repair it in the app that made it."
+        return Message(
+            "This MP4/M4A file has no readable index: its recording or copy was cut short. Copy it again, or "
+            "repair it in the app that made it."
         )
-    return "This is not audio or video that ffmpeg can read. Check that it plays, or export it as WAV, MP3 or M4A."
+    return Message(
+        "This is not audio or video that ffmpeg can read. Check that it plays, or export it as WAV, MP3 or M4A."
+    )

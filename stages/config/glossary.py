@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from ...schemas.errors import UsageError
+from ...schemas.message import Message
 from ...schemas.settings import Settings
 from ..text.decoding import read_unicode
 
@@ -28,7 +29,7 @@ def glossary_prompt(path: Path | None) -> str:
 def glossary_with(path: Path, term: str) -> bytes:
     """The glossary's new content. All that could keep the term out is an error here, before anything is written."""
     if not term or term.startswith("#"):
-        raise UsageError("The glossary needs the misheard words and the right ones, which can't start with #.")
+        raise UsageError(Message("The glossary needs the misheard words and the right ones, which can't start with #."))
     lines = read_unicode(path, "glossary").splitlines() if path.exists() else []
     text = "\n".join([*lines, *([] if term in map(str.strip, lines) else [term])]) + "\n"
     _prompt(text, path)
@@ -41,7 +42,12 @@ def _prompt(text: str, path: Path) -> str:
     prompt = f" {', '.join(terms)}." if terms else ""
     if len(prompt.encode()) > LONGEST_PROMPT_BYTES:
         raise UsageError(
-            f"The glossary {path} has {len(prompt.encode())} bytes of terms, and Whisper takes about "
-            f"{LONGEST_PROMPT_BYTES}. Keep the terms that it gets wrong most."
+            Message(
+                "The glossary {} has {} bytes of terms, and Whisper takes about {}. Keep the terms that it gets "
+                "wrong most.",
+                path,
+                len(prompt.encode()),
+                LONGEST_PROMPT_BYTES,
+            )
         )
     return prompt

@@ -11,6 +11,7 @@ import orjson
 from pydantic import ValidationError
 
 from ...schemas.errors import NewerFormatError, UsageError
+from ...schemas.message import Message
 from ...schemas.model import on_the_hub, size_named
 from ...schemas.settings import Settings, full_path
 from ...schemas.template import Part, Template
@@ -19,7 +20,9 @@ from .glossary import with_own_glossary
 
 PREFIX = "NIGHTSCRIBE_"
 CONFIG_VARIABLE = PREFIX + "CONFIG"
-TEMPLATE_EXAMPLE = 'Each section is a line [[section]], then lines such as show = "actions" and title = "Next steps".'
+TEMPLATE_EXAMPLE = Message(
+    'Each section is a line [[section]], then lines such as show = "actions" and title = "Next steps".'
+)
 
 
 def settings_file(config: Path | None = None) -> Path:
@@ -138,11 +141,13 @@ def read_template(path: Path | None) -> list[Part]:
     try:
         return Template.model_validate(tomllib.loads(read_unicode(path, "template"))).section
     except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"The template {path} is not valid TOML: {error}. {TEMPLATE_EXAMPLE}") from error
+        raise UsageError(Message("The template {} is not valid TOML: {}. {}", path, error, TEMPLATE_EXAMPLE)) from error
     except ValidationError as error:
         problem = error.errors()[0]
         place = " ".join(str(part + 1) if isinstance(part, int) else part for part in problem["loc"][:3])
         message = problem["msg"].removeprefix("Value error, ")
         raise UsageError(
-            f"The template {path} is wrong at {place or 'its top'}: {message}. {TEMPLATE_EXAMPLE}"
+            Message(
+                "The template {} is wrong at {}: {}. {}", path, place or Message("its top"), message, TEMPLATE_EXAMPLE
+            )
         ) from None

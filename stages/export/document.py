@@ -21,6 +21,8 @@ class Entry:
     """Quietly, at the end."""
     is_done: bool | None = None
     """Set for a line with a check box."""
+    link: str = ""
+    """To its source, for a page that can follow it."""
 
     def __str__(self) -> str:
         return " ".join(filter(None, [self.lead, self.text, self.tail, self.aside]))

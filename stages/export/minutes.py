@@ -36,8 +36,8 @@ def held_at(run: Run, summary: Summary | None) -> str:
 
 
 class Minutes:
-    def __init__(self, summary: Summary, transcript: Transcript) -> None:
-        self.summary, self.transcript, self.locale = summary, transcript, minutes_locale(summary.language)
+    def __init__(self, summary: Summary, transcript: Transcript, locale: str | None = None) -> None:
+        self.summary, self.transcript, self.locale = summary, transcript, locale or minutes_locale(summary.language)
         self._ = translator(self.locale)
         self._starts = {segment.id: segment.start_ms for segment in transcript.segments}
         self._estimated = {segment.start_ms for segment in transcript.segments if segment.has_estimated_time}
@@ -165,15 +165,12 @@ class Minutes:
         return found
 
     def notes(self) -> list[str]:
-        why = self.summary.fallback_reason
-        return (
-            [
-                self._("The built-in summarizer wrote these minutes, because the model failed: {}").format(why),
-                *self.summary.notes,
-            ]
-            if why
-            else self.summary.notes
-        )
+        _, notes = self._, list(map(self._, self.summary.notes))
+        if why := self.summary.fallback_reason:
+            notes.insert(
+                0, _("The built-in summarizer wrote these minutes, because the model failed: {}").format(_(why))
+            )
+        return notes
 
     def start_of(self, item: Item) -> int:
         """Where its player starts: at a topic's beginning, or at the first words that it cites."""

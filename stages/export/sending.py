@@ -1,16 +1,33 @@
-"""The minutes as a file to send."""
+"""The minutes as they are sent."""
 
 from collections.abc import Sequence
 
+from ...schemas.message import Message
+from ...schemas.summary import Possible, Topic
 from ...schemas.template import Part
-from .document import to_html, to_mail, to_markdown
+from .document import Document, to_html, to_mail, to_markdown
 from .minutes import Minutes
+from .people import people
 from .word import to_docx
 
 WRITERS = {"docx": to_docx, "html": to_html, "md": lambda document: to_markdown(document).encode(), "eml": to_mail}
 
 
-def file_to_send(minutes: Minutes, kind: str, template: Sequence[Part], with_transcript: bool) -> bytes:
+def document_to_send(minutes: Minutes, template: Sequence[Part], with_transcript: bool) -> Document:
     """The template may be newer than the minutes."""
     summary = minutes.summary.with_template(template) if template else minutes.summary
-    return WRITERS[kind](Minutes(summary, minutes.transcript).to_send(with_transcript))
+    return Minutes(summary, minutes.transcript).to_send(with_transcript)
+
+
+def before_sending(minutes: Minutes) -> list[str]:
+    """What the user should know, and the reader will not see."""
+    summary, notes = minutes.summary, []
+    if summary.possible:
+        notes.append(Message("{} item(s) under Possibly are left out until you confirm them.", len(summary.possible)))
+    if doubtful := sum(item.doubtful for item in summary.items if not isinstance(item, Possible | Topic)):
+        notes.append(Message("{} line(s) rest on speech that may be misheard. The report marks them.", doubtful))
+    if names := [person.name for person in people(minutes.transcript) if person.named_by == "voice"]:
+        notes.append(Message("These names come from the voices alone: {}.", ", ".join(names)))
+    if summary.date_from == "modification time":
+        notes.append(Message("The date is the file's, and due dates count from it. Check it."))
+    return notes

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from ...schemas.language import split_language
+from ...schemas.message import Message, filled
 from ...schemas.transcript import Cause, Gap
 
 Translate = Callable[[str], str]
@@ -25,14 +26,21 @@ def minutes_locale(language: str | None) -> str:
 
 @cache
 def translator(locale: str) -> Translate:
-    """What a catalogue lacks stays in English."""
+    """It takes a text or a Message. What a catalogue lacks stays in English."""
     if locale == "en":
         return str
     from babel.messages.pofile import read_po
 
     with Path(__file__).with_name("locale").joinpath(f"{locale}.po").open("rb") as file:
         texts = {message.id: str(message.string) for message in read_po(file)}
-    return lambda english: texts.get(english) or english
+
+    def translate(english: str) -> str:
+        if not isinstance(english, Message):
+            return texts.get(english) or english
+        values = [translate(each) if isinstance(each, Message) else each for each in english.values]
+        return filled(texts.get(english.template) or english.template, values)
+
+    return translate
 
 
 def section_titles(_: Translate) -> dict[str, str]:

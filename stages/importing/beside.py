@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from ...schemas.errors import BadRecordingError, NightscribeError, Reason
 from ...schemas.log import Edit
+from ...schemas.message import Message, sentences
 from ...schemas.settings import Settings
 from ...schemas.state import Outcome
 from ..export.people import people
@@ -17,7 +18,7 @@ from ..meeting.changes.change import Change, Context
 from ..meeting.changes.notes import with_notes
 from ..meeting.find import meeting_at
 from ..replay.reading import read_result
-from ..replay.replay import History, Result
+from ..replay.replay import History, Result, as_one_change
 from ..store.companions import is_calendar, is_named_as_notes, recordings_beside
 from ..store.identity import Fingerprints, hash_file
 from ..store.ledger import Ledger
@@ -31,7 +32,7 @@ from .calendars import with_event
 from .naming import naming
 from .reading.read import read_file, text_of
 
-BELONGS = "It belongs to the meeting of the recording beside it."
+BELONGS = Message("It belongs to the meeting of the recording beside it.")
 AnyHistory = TypeVar("AnyHistory", bound=History)
 
 
@@ -53,7 +54,7 @@ def with_companions(paths: list[Path], result: Result, settings: Settings, say: 
                 result = with_event(path, result, say, is_its_own=True)
             elif _holds_notes(path, result):
                 result = with_notes(text_of(path, say), result, path.name, say)
-                say(f"{printable(path.name)} is kept with the minutes, as your notes.")
+                say(Message("{} is kept with the minutes, as your notes.", printable(path.name)))
             elif _is_its_transcript(path, result):
                 result = _with_its_day(path, result, settings, say)
     return result
@@ -72,7 +73,7 @@ def _or_say_why(path: Path, say: Say) -> Iterator[None]:
     try:
         yield
     except (NightscribeError, OSError) as error:
-        say(f"{printable(path.name)} was not used: {printable(explain(error))}")
+        say(Message("{} was not used: {}", printable(path.name), printable(explain(error))))
 
 
 def _is_its_transcript(path: Path, result: Result) -> bool:
@@ -95,7 +96,7 @@ def _with_its_day(path: Path, result: Result, settings: Settings, say: Say) -> R
     if source.recorded_at_from == "modification time":
         return result
     day = date.fromisoformat(source.recorded_at[:10])
-    say(f"{printable(path.name)} dates it {day}. {doubt or ''}".strip())
+    say(sentences([Message("{} dates it {}.", printable(path.name), day), doubt]))
     return replace(result, log=[*result.log, Edit(date=day)])
 
 
@@ -117,16 +118,27 @@ def with_names_from(path: Path, history: AnyHistory, say: Say) -> AnyHistory:
     try:
         theirs = read_file(path, ours.language, lambda _: None).transcript
     except (NightscribeError, OSError) as error:
-        say(f"{name} gave no names: {printable(explain(error))}")
+        say(Message("{} gave no names: {}", name, printable(explain(error))))
         return history
     steps = naming(ours, theirs) if people(theirs) else []
     if steps is None:
-        say(f"{name} gave no names, since its words are not this recording's. `nightscribe import` reads it alone.")
+        say(
+            Message(
+                "{} gave no names, since its words are not this recording's. `nightscribe import` reads it alone.", name
+            )
+        )
     if not steps:
         return history
-    named, before = replace(history, log=[*history.log, *steps]), {person.name for person in people(ours)}
+    named, before = (
+        replace(history, log=[*history.log, *as_one_change(steps)]),
+        {person.name for person in people(ours)},
+    )
     new = [person.name for person in people(named.edition.transcript) if person.name not in before]
-    say(f"{name} gave the names {', '.join(new)}." if new else f"{name} gave more passages their speakers.")
+    say(
+        Message("{} gave the names {}.", name, ", ".join(new))
+        if new
+        else Message("{} gave more passages their speakers.", name)
+    )
     return named
 
 
@@ -142,10 +154,12 @@ def join_recording(path: Path, settings: Settings, say: Say) -> Outcome:
     if not folders and any(
         entry and entry.folder for entry in entries
     ):  # Or the watcher would take it again and again.
-        raise BadRecordingError(f"{BELONGS} That meeting's result is gone, and `nightscribe run` makes it again.")
+        raise BadRecordingError(
+            Message("{} That meeting's result is gone, and `nightscribe run` makes it again.", BELONGS)
+        )
     if not folders:
-        return Outcome(**facts, status="waiting", message=f"{BELONGS} It waits for that.", skipped=True)
-    return Outcome(**facts, status="complete", message=" ".join([BELONGS, *told]), folder=next(iter(folders.values())))
+        return Outcome(**facts, status="waiting", message=Message("{} It waits for that.", BELONGS), skipped=True)
+    return Outcome(**facts, status="complete", message=sentences([BELONGS, *told]), folder=next(iter(folders.values())))
 
 
 def enter_companions(paths: list[Path], result: Result, ledger: Ledger, say: Say) -> None:
@@ -167,10 +181,17 @@ def _enter(path: Path, result: Result, ledger: Ledger, say: Say) -> None:
         # Only a calendar names attendees, and the recording's meeting gets its event too.
         by_user = [step for step in read_result(folder).log if not isinstance(step, Edit) or step.attendees is None]
         if by_user or not try_acquire(claim := ledger.claim(entry.sha256)):
-            say(f"{folder.name} is the same meeting, and stays since you changed it. `nightscribe forget` removes it.")
+            say(
+                Message(
+                    "{} is the same meeting, and stays since you changed it. `nightscribe forget` removes it.",
+                    folder.name,
+                )
+            )
             return
         try:
             retire(ledger, entry, meeting_id, BELONGS)
-            say(f"{folder.name} was made of {printable(path.name)} alone, and this meeting takes its place.")
+            say(
+                Message("{} was made of {} alone, and this meeting takes its place.", folder.name, printable(path.name))
+            )
         finally:
             claim.release()

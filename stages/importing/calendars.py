@@ -7,6 +7,7 @@ from typing import Any
 
 from ...schemas.errors import BadRecordingError
 from ...schemas.log import Edit
+from ...schemas.message import Message
 from ...schemas.run import Source
 from ..replay.replay import Result
 from ..text.decoding import read_unicode
@@ -28,15 +29,27 @@ def with_event(path: Path, result: Result, say: Say, is_its_own: bool) -> Result
         events = _events(path, source, timedelta(milliseconds=result.heard.duration_ms), is_its_own)
         edit = _edit_from(events[0], source, is_its_own) if len(events) == 1 else None
     except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
-        raise BadRecordingError(f"{path} is no sound iCalendar file ({str(error)[:80]}). Export it again.") from error
+        raise BadRecordingError(
+            Message("{} is no sound iCalendar file ({}). Export it again.", path, str(error)[:80])
+        ) from error
     if edit is None:
         if events or is_its_own:
-            say(f"{printable(path.name)} has {len(events) or 'no'} events at this meeting's time, so none was taken.")
+            say(
+                Message(
+                    "{} has {} events at this meeting's time, so none was taken.",
+                    printable(path.name),
+                    len(events) or "no",
+                )
+            )
         return result
     # What the user has set stays.
     keeps = {"title": summary.title_by_user, "series": summary.series, "date": summary.date_from == "user"}
     edit = edit.model_copy(update={name: None for name, is_set in keeps.items() if is_set})
-    say(f"{printable(path.name)} has it as “{plain_line(str(events[0].get('SUMMARY', '')))[:LONGEST_TITLE]}”.")
+    say(
+        Message(
+            "{} has it as “{}”.", printable(path.name), plain_line(str(events[0].get("SUMMARY", "")))[:LONGEST_TITLE]
+        )
+    )
     return replace(result, log=[*result.log, edit])
 
 
@@ -46,7 +59,9 @@ def _events(path: Path, source: Source, length: timedelta, is_its_own: bool) -> 
     import recurring_ical_events
 
     if path.stat().st_size > LARGEST_BYTES:
-        raise BadRecordingError(f"{path} is larger than {LARGEST_BYTES // 10**6} MB. Export a shorter time.")
+        raise BadRecordingError(
+            Message("{} is larger than {} MB. Export a shorter time.", path, LARGEST_BYTES // 10**6)
+        )
     calendar = icalendar.Calendar.from_ical(read_unicode(path, "calendar").encode())
     if is_its_own and len(every := calendar.walk("VEVENT")) == 1:
         return [each for each in every if each.get("STATUS") != "CANCELLED" and not _is_of_another_day(each, source)]

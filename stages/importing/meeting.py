@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ...schemas.errors import BadRecordingError, Reason
 from ...schemas.language import language_name
+from ...schemas.message import Message, sentences
 from ...schemas.run import IMPORTED, EngineReport, Run, Seconds, Source, SummaryReport, Usage
 from ...schemas.settings import Settings
 from ...schemas.state import Entry, Fingerprint, Outcome
@@ -73,15 +74,15 @@ def import_transcript(
     check_writable(settings.output, "output")
     signature(path)  # Reading a pipe would never end.
     if is_named_as_notes(path.name) and (main := file_that_has(path)):
-        message = (
-            f"These are notes, which {printable(main.name)} takes along. `nightscribe note --meeting` adds them later."
+        message = Message(
+            "These are notes, which {} takes along. `nightscribe note --meeting` adds them later.", printable(main.name)
         )
         return Outcome(
             source=printable(path), status="complete", reason=Reason.DONE_BEFORE, message=message, skipped=True
         )
     found = read_file(path, settings.language, notes.append, hints)
     if not found.transcript.segments:
-        raise BadRecordingError(f"{path} holds no words. Check that it was saved whole.")
+        raise BadRecordingError(Message("{} holds no words. Check that it was saved whole.", path))
     with player_of(audio.absolute(), found.transcript, settings) if audio else nullcontext() as player:
         place, told = _make_or_update(Import(path, found, notes, day, hints, player), settings, say)
         if player:
@@ -90,8 +91,8 @@ def import_transcript(
         told.append("Its times count from the first turn, so the player is off by any time before that.")
     facts = {"source": printable(path), "status": found.transcript.status, "folder": place}
     if not told:
-        return Outcome(**facts, reason=Reason.DONE_BEFORE, message="Already imported.", skipped=True)
-    return Outcome(**facts, reason=Reason.PROCESSED, message=" ".join(told))
+        return Outcome(**facts, reason=Reason.DONE_BEFORE, message=Message("Already imported."), skipped=True)
+    return Outcome(**facts, reason=Reason.PROCESSED, message=sentences(told))
 
 
 def _make_or_update(asked: Import, settings: Settings, say: Say) -> tuple[Path, list[str]]:
@@ -112,7 +113,7 @@ def _make_or_update(asked: Import, settings: Settings, say: Say) -> tuple[Path, 
             source, origin = _source(asked, fingerprint, settings.timezone)
             source = source.model_copy(update={"sha256": meeting_id, "title": asked.found.title or source.title})
             if (is_whole or not day) and (earlier := source_of(place)):
-                source, origin = earlier, "as before."
+                source, origin = earlier, Message("as before.")
             inputs = [path, *([asked.player.source] if asked.player else [])]
             folder = ResultFolder(place, access_for_result(inputs, ledger.output, settings))
             told = _deliver(asked, source, origin, folder, settings, say)
@@ -128,7 +129,7 @@ def _source(asked: Import, fingerprint: Fingerprint, zone: str | None) -> tuple[
     if asked.day:
         return describe_source(path, fingerprint, zone, language, f"{asked.day}T00:00")[0], "as given."
     source, doubt = describe_source(path, fingerprint, zone, language, header=reading.header)
-    origin = "from its header." if source.recorded_at_from == "container tag" else "from its name."
+    origin = Message("from its header.") if source.recorded_at_from == "container tag" else Message("from its name.")
     if source.recorded_at_from == "modification time" and (player := asked.player):
         own, doubt = describe_source(player.source, player.fingerprint, zone, language, player.creation_tag)
         if own.recorded_at_from != "modification time":
@@ -137,10 +138,12 @@ def _source(asked: Import, fingerprint: Fingerprint, zone: str | None) -> tuple[
     if source.recorded_at_from == "modification time":
         source, _ = describe_source(path, fingerprint, zone, language, reading.made_at)
         origin = (
-            "when it was last saved." if source.recorded_at_from == "modification time" else "when it was transcribed."
+            Message("when it was last saved.")
+            if source.recorded_at_from == "modification time"
+            else Message("when it was transcribed.")
         )
-        doubt = "It names no day of the meeting."
-    return source, f"{origin} {doubt} --date sets another." if doubt else origin
+        doubt = Message("It names no day of the meeting.")
+    return source, Message("{} {} --date sets another.", origin, doubt) if doubt else origin
 
 
 def _is_dated(summary: Summary, day: date) -> bool:
@@ -174,7 +177,10 @@ def _deliver(
     if earlier.written and asked.hints == NO_HINTS:  # Only the language is new, and earlier flags still hold.
         timed = earlier.heard.model_copy(update={"language": timed.language})
     if estimated := sum(each.has_estimated_time for each in timed.segments):
-        notes = [*notes, f"It gives no time for {estimated} turn(s). Their times are estimates, and are shown with ~."]
+        notes = [
+            *notes,
+            Message("It gives no time for {} turn(s). Their times are estimates, and are shown with ~.", estimated),
+        ]
     history = History(original_of(timed, earlier.log), None, earlier.log)
     transcript = history.edition.transcript
     summary = make_minutes(transcript, settings, say)
@@ -202,14 +208,18 @@ def _deliver(
         result = with_users_calendar(own, result, settings, more_notes.append)
     notes = [*notes, *more_notes, *publish(result, folder, entry, settings.home)]
     notes += refresh_copy(folder.path, result, settings)
-    return [_understood(transcript), f"It is dated {(result.edition.summary or written).date}, {origin}", *notes]
+    return [
+        _understood(transcript),
+        Message("It is dated {}, {}", (result.edition.summary or written).date, origin),
+        *notes,
+    ]
 
 
 def _understood(transcript: Transcript) -> str:
     names, turns = [person.name for person in people(transcript)], transcript.spoken
-    language = f" in {language_name(transcript.language.partition('-')[0])}" if transcript.language else ""
+    language = Message(" in {}", language_name(transcript.language.partition("-")[0])) if transcript.language else ""
     if not names:
-        return f"{len(turns)} turns{language}, with no speakers."
+        return Message("{} turns{}, with no speakers.", len(turns), language)
     unnamed = sum(not each.speaker for each in turns)
-    rest = f", and {unnamed} with no speaker" if unnamed else ""
-    return f"{len(turns) - unnamed} turns{language} by {first_few(names, MOST_SPEAKERS_NAMED)}{rest}."
+    rest = Message(", and {} with no speaker", unnamed) if unnamed else ""
+    return Message("{} turns{} by {}{}.", len(turns) - unnamed, language, first_few(names, MOST_SPEAKERS_NAMED), rest)

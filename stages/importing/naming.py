@@ -6,6 +6,7 @@ from itertools import groupby
 
 from ...schemas.log import Attribution, Correction, Place, Renaming
 from ...schemas.transcript import Segment, Transcript, number_in_label
+from ..replay.places import place_of
 from ..text.words import WORD, is_unspaced, word_key
 
 # So many words in a row, or characters of Chinese, are seldom said by two people.
@@ -54,7 +55,7 @@ def naming(ours: Transcript, theirs: Transcript) -> list[Correction] | None:
     places: dict[str, list[Place]] = defaultdict(list)
     for each in unnamed:
         if name := other_name(each):
-            places[name].append(Place(track=each.track, start_ms=each.start_ms, end_ms=each.end_ms, alone=True))
+            places[name].append(place_of(each))
     return [*([renaming] if voices else []), *(Attribution(speaker=name, places=own) for name, own in places.items())]
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...schemas.errors import BadRecordingError, UnavailableError
+from ...schemas.message import Message
 from ...schemas.settings import Settings
 from ...schemas.state import Fingerprint
 from ...schemas.transcript import Transcript
@@ -70,7 +71,9 @@ def add_player(player: Player, place: Path, transcript: Path, settings: Settings
     known = meeting.ledger.get(player.fingerprint.sha256)
     if known and known.folder:
         notes.append(
-            f"That recording is also a meeting of its own, {known.folder}. `nightscribe forget` removes either."
+            Message(
+                "That recording is also a meeting of its own, {}. `nightscribe forget` removes either.", known.folder
+            )
         )
     if not (known and (known.folder or meeting.ledger.is_running(known))):
         facts = {"source_uri": player.source.as_uri(), "size": player.fingerprint.signature.size}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...schemas.errors import UnavailableError
+from ...schemas.message import Message
 from ...schemas.settings import Settings
 from ...schemas.state import Mount
 from ..store.companions import (
@@ -57,16 +58,16 @@ def scan(settings: Settings) -> Listing:
             with os.scandir(folder) as found:
                 entries = {entry.name: entry for entry in found}
         except OSError as error:
-            problem = f"{printable(folder)} can't be read ({error.strerror})."
+            problem = Message("{} can't be read ({}).", printable(folder), error.strerror)
             if is_root:
-                missing = "Check --inbox, or mount the folder. For a first start, run `nightscribe init`."
+                missing = Message("Check --inbox, or mount the folder. For a first start, run `nightscribe init`.")
                 cure = missing if isinstance(error, FileNotFoundError) else cure_for(error)
-                raise UnavailableError(f"The inbox {problem} {cure}") from error
+                raise UnavailableError(Message("The inbox {} {}", problem, cure)) from error
             if not isinstance(error, FileNotFoundError):
-                listing.problems.append(f"The folder {problem} {cure_for(error)}")
+                listing.problems.append(Message("The folder {} {}", problem, cure_for(error)))
             continue
         if is_root:
-            check_mounted(settings.inbox, settings.home, looks_empty=not entries, otherwise="put a file in it")
+            check_mounted(settings.inbox, settings.home, looks_empty=not entries, otherwise=Message("put a file in it"))
         elif (WRITTEN in entries and TRANSCRIPT in entries) or any(is_same(folder, own) for own in ours):
             continue
         recordings = {name for name in entries if EXTENSIONS.search(name)}
@@ -112,7 +113,9 @@ def _sort(
     except FileNotFoundError:
         pass  # Renamed or removed just now.
     except OSError as error:
-        listing.problems.append(f"{printable(entry.path)} can't be read ({error.strerror}). {cure_for(error)}")
+        listing.problems.append(
+            Message("{} can't be read ({}). {}", printable(entry.path), error.strerror, cure_for(error))
+        )
 
 
 def check_mounted(folder: Path, home: Path, looks_empty: bool, otherwise: str) -> None:
@@ -123,8 +126,12 @@ def check_mounted(folder: Path, home: Path, looks_empty: bool, otherwise: str) -
     known = read_if_sound(memory, Mount)
     if looks_empty and known and len(known.uri) > len(mount.uri):
         raise UnavailableError(
-            f"{printable(folder)} is empty, and {printable(path_from_uri(known.uri))} is no longer mounted. Mount it; "
-            f"or, if this is now a local folder, {otherwise}."
+            Message(
+                "{} is empty, and {} is no longer mounted. Mount it; or, if this is now a local folder, {}.",
+                printable(folder),
+                printable(path_from_uri(known.uri)),
+                otherwise,
+            )
         )
     if known != mount:
         write_atomic(memory, to_json(mount))

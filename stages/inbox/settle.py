@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...schemas.errors import NightscribeError
+from ...schemas.message import Message
 from ..store.identity import Fingerprints, hash_file
 from ..system.cures import cure_for
 from .scan import Stamp
@@ -47,7 +48,7 @@ class Settler:
             except (OSError, NightscribeError) as error:
                 # Busy, changing or briefly unreadable: its wait starts again.
                 if isinstance(error, OSError):
-                    self.unreadable[path] = f"It can't be read ({error.strerror}). {cure_for(error)}"
+                    self.unreadable[path] = Message("It can't be read ({}). {}", error.strerror, cure_for(error))
                 file = Watched(stamp, time.monotonic())
             self._files[path] = file
         return {path: file.sha256 for path, file in self._files.items() if file.is_settled and file.sha256}

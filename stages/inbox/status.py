@@ -5,11 +5,13 @@ from datetime import datetime
 from pathlib import Path
 
 from ...schemas.errors import NightscribeError
+from ...schemas.message import Message, sentences
 from ...schemas.settings import Settings
-from ...schemas.state import Entry
+from ...schemas.state import Entry, Headway
 from ..store.identity import Fingerprints
 from ..store.ledger import Ledger
 from ..store.paths import path_from_uri
+from ..store.records import read_if_sound
 from ..store.results import AUDIO, ResultFolder
 from ..store.whereabouts import find_results
 from ..system.cures import explain
@@ -25,6 +27,11 @@ class Row:
     reason: str | None = None
     folder: Path | None = None
     updated_at: datetime | None = None
+    id: str | None = None
+    """None until the ledger knows it."""
+    stage: str | None = None
+    percent: int | None = None
+    seconds_left: int | None = None
 
 
 @dataclass
@@ -50,7 +57,7 @@ def overview(settings: Settings) -> Overview:
     unused = [path for path in listing.beside if printable(path) not in taken]
     found.ignored, found.problems = [printable(path) for path in (*listing.ignored, *unused)], listing.problems
     found.problems += [
-        f"The ledger entry {path} is damaged. Delete it to have its recording done again." for path in damaged
+        Message("The ledger entry {} is damaged. Delete it to have its recording done again.", path) for path in damaged
     ]
     sizes, held_back = {entry.size for entry in entries.values()}, why_not_now(settings)
     for path, (size, _, _) in listing.recordings.items():
@@ -65,18 +72,38 @@ def overview(settings: Settings) -> Overview:
 
 
 def _row(entry: Entry, ledger: Ledger, folder: Path | None) -> Row:
-    row = Row(printable(path_from_uri(entry.source_uri)), entry.status, entry.reason, folder, entry.updated_at)
+    source = printable(path_from_uri(entry.source_uri))
+    row = Row(source, entry.status, entry.reason, folder, entry.updated_at, entry.sha256)
     if ledger.is_running(entry):
-        return replace(row, status="running")
+        headway = read_if_sound(ledger.headway_place(entry.sha256), Headway) or Headway(stage="load")
+        return replace(row, status="running", reason=None, **headway.model_dump(exclude={"format_version"}))
+    if entry.status == "waiting" and not entry.reason:
+        return replace(row, reason=Message("Its run was cut short. The next one goes on from there."))
     if entry.folder and not folder:
-        reason = "Its result was deleted, or moved out of the output folder. `nightscribe run` makes it again."
+        reason = Message("Its result was deleted, or moved out of the output folder. `nightscribe run` makes it again.")
         return replace(row, status="missing", reason=reason)
     if folder and (names := lacking(folder)):
-        reason = f"Its result has no {', '.join(names)}. `nightscribe retry` finishes it."
-        return replace(row, status="partial", reason=" ".join(filter(None, [reason, entry.reason])))
+        reason = Message("Its result has no {}. `nightscribe retry` finishes it.", ", ".join(names))
+        return replace(row, status="partial", reason=sentences([reason, entry.reason]))
     if entry.lacks_voices and not entry.reason:
-        return replace(row, reason="Its voices were not told apart. `nightscribe retry` adds them.")
+        return replace(row, reason=Message("Its voices were not told apart. `nightscribe retry` adds them."))
     return row
+
+
+def headway_in_words(row: Row) -> str:
+    """Empty for a recording that is not running."""
+    stages = {
+        "load": Message("Fetching or loading the model."),
+        "decode": Message("Reading the audio."),
+        "find_speech": Message("Finding speech."),
+        "transcribe": Message("Transcribing."),
+        "summarize": Message("Writing the minutes."),
+    }
+    if row.percent is None or row.seconds_left is None:
+        return stages.get(row.stage or "", "")
+    if row.seconds_left < 60:
+        return Message("Transcribing, {}% done, under a minute left.", row.percent)
+    return Message("Transcribing, {}% done, about {} min left.", row.percent, round(row.seconds_left / 60))
 
 
 def unfinished(ledger: Ledger) -> list[tuple[Entry, Path | None]]:

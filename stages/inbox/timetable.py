@@ -7,6 +7,7 @@ import psutil
 import tzlocal
 from cronsim import CronSim
 
+from ...schemas.message import Message
 from ...schemas.settings import WORK_HOURS, Settings
 
 
@@ -33,8 +34,8 @@ def why_not_now(settings: Settings, now: datetime | None = None) -> str | None:
         start, end = (int(hours[group]) * 60 + int(hours[group + 1]) for group in (1, 3))
         day = 24 * 60
         if (local.hour * 60 + local.minute - start) % day >= ((end - start) % day or day):
-            return f"Work starts only in work_hours ({settings.work_hours})."
+            return Message("Work starts only in work_hours ({}).", settings.work_hours)
     battery = psutil.sensors_battery() if settings.only_on_mains else None
     if battery and battery.power_plugged is False:
-        return "Work starts only on mains power (only_on_mains)."
+        return Message("Work starts only on mains power (only_on_mains).")
     return None

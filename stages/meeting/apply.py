@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from ...schemas.errors import NightscribeError, UnavailableError
+from ...schemas.message import Message
 from ...schemas.settings import Settings
 from ..archive.catalog import drop_from_caches, refresh_index
 from ..export.minutes import Minutes
@@ -77,10 +78,12 @@ def holding(meeting: Meeting, say: Say) -> Iterator[ResultFolder]:
     """Meanwhile other changes wait, and no run can start on its recording."""
     folder = ResultFolder(meeting.folder)
     with ExitStack() as held:
-        held.enter_context(folder.locked(lambda: say("Waiting for another change to this meeting.")))
+        held.enter_context(folder.locked(lambda: say(Message("Waiting for another change to this meeting."))))
         if meeting.entry():
             if not try_acquire(claim := meeting.ledger.claim(meeting.id), CLAIM_SECONDS):
-                raise UnavailableError(f"A run is working on {meeting.folder}. Try again when it has finished.")
+                raise UnavailableError(
+                    Message("A run is working on {}. Try again when it has finished.", meeting.folder)
+                )
             held.callback(claim.release)
         yield folder
 
@@ -95,12 +98,14 @@ def read_minutes(folder: Path) -> Minutes:
     """The published minutes, for those who only read them."""
     edition = read_edition(folder)
     if edition.summary is None:
-        raise NightscribeError(f"{folder} has no minutes that fit its transcript. `nightscribe summarize` makes them.")
+        raise NightscribeError(
+            Message("{} has no minutes that fit its transcript. `nightscribe summarize` makes them.", folder)
+        )
     return Minutes(edition.summary, edition.transcript)
 
 
 def _new_notes(before: Result, after: Result) -> list[str]:
     notes = [note for note in after.edition.notes if note not in before.edition.notes]
     if len(notes) > MOST_NOTES + 1:
-        notes[MOST_NOTES:] = [f"{len(notes) - MOST_NOTES} more items rest on changed words."]
+        notes[MOST_NOTES:] = [Message("{} more items rest on changed words.", len(notes) - MOST_NOTES)]
     return [*notes, OUTDATED] if after.written and after.written.is_outdated else notes

@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from ...schemas.errors import NightscribeError, UsageError
+from ...schemas.message import Message
 from ...schemas.settings import Settings
 from ...schemas.state import Copies
 from ...schemas.summary import Summary
@@ -37,7 +38,7 @@ def refresh_copy(folder: Path, result: Result, settings: Settings) -> list[str]:
     try:
         return _refresh(folder, result, result.edition.summary, settings.markdown_folder, settings)
     except (NightscribeError, OSError) as error:
-        return [f"The copy in {settings.markdown_folder} was not written: {explain(error)}"]
+        return [Message("The copy in {} was not written: {}", settings.markdown_folder, explain(error))]
 
 
 def export_to(target: Path, content: bytes, folder: Path, meeting_id: str, settings: Settings) -> None:
@@ -65,8 +66,8 @@ def remove_copies(folder: Path, meeting_id: str, settings: Settings) -> tuple[li
     ):  # It was moved. Any second one is the user's.
         ours += sorted(in_vault, key=lambda path: path.stat().st_mtime)[:1]
     removed = [path for path in dict.fromkeys(ours) if _is_unchanged(path, hashes)]
-    others = [
-        f"{path}, an export that was moved or deleted since"
+    others: list[str] = [
+        Message("{}, an export that was moved or deleted since", path)
         for path in map(path_from_uri, copies.exported)
         if not path.exists()
     ]
@@ -74,7 +75,7 @@ def remove_copies(folder: Path, meeting_id: str, settings: Settings) -> tuple[li
         path.unlink()
     _place(folder, meeting_id).unlink(missing_ok=True)
     return removed, others + [
-        f"{path}, a copy that you changed or made" for path in sorted({*ours, *in_vault}) if path.exists()
+        Message("{}, a copy that you changed or made", path) for path in sorted({*ours, *in_vault}) if path.exists()
     ]
 
 
@@ -90,7 +91,7 @@ def _refresh(folder: Path, result: Result, summary: Summary, vault: Path, settin
     if not earlier and (copies.kept_current or result.log):
         earlier = sorted(_moved(vault, meeting_id), key=lambda path: path.stat().st_mtime)[:1]
     if changed := [path for path in earlier if not _is_unchanged(path, copies.kept_current)]:
-        return [f"{printable(changed[0])} was changed by you, so it stays as it is."]
+        return [Message("{} was changed by you, so it stays as it is.", printable(changed[0]))]
     transcript = result.edition.transcript
     properties = {
         ID_PROPERTY: meeting_id[:ID_LENGTH],

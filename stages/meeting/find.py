@@ -11,6 +11,7 @@ from pathlib import Path
 import orjson
 
 from ...schemas.errors import UsageError
+from ...schemas.message import Message
 from ...schemas.state import Entry
 from ..archive.scope import Scope
 from ..store.companions import without_companions
@@ -53,7 +54,9 @@ class Meeting:
 
     def refuse_copy(self) -> None:
         if self.copy_of:
-            raise UsageError(f"{self.folder} is a copy. Delete it yourself, or name the meeting: {self.copy_of}")
+            raise UsageError(
+                Message("{} is a copy. Delete it yourself, or name the meeting: {}", self.folder, self.copy_of)
+            )
 
     def entry(self) -> Entry | None:
         """Its entry in the ledger. A copy, or a folder that was sent on, has none."""

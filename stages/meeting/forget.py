@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ...schemas.errors import UnavailableError
+from ...schemas.message import Message
 from ...schemas.settings import Settings
 from ...schemas.state import Entry, Fingerprint
 from ..archive.catalog import drop_from_caches, refresh_index
@@ -32,13 +33,14 @@ def forget(meeting: Meeting, settings: Settings, say: Say) -> tuple[list[str], l
     meeting.refuse_copy()
     claim = meeting.ledger.claim(meeting.id) if meeting.entry() else None
     if claim and not try_acquire(claim, CLAIM_SECONDS):
-        raise UnavailableError("A run is working on this meeting. Try again when it has finished.")
+        raise UnavailableError(Message("A run is working on this meeting. Try again when it has finished."))
     try:
         traces = Traces(meeting)
         sources = [meeting.source, *(path_from_uri(uri) for entry in traces.entries for uri in entry.part_uris)]
         others = clear_home(traces, traces.is_named_in, settings, say) + _clear_voices_and_names(traces, settings.home)
         others += [
-            f"its part of {name}" for name in drop_from_digests(meeting.ledger, traces.hashes, traces.file_names)
+            Message("its part of {}", name)
+            for name in drop_from_digests(meeting.ledger, traces.hashes, traces.file_names)
         ]
         dropped = [
             path for each in traces.hashes for path in remove_dropped(each, meeting.ledger.output, settings.inbox)
@@ -52,19 +54,21 @@ def forget(meeting: Meeting, settings: Settings, say: Say) -> tuple[list[str], l
     drop_from_caches(meeting.id, settings.home)  # A search meanwhile may have made a catalog with it.
     if meeting.ledger.folder.exists() or (meeting.ledger.output / INDEX).exists():
         refresh_index(meeting.ledger.output, settings.home, say)
-    removed += [f"{path}, our copy of the file that you dropped" for path in dropped]
-    removed += [f"{path}, a copy that we wrote" for path in copies]
+    removed += [Message("{}, our copy of the file that you dropped", path) for path in dropped]
+    removed += [Message("{}, a copy that we wrote", path) for path in copies]
     left += other_copies
-    removed += ["its entry in the index, its search text and its vectors", *others]
+    removed += [Message("its entry in the index, its search text and its vectors"), *others]
     left += [
-        f"{path}, which is yours to delete; the watcher will not take it again" for path in sources if path.exists()
+        Message("{}, which is yours to delete; the watcher will not take it again", path)
+        for path in sources
+        if path.exists()
     ]
-    left += [f"{path}, which you edited" for path in sorted(meeting.ledger.output.glob("*.edited-*"))]
+    left += [Message("{}, which you edited", path) for path in sorted(meeting.ledger.output.glob("*.edited-*"))]
     if settings.server_url:
-        left.append(f"its history on {settings.server_url}")
+        left.append(Message("its history on {}", settings.server_url))
     return removed, [
         *left,
-        "backups elsewhere, copies that you sent, other machines' home folders, and the system's own log",
+        Message("backups elsewhere, copies that you sent, other machines' home folders, and the system's own log"),
     ]
 
 
@@ -75,21 +79,23 @@ def _clear_voices_and_names(traces: Traces, home: Path) -> list[str]:
     voices = {path: each.name for path, each in voiceprints(home).items() if each.source_sha256 in traces.hashes}
     for path in voices:
         path.unlink()
-    return [f"the voiceprint of {name}, which was taken from it" for name in voices.values()]
+    return [Message("the voiceprint of {}, which was taken from it", name) for name in voices.values()]
 
 
 def _clear_results(traces: Traces) -> tuple[list[str], list[str]]:
     meeting, removed, left = traces.meeting, [], []
     for folder in [*traces.fragments, *meeting.conflict_copies, *([meeting.folder] if meeting.has_result else [])]:
         names = [path.name for path in ResultFolder(folder).remove()]
-        removed.append(f"the result in {folder}")
+        removed.append(Message("the result in {}", folder))
         if names:
-            left.append(f"{folder}, with what is yours in it: {first_few(names, MOST_FILES_NAMED)}")
+            left.append(Message("{}, with what is yours in it: {}", folder, first_few(names, MOST_FILES_NAMED)))
     if not meeting.has_result and traces.entries and traces.entries[0].folder:
         left.append(
-            f"its result, which was deleted, or moved from {traces.entries[0].folder} to where it can't be found"
+            Message(
+                "its result, which was deleted, or moved from {} to where it can't be found", traces.entries[0].folder
+            )
         )
-    return removed, left + [f"{folder}, a copy that you made" for folder in meeting.backups]
+    return removed, left + [Message("{}, a copy that you made", folder) for folder in meeting.backups]
 
 
 def _clear_ledger(traces: Traces) -> None:

@@ -10,6 +10,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.ext.asyncio import create_async_engine
 
 from ...schemas.errors import UnavailableError
+from ...schemas.message import Message
 from ...schemas.settings import Settings
 
 BUSY_SECONDS = 60
@@ -39,8 +40,11 @@ def erase_history(file_names: set[str], names_it: Callable[[str], bool], setting
         return asyncio.run(erase())
     except (SQLAlchemyError, OSError) as error:
         raise UnavailableError(
-            f"Prefect's database can't be changed ({type(error).__name__}), so nothing was removed yet. "
-            "Check that it runs and has room, and try again."
+            Message(
+                "Prefect's database can't be changed ({}), so nothing was removed yet. Check that it runs and has"
+                " room, and try again.",
+                type(error).__name__,
+            )
         ) from error
 
 
@@ -74,7 +78,7 @@ def _erase(database: Connection, file_names: set[str], names_it: Callable[[str],
     deadline = time.monotonic() + BUSY_SECONDS
     while is_sqlite and database.execute(text("PRAGMA wal_checkpoint(TRUNCATE)")).one()[0]:
         if time.monotonic() > deadline:
-            raise UnavailableError("Prefect's database stays busy. Stop the service, and try again.")
+            raise UnavailableError(Message("Prefect's database stays busy. Stop the service, and try again."))
         time.sleep(0.1)
     return len(runs)
 

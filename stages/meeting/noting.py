@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from ...schemas.errors import UsageError
+from ...schemas.message import Message
 from ...schemas.settings import Settings
 from ..archive.catalog import drop_from_caches, use_catalog
 from ..store import notes as loose
@@ -84,4 +85,6 @@ def _in_a_meeting(note_id: str, settings: Settings) -> tuple[Meeting, int] | Non
     try:
         return find(settings.output, parts["meeting"], exact=True), int(parts["item"])
     except NoMeetingError:
-        raise UsageError(f"There is no note {note_id!r}. `nightscribe note` lists them with their ids.") from None
+        raise UsageError(
+            Message("There is no note {}. `nightscribe note` lists them with their ids.", repr(note_id))
+        ) from None

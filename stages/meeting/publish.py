@@ -7,9 +7,10 @@ from typing import Any
 
 from ...schemas.errors import NightscribeError
 from ...schemas.log import Log
+from ...schemas.message import Message, sentences
 from ...schemas.run import Run
 from ...schemas.state import Entry
-from ...schemas.transcript import Transcript
+from ...schemas.transcript import REASONS, Gap, Transcript
 from ..archive.digest import refresh_digests
 from ..export.files import minutes_files, text_files
 from ..export.pages.report import to_report
@@ -37,7 +38,7 @@ from ..system.cures import explain, explain_bug
 from ..text.printing import clock, printable
 
 MOST_GAPS_NAMED = 3
-CUT_SHORT = "A change to its result may have been cut short. `nightscribe retry` brings it up to date."
+CUT_SHORT = Message("A change to its result may have been cut short. `nightscribe retry` brings it up to date.")
 
 
 def publish(
@@ -55,7 +56,7 @@ def publish(
     try:
         return notes + refresh_digests(ledger, entry.sha256)
     except (NightscribeError, OSError) as error:
-        return [*notes, f"A digest was not updated: {explain(error)}"]
+        return [*notes, Message("A digest was not updated: {}", explain(error))]
 
 
 def publish_transcript(history: History, folder: ResultFolder) -> list[str]:
@@ -82,14 +83,15 @@ def _files(result: Result, folder: ResultFolder, home: Path, more_files: Files) 
         files |= minutes_files(summary.model_copy(update=fitting), transcript)
         files[UNEDITED] = to_json(result.written.model_copy(update=fitting)) if result.log else None
     outdated = [name for name in ON_DEMAND if name in folder.written().sha256]
-    notes = [
-        f"{name} was removed, since the meeting has changed. Make it again." for name in filter(folder.has, outdated)
+    notes: list[str] = [
+        Message("{} was removed, since the meeting has changed. Make it again.", name)
+        for name in filter(folder.has, outdated)
     ]
     audio = AUDIO if more_files.get(AUDIO, folder.has(AUDIO)) else None
     try:
         files[REPORT] = to_report(transcript, summary, run, result.heard, audio)
     except Exception as error:  # Like the minutes, the report must not cost the transcript.
-        notes.append(f"There is no report. {explain_bug(error, home)}")
+        notes.append(Message("There is no report. {}", explain_bug(error, home)))
         run = run.model_copy(update={"notes": [*run.notes, notes[-1]]})
     return {**files, **dict.fromkeys(outdated), **more_files, RUN: to_json(run)}, notes
 
@@ -110,20 +112,29 @@ def _announced(ledger: Ledger, entry: Entry, folder: ResultFolder) -> Iterator[N
         raise
 
 
+def _why(gap: Gap) -> str:
+    """An engine's own error has no other wording."""
+    return Message(gap.reason) if gap.reason in REASONS.values() else gap.reason
+
+
 def _standing(transcript: Transcript, run: Run) -> dict[str, Any]:
     """What the ledger says of a delivered result. Built-in minutes in place of a model's leave it complete."""
     gaps, report = transcript.gaps, run.summary
-    problems = [f"Gap {clock(gap.start_ms)}–{clock(gap.end_ms)}: {gap.reason}." for gap in gaps[:MOST_GAPS_NAMED]]
+    problems = [
+        Message("Gap {}–{}: {}.", clock(gap.start_ms), clock(gap.end_ms), _why(gap)) for gap in gaps[:MOST_GAPS_NAMED]
+    ]
     if len(gaps) > MOST_GAPS_NAMED:
-        problems.append(f"{len(gaps) - MOST_GAPS_NAMED} more gaps.")
+        problems.append(Message("{} more gaps.", len(gaps) - MOST_GAPS_NAMED))
     if report.error:
-        problems.append(f"The minutes failed ({report.error}).")
+        problems.append(Message("The minutes failed ({}).", report.error))
     status = "partial" if problems else "complete"
     if report.fallback_reason:
-        problems.append(f"The minutes are the built-in ones ({report.fallback_reason}) `nightscribe retry` asks again.")
+        problems.append(
+            Message("The minutes are the built-in ones ({}) `nightscribe retry` asks again.", report.fallback_reason)
+        )
     return {
         "status": status,
-        "reason": " ".join(problems) or None,
+        "reason": sentences(problems) or None,
         "settings": run.settings,
         "needs_only_minutes": bool(report.error or report.fallback_reason) and not gaps,
         "lacks_voices": bool(run.voices and run.voices.error),

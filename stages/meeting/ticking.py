@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import date
 
 from ...schemas.errors import UsageError
+from ...schemas.message import Message
 from ...schemas.settings import Settings
 from ..archive.following.actions import ACTION_ID, list_actions
 from ..text.printing import Say
@@ -22,7 +23,9 @@ def tick(action_id: str, done: bool, settings: Settings, say: Say) -> Applied:
 
 
 def _tick(action_id: str, done: bool, settings: Settings, say: Say) -> Applied:
-    unknown = UsageError(f"There is no action {action_id!r}. `nightscribe actions --all` lists them with their ids.")
+    unknown = UsageError(
+        Message("There is no action {}. `nightscribe actions --all` lists them with their ids.", repr(action_id))
+    )
     if not (parts := ACTION_ID.fullmatch(action_id)):
         raise unknown
     try:

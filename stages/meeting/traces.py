@@ -14,6 +14,7 @@ from urllib.parse import unquote
 
 from ...schemas.errors import NightscribeError
 from ...schemas.log import Replacement
+from ...schemas.message import Message
 from ...schemas.run import Run
 from ...schemas.settings import Settings
 from ...schemas.state import Entry
@@ -104,20 +105,20 @@ def clear_home(traces: Traces, is_trace: Callable[[str], bool], settings: Settin
     """Removes all in the home folder that may quote the meeting, and lists it. is_trace judges the logs' lines."""
     home, removed = settings.home, []
     if runs := _clear_history(traces, settings, say):
-        removed.append(f"{runs} run(s) in Prefect's history, with their logs, events and artifacts")
+        removed.append(Message("{} run(s) in Prefect's history, with their logs, events and artifacts", runs))
     if checkpoints := [home / "checkpoints" / each for each in traces.hashes if (home / "checkpoints" / each).exists()]:
-        removed.append("its checkpoints")
+        removed.append(Message("its checkpoints"))
     for folder in checkpoints:
         shutil.rmtree(folder)
     if try_acquire(turn := file_lock(home / "locks/machine.lock")):  # Otherwise that run has cleared them.
         clear_audio(home)
         turn.release()
     if replies := named(home / "replies", KEYED_JSON):
-        removed.append("all saved replies of language models, since they don't say whose they are")
+        removed.append(Message("all saved replies of language models, since they don't say whose they are"))
     for path in [*replies, home / "logs/last-error.log"]:
         path.unlink(missing_ok=True)
     if lines := sum(_clear_log(log, is_trace) for log in named(home / "logs", r"(?:server|service)\.log(?:\.1)?")):
-        removed.append(f"{lines} line(s) in the logs")
+        removed.append(Message("{} line(s) in the logs", lines))
     drop_from_caches(traces.meeting.id, home)
     return removed
 

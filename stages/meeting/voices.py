@@ -9,7 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...schemas.base import union
-from ...schemas.errors import NightscribeError, UsageError
+from ...schemas.errors import FieldError, NightscribeError, UsageError
+from ...schemas.message import Message
 from ...schemas.run import Run
 from ..audio.parts import decode_meeting
 from ..export.people import Person
@@ -55,7 +56,9 @@ def remember_voices(wanted: Sequence[Person], result: Result, context: Context) 
         origin = (result.run.source.sha256, person.speakers[0].id if person.speakers else None)
         remember(person.name, sample, networks.sha256, origin, context.settings.home)
         context.say(
-            f"{person.name}'s voice is remembered, on this machine only. `nightscribe voices --forget` removes it."
+            Message(
+                "{}'s voice is remembered, on this machine only. `nightscribe voices --forget` removes it.", person.name
+            )
         )
 
 
@@ -68,9 +71,15 @@ def _sample(person: Person, speech: Speech, networks: Networks) -> Sample:
     pieces = Pieces.of(listen(speech.paths[track], talk, networks))
     heard_ms = int(pieces.heard_ms.sum()) if pieces else 0
     if not pieces or heard_ms < LEAST_CLEAR_MS:
-        raise UsageError(
-            f"{person.name} speaks clearly for only {heard_ms // 1000} s here, and a voice needs "
-            f"{LEAST_CLEAR_MS // 1000} s. Name them without remembering, or use another meeting."
+        raise FieldError(
+            Message(
+                "{} speaks clearly for only {} s here, and a voice needs {} s. Name them without remembering, or "
+                "use another meeting.",
+                person.name,
+                heard_ms // 1000,
+                LEAST_CLEAR_MS // 1000,
+            ),
+            person.name,
         )
     return Sample(pieces.voices(np.zeros(len(pieces.weights), int))[0], heard_ms, pieces.is_phone)
 
@@ -87,11 +96,13 @@ def _speech_of(run: Run, context: Context) -> Iterator[Speech]:
     )
     tracks = {chunk.track for chunk in run.chunks}
     if run.is_imported:
-        raise UsageError("This meeting was imported as a transcript, so it has no voices to hear.")
+        raise UsageError(Message("This meeting was imported as a transcript, so it has no voices to hear."))
     if not tracks:
-        raise UsageError("No speech was found in this recording, so it has no voices.")
+        raise UsageError(Message("No speech was found in this recording, so it has no voices."))
     if not is_there and not (len(tracks) == 1 and own_copy.exists()):
-        raise NoAudioError(f"Voices need the recording, and {run.source.path} is gone or has changed. Put it back.")
+        raise NoAudioError(
+            Message("Voices need the recording, and {} is gone or has changed. Put it back.", run.source.path)
+        )
     channels = run.settings.get("channels", "auto") if is_there else "mix"
     with passing_audio_folder(settings.home) as folder:
         audio = decode_meeting([source if is_there else own_copy], folder, math.inf, channels)
@@ -99,5 +110,7 @@ def _speech_of(run: Run, context: Context) -> Iterator[Speech]:
             audio = audio.model_copy(update={"tracks": [audio.tracks[0].model_copy(update={"number": min(tracks)})]})
         speech = find_all_speech(audio, channels)
         if not speech.activities:
-            raise NoAudioError(f"No voice can be heard in {source if is_there else AUDIO}. Run the recording again.")
+            raise NoAudioError(
+                Message("No voice can be heard in {}. Run the recording again.", source if is_there else AUDIO)
+            )
         yield speech

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ...schemas.language import CHINESE, normalize_language, split_language
+from ...schemas.message import Message
 from ...schemas.settings import Settings
 from ...schemas.summary import Summary, Unverified
 from ...schemas.transcript import Transcript
@@ -31,7 +32,7 @@ def make_minutes(transcript: Transcript, settings: Settings, say: Say) -> Summar
     make_private(settings.home)  # A model's replies are kept there.
     summary = summarize(transcript, settings, say)
     if summary.picked_by == "phrases":
-        say(f"The minutes miss most items, since there is no sentence encoder: {summary.notes[0]}")
+        say(Message("The minutes miss most items, since there is no sentence encoder: {}", summary.notes[0]))
     return summary
 
 
@@ -71,8 +72,8 @@ def summarize(
             reason = f"{settings.summarizer}: {error}."
     if summary is None:
         if needs_translating:
-            notes.append("The built-in summarizer can't translate, so these are in the meeting's language.")
-        notes += [f"The section “{part.title}” needs a language model." for part in parts if part.ask]
+            notes.append(Message("The built-in summarizer can't translate, so these are in the meeting's language."))
+        notes += [Message("The section “{}” needs a language model.", part.title) for part in parts if part.ask]
         changes = {"language": language, "fallback_reason": reason, "layout": layout}
         summary = quoted_minutes(draft).model_copy(update=changes)
     # Corrections may be typed in the other script.
@@ -100,5 +101,7 @@ def _picker(lines: Sequence[Line], settings: Settings, say: Say, fetching: Fetch
         encoder = load_encoder(settings.models_dir, say, fetching)
     except Exception as error:  # It must not cost the minutes.
         why = printable(explain_any(error, settings.home))
-        return None, [f"{why} `nightscribe models fetch minutes` gets it; then run `nightscribe summarize` on this."]
+        return None, [
+            Message("{} `nightscribe models fetch minutes` gets it; then run `nightscribe summarize` on this.", why)
+        ]
     return Picker(lines, encoder, load_learned(SHIPPED)), []

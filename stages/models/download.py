@@ -10,6 +10,7 @@ from pathlib import Path
 import orjson
 
 from ...schemas.errors import NightscribeError, UnavailableError, UsageError
+from ...schemas.message import Message
 from ...schemas.model import DOWNLOAD_SIZES
 from ..store.prune import DAY_SECONDS
 from ..system.machine import MB
@@ -34,7 +35,9 @@ def download_speech_model(repository: str, folder: Path, say: Say) -> Path:
                 _fetch(repository, "tokenizer.json", folder)
             _fetch_weights(repository, folder)
     except UnavailableError as error:
-        raise UnavailableError(f"{error} Then run it again, or give --model a local folder or file.") from error
+        raise UnavailableError(
+            Message("{} Then run it again, or give --model a local folder or file.", error)
+        ) from error
     return folder
 
 
@@ -61,7 +64,7 @@ def download_checkpoint(repository: str, names: list[str], folder: Path, say: Sa
 def at_most_daily(name: str, mark: Path) -> Iterator[None]:
     """For a download that a run can do without. After a failure, it is not tried again for a day."""
     if mark.exists() and 0 <= time.time() - mark.stat().st_mtime < DAY_SECONDS:
-        raise UnavailableError(f"{name} could not be downloaded earlier today.")
+        raise UnavailableError(Message("{} could not be downloaded earlier today.", name))
     try:
         yield
     except NightscribeError:
@@ -127,17 +130,23 @@ def _explain(error: Exception, repository: str, if_not_found: str) -> Nightscrib
     answer = next((each for each in (error, error.__cause__) if isinstance(each, HfHubHTTPError)), None)
     status = answer.response.status_code if answer else None
     if isinstance(answer, GatedRepoError):
-        return NotServedError(f"{repository} is gated. Accept its terms on huggingface.co, and set HF_TOKEN.")
+        return NotServedError(Message("{} is gated. Accept its terms on huggingface.co, and set HF_TOKEN.", repository))
     if isinstance(answer, RepositoryNotFoundError):
         return NotServedError(
-            f"{_host()} has no model {repository!r} that you may read. Check the name; for a private one, set HF_TOKEN."
+            Message(
+                "{} has no model {} that you may read. Check the name; for a private one, set HF_TOKEN.",
+                _host(),
+                repr(repository),
+            )
         )
     if status == 404:
         return NotServedError(f"{_host()} {if_not_found}")
     if status in (401, 403):
-        return NotServedError(f"{_host()} refuses {repository} (HTTP {status}). Check HF_TOKEN and any proxy.")
+        return NotServedError(
+            Message("{} refuses {} (HTTP {}). Check HF_TOKEN and any proxy.", _host(), repository, status)
+        )
     cause = f"HTTP {status}" if status else type(error).__name__
-    return UnavailableError(f"Can't download {repository} ({cause}). Check the connection.")
+    return UnavailableError(Message("Can't download {} ({}). Check the connection.", repository, cause))
 
 
 def _host() -> str:

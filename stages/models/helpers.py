@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from ...schemas.errors import UnavailableError
+from ...schemas.message import Message
 from ...schemas.model import HelperRecord, on_the_hub
 from ..store.files import UNFINISHED, short_key, write_atomic
 from ..store.identity import STAMP_RESOLUTION_NS, Fingerprints, hash_file, signature
@@ -43,7 +44,7 @@ def get_helper(
     if _is_sound(path):
         return path
     if fetching == "never":
-        raise UnavailableError(f"{repository} is not on this machine, or is damaged.")
+        raise UnavailableError(Message("{} is not on this machine, or is damaged.", repository))
 
     def download(folder: Path, say: Say) -> Path:
         return download_file(repository, file, folder, say, suffix)

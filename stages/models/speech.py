@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from ...schemas.errors import UnavailableError, UsageError
+from ...schemas.message import Message
 from ...schemas.model import PARAKEET_REPOSITORY, SIZES, EngineName, ModelRecord, Quantization, size_named
 from ...schemas.settings import Settings, full_path
 from ..store.files import UNFINISHED, short_key, write_atomic
@@ -91,8 +92,12 @@ def find_origin(name: str) -> Origin:
     if REPOSITORY.fullmatch(name) and not name.endswith(".bin"):
         return Origin(name)
     raise UsageError(
-        f"There is no model {name!r}. Use auto, parakeet, a size ({', '.join(SIZES[:7])}), "
-        "a Hugging Face repository (owner/name), a folder of safetensors or a ggml file."
+        Message(
+            "There is no model {}. Use auto, parakeet, a size ({}), a Hugging Face repository (owner/name), a"
+            " folder of safetensors or a ggml file.",
+            repr(name),
+            ", ".join(SIZES[:7]),
+        )
     )
 
 
@@ -122,7 +127,7 @@ def verified_model(settings: Settings, stored_as: WeightsFormat) -> Model:
     path = origin.stored_at(settings, stored_as)
     if not origin.is_file and not _record(path):
         raise UnavailableError(
-            f"{origin.name} is not on this machine yet. Run `nightscribe models fetch {origin.name}`."
+            Message("{} is not on this machine yet. Run `nightscribe models fetch {}`.", origin.name, origin.name)
         )
     return _unless_damaged(origin, stored_as, path, hash_file(path).sha256)
 
@@ -131,8 +136,12 @@ def _unless_damaged(origin: Origin, stored_as: WeightsFormat, path: Path, sha256
     record = None if origin.is_file else _record(path)
     if record and record.sha256 != sha256:
         raise UnavailableError(
-            f"The model file {path} is damaged: its hash has changed. "
-            f"Run `nightscribe models remove {origin.name}`, and the next run fetches it again."
+            Message(
+                "The model file {} is damaged: its hash has changed. Run `nightscribe models remove {}`, and the "
+                "next run fetches it again.",
+                path,
+                origin.name,
+            )
         )
     return _describe(origin, stored_as, path, sha256)
 

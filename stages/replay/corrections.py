@@ -7,12 +7,16 @@ from functools import lru_cache
 from itertools import accumulate
 
 from ...schemas.base import span
-from ...schemas.log import Attribution, Correction, Erasure, Place, Renaming, Replacement
+from ...schemas.log import Attribution, Check, Correction, Erasure, Place, Renaming, Replacement
+from ...schemas.message import Message
 from ...schemas.transcript import CACHED_SEGMENTS, CORRECTED, Segment, Transcript, Word
 from ..text.chinese import folded
 from ..text.printing import clock
-from ..text.words import LETTER, WORD, timed_evenly
+from ..text.words import LETTER, WORD, ends_sentence, timed_evenly
+from .checking import checked
 from .naming import attributed, renamed, with_matched_names, without_matched_names
+
+REMOVED = Message("(removed for good)")
 
 
 def corrected(transcript: Transcript, corrections: Sequence[Correction]) -> tuple[Transcript, list[int]]:
@@ -23,6 +27,8 @@ def corrected(transcript: Transcript, corrections: Sequence[Correction]) -> tupl
             count = 0
         elif isinstance(correction, Renaming):
             transcript, count = renamed(correction, transcript)
+        elif isinstance(correction, Check):
+            transcript, count = checked(correction, transcript)
         else:
             transcript, count = _applied(correction, transcript)
         counts.append(count)
@@ -35,20 +41,22 @@ def corrected_text(text: str, corrections: Sequence[Correction]) -> str:
         if isinstance(each, Renaming):
             text = each.names.get(text, text)
         elif isinstance(each, Replacement) and not each.places:
-            text = _replaced(each, Segment(id=0, start_ms=0, end_ms=0, text=text)).text
+            text = replaced(each, Segment(id=0, start_ms=0, end_ms=0, text=text)).text
     return text
 
 
 def describe(correction: Correction) -> str:
     if isinstance(correction, Renaming):
         return ", ".join(f"{old} → {new}" for old, new in correction.names.items())
-    places = correction.places or []
+    places = [*(correction.places or []), *(correction.doubts if isinstance(correction, Check) else [])]
     times = [time for place in places for time in (place.start_ms, place.end_ms)]
-    where = f"{clock(min(times))}–{clock(max(times))}" if times else "throughout"
+    where = f"{clock(min(times))}–{clock(max(times))}" if times else Message("throughout")
     if isinstance(correction, Attribution):
-        return f"{correction.speaker} speaks {where}"
-    old = "(removed for good)" if isinstance(correction, Erasure) else f"“{correction.old}”"
-    return f"{old} → “{correction.new}” {where}"
+        return Message("{} speaks {}", correction.speaker, where)
+    if isinstance(correction, Check):
+        return Message("checked {}", where)
+    old = REMOVED if isinstance(correction, Erasure) else f"“{correction.old}”"
+    return Message("{} → “{}” {}", old, correction.new, where)
 
 
 def _applied(correction: Replacement | Attribution, transcript: Transcript) -> tuple[Transcript, int]:
@@ -63,7 +71,7 @@ def _applied(correction: Replacement | Attribution, transcript: Transcript) -> t
         if is_exact and (segment.track, segment.start_ms, segment.end_ms) not in exact:
             return segment
         if isinstance(correction, Replacement):
-            return _replaced(correction, segment)
+            return replaced(correction, segment)
         is_meant = _is_in(correction.places, segment, segment.track)
         return attributed(correction, segment, transcript) if is_meant else segment
 
@@ -89,7 +97,7 @@ def word_pattern(words: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
 
 
-def _replaced(change: Replacement, segment: Segment) -> Segment:
+def replaced(change: Replacement, segment: Segment) -> Segment:
     return _rewritten(change, segment) if word_pattern(change.old).search(folded(segment.text)) else segment
 
 
@@ -112,7 +120,8 @@ def _rewritten(change: Replacement, segment: Segment) -> Segment:
         return segment
     for first, last, matches in reversed(edits):
         bounds = [ends[first - 1] if first else 0, *(at for found in matches for at in found.span()), ends[last]]
-        new = _joined([text[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True)], change.new)
+        parts = [text[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True)]
+        new = _joined(parts, _in_its_case(change, text, matches[0].start()))
         if not change.new and not re.search(r"\w", new):
             # What is left is a mark. It moves up to the word before, unless that has one, or there is none.
             new = new.strip() if first and words[first - 1].text[-1].isalnum() else ""
@@ -121,6 +130,13 @@ def _rewritten(change: Replacement, segment: Segment) -> Segment:
     flags = sorted({CORRECTED, *(flag for word in words for flag in word.flags)})
     text = "".join(word.text for word in words).strip()
     return segment.model_copy(update={"text": text, "words": words if segment.words else [], "flags": flags})
+
+
+def _in_its_case(change: Replacement, text: str, at: int) -> str:
+    """A word that is corrected throughout keeps the capital of each sentence that it starts."""
+    is_plain = change.old[:1].islower() and change.new.partition(" ")[0].islower()
+    starts_sentence = text[at].isupper() and (not text[:at].strip() or ends_sentence(text[:at].rstrip()))
+    return change.new[0].upper() + change.new[1:] if is_plain and starts_sentence and not change.places else change.new
 
 
 def _joined(parts: list[str], new: str) -> str:

@@ -2,17 +2,20 @@
 
 from ...schemas.log import Edit, Step
 from ...schemas.summary import NOTES, Item, Possible, Summary, topic_of
-from .corrections import corrected_text
+from ...schemas.transcript import Transcript
+from .carry import carried
+from .corrections import corrected, corrected_text
+from .places import segments_at
 
 TYPED = ("text", "owner", "due")
 
 
-def edited(summary: Summary, log: list[Step]) -> Summary:
+def edited(summary: Summary, log: list[Step], heard: Transcript) -> Summary:
     lists, facts, last_item_id = summary.lists, {}, summary.last_item_id or 0
     for index, step in enumerate(log):
         if not isinstance(step, Edit):
             continue
-        edit = corrected_edit(step, log[index + 1 :])
+        edit = quoting_edit(step, index, log, heard) if step.quotes else corrected_edit(step, log[index + 1 :])
         if edit.title:
             facts |= {"title": edit.title, "title_by_user": True}
         if edit.date:
@@ -22,7 +25,7 @@ def edited(summary: Summary, log: list[Step]) -> Summary:
         if edit.attendees is not None:
             facts["attendees"] = edit.attendees
         if edit.item is not None:
-            _edit_item(edit, lists)
+            _edit_item(edit, lists, heard)
             last_item_id = max(last_item_id, edit.item)
     return summary.with_lists(lists).model_copy(update=facts | {"last_item_id": last_item_id})
 
@@ -37,12 +40,29 @@ def corrected_edit(edit: Edit, later: list[Step]) -> Edit:
     return edit.model_copy(update=changes)
 
 
+def quoting_edit(edit: Edit, index: int, log: list[Step], heard: Transcript) -> Edit:
+    """An item that the user took from the transcript follows later corrections, as any quotation does."""
+    cited = segments_at(edit.places or [], heard)
+    passage = heard.model_copy(update={"segments": [each for each in heard.segments if each.id in cited]})
+    then, now = (
+        corrected(passage, [step for step in steps if not isinstance(step, Edit)])[0] for steps in (log[:index], log)
+    )
+    item = Item(text=edit.text or "", owner=edit.owner, due=edit.due, segment_ids=cited, is_quotation=True)
+    [item] = carried(Summary(backend="", overview=[item]), then, now)[0].overview
+    typed = corrected_edit(edit, log[index + 1 :])
+    return typed.model_copy(update={name: getattr(item, name) for name in TYPED if _differs(item, edit, name)})
+
+
+def _differs(item: Item, edit: Edit, name: str) -> bool:
+    return name == "text" or getattr(item, name) != getattr(edit, name)
+
+
 def kind_of(item: Item, section: str) -> str:
     """An unsure item counts as what it may be."""
     return item.section if isinstance(item, Possible) else section
 
 
-def _edit_item(edit: Edit, lists: dict[str, list[Item]]) -> None:
+def _edit_item(edit: Edit, lists: dict[str, list[Item]], heard: Transcript) -> None:
     places = {item.id: (name, index) for name, items in lists.items() for index, item in enumerate(items)}
     if edit.item in places:
         old_section, index = places[edit.item]
@@ -50,21 +70,36 @@ def _edit_item(edit: Edit, lists: dict[str, list[Item]]) -> None:
             lists[NOTES] = [note for note in lists[NOTES] if topic_of(note, lists["topics"]).id != edit.item]
         item = lists[old_section].pop(index)
     elif edit.adds:
-        old_section, index, item = "", 0, Item(id=edit.item, text="", segment_ids=[])
+        old_section, index = "", 0
+        item = Item(id=edit.item, text="", segment_ids=segments_at(edit.places or [], heard))
     else:
         return
     if edit.strikes:
         return
     section = edit.section or kind_of(item, old_section)
     own = lists.get(section, lists["overview"])  # The template may have lost a section of its own.
-    own.insert(index if section == old_section else _place_in_time(item, own), _changed(item, edit))
+    index = index if section == old_section else _place_in_time(item, own)
+    # The item that it is to follow may be gone, after the minutes were written again.
+    behind = {0: 0} | {each.id: place + 1 for place, each in enumerate(own)}
+    if section == NOTES and (topic_id := _topic_at(edit.after, lists)):
+        item, behind = item.model_copy(update={"topic_id": topic_id}), behind | {topic_id: 0}
+    own.insert(index if edit.after is None else behind.get(edit.after, index), _changed(item, edit))
+
+
+def _topic_at(item_id: int | None, lists: dict[str, list[Item]]) -> int | None:
+    """The id of the topic that this item is, or stands under."""
+    topics = lists["topics"]
+    under = {note.id: topic_of(note, topics).id for note in lists[NOTES] if topics}
+    return (under | {topic.id: topic.id for topic in topics}).get(item_id)
 
 
 def _changed(item: Item, edit: Edit) -> Item:
-    """An unsure item that was edited is sure from then on."""
-    changes: dict[str, object] = {"by_user": True} if edit.done is None else {"done": edit.done}
+    """An unsure item that was edited is sure from then on. Ticking or moving one leaves it as it was written."""
+    changes: dict[str, object] = {} if edit.done is None else {"done": edit.done}
+    if any(getattr(edit, name) is not None for name in (*TYPED, "section")):
+        changes["by_user"] = True
     if edit.text is not None:
-        changes |= {"text": edit.text, "is_quotation": False, "original": None, "doubtful": False}
+        changes |= {"text": edit.text, "is_quotation": edit.quotes, "original": None, "doubtful": False}
     if edit.owner is not None:
         changes["owner"] = edit.owner or None
     if edit.due is not None:

@@ -7,18 +7,16 @@ from dataclasses import replace
 from itertools import count
 
 from ...schemas.language import CHINESE
-from ...schemas.log import Attribution, Edit, Erasure, Renaming, Replacement, Step
+from ...schemas.log import Attribution, Check, Edit, Erasure, Renaming, Replacement, Step
 from ...schemas.run import AttemptReport, Run
 from ...schemas.summary import Item, Summary
 from ...schemas.transcript import SPEAKER_LABELS, Speaker, Transcript, number_in_label
 from ..text.chinese import folded, prevailing_script
 from .carry import vanished
-from .corrections import corrected, corrected_text, word_pattern
-from .edits import corrected_edit
+from .corrections import REMOVED, corrected, corrected_text, word_pattern
+from .edits import corrected_edit, quoting_edit
 from .naming import with_matched_names
 from .replay import Result, as_original, unedited_minutes
-
-REMOVED = "(removed for good)"
 
 
 def for_good(result: Result) -> Result:
@@ -31,7 +29,11 @@ def for_good(result: Result) -> Result:
     everywhere = [
         each if holds_any(said, [each]) else each.model_copy(update={"places": None}) for each in replacements
     ]
-    log = [_step_for_good(step, result.log[index + 1 :], everywhere, names) for index, step in enumerate(result.log)]
+    log = [
+        quoting_edit(step, index, result.log, result.heard) if isinstance(step, Edit) and step.quotes else step
+        for index, step in enumerate(result.log)
+    ]
+    log = [_step_for_good(step, log[index + 1 :], everywhere, names) for index, step in enumerate(log)]
     erased = replace(result, heard=heard, written=None, log=log, run=run_without_erased(result.run, log))
     if result.written is None:
         return erased
@@ -139,13 +141,14 @@ def _renamed(heard: Transcript, names: dict[str, str]) -> Transcript:
 def _step_for_good(step: Step, later: list[Step], replacements: list[Replacement], names: dict[str, str]) -> Step:
     if isinstance(step, Edit):
         return corrected_edit(step, [Renaming(names=names), *replacements])
+    if isinstance(step, Check):
+        return step
     if isinstance(step, Attribution):
         return step.model_copy(update={"speaker": names.get(step.speaker, step.speaker)})
     if isinstance(step, Renaming):
         by_id = {number: names.get(new, new) if isinstance(new, str) else new for number, new in step.by_id.items()}
-        return Renaming(
-            names={names.get(old, old): names.get(new, new) for old, new in step.names.items()}, by_id=by_id
-        )
+        by_name = {names.get(old, old): names.get(new, new) for old, new in step.names.items()}
+        return step.model_copy(update={"names": by_name, "by_id": by_id})
     # What it put in may be what a later one takes out.
     new = corrected_text(step.new, [each for each in later if isinstance(each, Replacement)])
     if isinstance(step, Erasure):

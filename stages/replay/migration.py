@@ -9,7 +9,8 @@ from ...schemas.summary import Item, Summary
 from ...schemas.transcript import Transcript
 from .corrections import corrected_text
 from .edits import edited, kind_of
-from .renewing import dated, likeness, numbered, segments_at
+from .places import segments_at
+from .renewing import dated, likeness, numbered
 from .replay import History, as_original
 
 
@@ -35,12 +36,12 @@ def _with_id(
     older: OlderEdit, summary: Summary, log: list[Step], later: list[Correction], published: Transcript
 ) -> tuple[Summary, Edit]:
     """Finds the item that an edit meant. One that a new run had lost goes back into the minutes."""
-    edit, target, so_far = Edit.model_validate(dict(older)), older.target, edited(summary, [*log, *later])
+    edit, target, so_far = Edit.model_validate(dict(older)), older.target, edited(summary, [*log, *later], published)
     next_id = (so_far.last_item_id or 0) + 1
     if target is None:
         return summary, edit.model_copy(update={"item": next_id, "adds": True}) if edit.text else edit
     text, owner = corrected_text(target.text, later), target.owner and corrected_text(target.owner, later)
-    cited = segments_at(target.place, published) if target.place else []
+    cited = segments_at([target.place], published) if target.place else []
     wanted = Item(id=next_id, text=text, segment_ids=cited, owner=owner, due=target.due)
     fits = {
         item.id: fit

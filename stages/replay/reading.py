@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...schemas.errors import NightscribeError
 from ...schemas.log import Edit, Log
+from ...schemas.message import Message
 from ...schemas.older import OlderEdits
 from ...schemas.run import Run
 from ...schemas.summary import OriginalSummary, Summary
@@ -23,14 +24,19 @@ NOTHING_HEARD = Transcript(language=None, segments=[])
 def read_result(folder: Path) -> Result:
     """Reads a delivered result, to change it. All that a replay starts from must be there."""
     if not (folder / RUN).exists():
-        raise NightscribeError(f"{folder} has no {RUN}, so its run has not finished. Wait for it, or run it again.")
+        raise NightscribeError(
+            Message("{} has no {}, so its run has not finished. Wait for it, or run it again.", folder, RUN)
+        )
     check_replaceable(folder)
     if (folder / ORIGINAL).exists():
         heard = _transcript((folder / ORIGINAL).read_bytes(), folder / ORIGINAL)
     elif _had_original(folder):
         raise NightscribeError(
-            f"{folder / ORIGINAL} is missing, and corrections start from it. Put it back, or make it "
-            "again with `nightscribe run` on the recording, which keeps the corrections."
+            Message(
+                "{} is missing, and corrections start from it. Put it back, or make it again with `nightscribe "
+                "run` on the recording, which keeps the corrections.",
+                folder / ORIGINAL,
+            )
         )
     else:
         heard = read_record(folder / TRANSCRIPT, Transcript)
@@ -102,4 +108,4 @@ def _read_log(path: Path, model: type[Stored]) -> Stored:
     except FileNotFoundError:
         return model()
     except DamagedError as error:
-        raise NightscribeError(f"{error} Repair it, or delete it to drop the changes in it.") from error
+        raise NightscribeError(Message("{} Repair it, or delete it to drop the changes in it.", error)) from error

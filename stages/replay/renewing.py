@@ -7,12 +7,14 @@ from itertools import count
 from pathlib import Path
 
 from ...schemas.log import Edit, Place
+from ...schemas.message import Message
 from ...schemas.run import Source
 from ...schemas.summary import NOTES, Item, OriginalSummary, Summary
 from ...schemas.transcript import Transcript
 from ..text.titles import title_in_name
 from .edits import kind_of
 from .erasing import minutes_without_erased
+from .places import place_of, segments_at
 from .replay import History, as_original, unedited_minutes
 
 # How alike two wordings of one item are: if it rests first on the same moment, and if it merely cites it.
@@ -40,7 +42,9 @@ def renewed(summary: Summary, now: History, earlier: History, source: Source) ->
             if not (section == "topics" and item.id in struck):  # It would take the new topics' notes with it.
                 lists.get(section, lists["overview"]).append(item)
             if item.id in struck:
-                notes.append(f"Item {item.id}, which you struck, was not found again. Check that it is not back.")
+                notes.append(
+                    Message("Item {}, which you struck, was not found again. Check that it is not back.", item.id)
+                )
     return as_original(summary.with_lists(lists), now.heard, transcript), notes
 
 
@@ -69,14 +73,6 @@ def numbered(summary: Summary, last_item_id: int = 0) -> Summary:
     return summary.with_lists(lists).model_copy(update={"last_item_id": next(free) - 1})
 
 
-def segments_at(place: Place, transcript: Transcript) -> list[int]:
-    return [
-        each.id
-        for each in transcript.spoken
-        if place.holds(each, each.track) or (each.track == place.track and each.overlap_ms(place) > place.length_ms / 2)
-    ]
-
-
 def likeness(wanted: Item, item: Item) -> tuple[float, int] | None:
     """How well item fits as a new wording of wanted: by its text, then by owner and due date. None if it does not."""
     there, alike = set(wanted.segment_ids), SequenceMatcher(None, wanted.text, item.text).ratio()
@@ -95,17 +91,15 @@ def _citing(transcript: Transcript, old: Summary, earlier: Transcript) -> Summar
         return old
 
     def moved(item: Item) -> Item:
-        cited = [
-            new for number in item.segment_ids if number in places for new in segments_at(places[number], transcript)
-        ]
-        changes = {"segment_ids": list(dict.fromkeys(cited)), "replaces": [], "changed_at": None}
+        cited = segments_at((places[number] for number in item.segment_ids if number in places), transcript)
+        changes = {"segment_ids": cited, "replaces": [], "changed_at": None}
         return item.model_validate(dict(item) | changes)
 
     return old.with_items(moved)
 
 
 def _places(transcript: Transcript) -> dict[int, Place]:
-    return {each.id: Place(track=each.track, start_ms=each.start_ms, end_ms=each.end_ms) for each in transcript.spoken}
+    return {each.id: place_of(each) for each in transcript.spoken}
 
 
 def _with_ids_of(old: Summary, new: Summary) -> Summary:

@@ -1,10 +1,12 @@
 """The replay: from the originals and the log to the transcript and the minutes that the user reads."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from ...schemas.language import split_language
-from ...schemas.log import Correction, Edit, Erasure, Step
+from ...schemas.log import Check, Correction, Edit, Erasure, Step
+from ...schemas.message import Message
 from ...schemas.run import Run
 from ...schemas.summary import Item, OriginalSummary, Said, Summary
 from ...schemas.transcript import Transcript
@@ -14,7 +16,9 @@ from .carry import carried, vanished
 from .corrections import corrected, corrected_text, describe
 from .edits import edited
 
-OUTDATED = "transcript.json was edited after its minutes were written. `nightscribe summarize` writes them again."
+OUTDATED = Message(
+    "transcript.json was edited after its minutes were written. `nightscribe summarize` writes them again."
+)
 
 
 @dataclass(frozen=True)
@@ -52,19 +56,30 @@ class Result(History):
 
 def replay(history: History) -> Edition:
     transcript, counts = corrected(history.heard, history.corrections)
-    notes = [
-        f"A correction changes nothing in this transcript: {describe(correction)}."
+    notes: list[str] = [
+        Message("A correction changes nothing in this transcript: {}.", describe(correction))
         for correction, count in zip(history.corrections, counts, strict=True)
-        if not count and not isinstance(correction, Erasure)
+        if not count and not isinstance(correction, Erasure | Check)
     ]
     if history.written is None:
         return Edition(transcript, None, notes)
     summary, to_check = unedited_minutes(history, history.written, transcript)
-    summary = finished(edited(summary, history.log))
-    notes += [f"Check item {item.id} against the change: {item.text}" for item in summary.items if item.id in to_check]
+    summary = finished(edited(summary, history.log, history.heard))
+    to_check += _reworded_on_removed_words(summary, transcript)
+    notes += [
+        Message("Check item {} against the change: {}", item.id, item.text)
+        for item in summary.items
+        if item.id in to_check
+    ]
     if summary.title and not summary.title_by_user and vanished(summary.title, history.heard, transcript):
-        notes.append(f"Check the title against the change: {summary.title}")
+        notes.append(Message("Check the title against the change: {}", summary.title))
     return Edition(transcript, summary, notes)
+
+
+def _reworded_on_removed_words(summary: Summary, transcript: Transcript) -> list[int | None]:
+    """What the user wrote stays, but they should know that nothing bears it out any more."""
+    removed = {each.id for each in transcript.segments if not each.text}
+    return [item.id for item in summary.items if item.by_user and removed.intersection(item.segment_ids)]
 
 
 def unedited_minutes(
@@ -102,3 +117,8 @@ def finished(summary: Summary) -> Summary:
     lists = {name: [with_day(item) for item in items if item.text] for name, items in summary.lists.items()}
     summary = summary.with_lists(lists)
     return summary.reworded(lambda text: to_script(text, script)) if script else summary
+
+
+def as_one_change(steps: Sequence[Step]) -> list[Step]:
+    """Marks steps so that one undo takes them all back."""
+    return [*steps[:1], *(step.model_copy(update={"with_previous": True}) for step in steps[1:])]

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ...schemas.log import Edit, Erasure
+from ...schemas.message import Message
 from ...schemas.run import Run, SummaryReport
 from ...schemas.state import Entry
 from ...schemas.summary import Summary
@@ -42,7 +43,7 @@ def deliver(
     settings, ledger, transcript = job.settings, Ledger(job.settings.output), history.edition.transcript
     notes = notes_on(job, work, transcript) + history.edition.notes
     if settings.report_audio and not mp3:
-        notes.append("ffmpeg could not write MP3, so the report has no player.")
+        notes.append(Message("ffmpeg could not write MP3, so the report has no player."))
     report = SummaryReport.on(summary) if isinstance(summary, Summary) else summary
     run, written, notes = describe_run(job, work, transcript, report, notes), None, []
     if isinstance(summary, Summary):

@@ -8,6 +8,7 @@ from ...schemas.state import Entry, Fingerprint
 from ..store.results import ResultFolder
 from ..system.usage import Meter
 from ..text.printing import printable
+from .headway import HeadwayFile
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Job:
     checkpoints: Path
     scratch: Path
     meter: Meter
+    headway: HeadwayFile
 
     @property
     def source(self) -> Path:

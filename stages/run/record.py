@@ -13,6 +13,7 @@ from pathlib import Path
 from ...schemas.base import span, subtract, total_ms, union
 from ...schemas.chunk import Audio, Chunk
 from ...schemas.language import language_name, split_language
+from ...schemas.message import Message
 from ...schemas.model import AUTO
 from ...schemas.run import AttemptReport, Run, Seconds, SummaryReport
 from ...schemas.transcript import Transcript
@@ -76,7 +77,10 @@ def describe_run(job: Job, work: Work, transcript: Transcript, summary: SummaryR
         job.source, fingerprint, job.settings.timezone, transcript.language, work.audio.creation_tag
     )
     if doubt:
-        notes = [*notes, f"It is dated {source.recorded_at[:10]}. {doubt} `nightscribe edit --date` sets another day."]
+        notes = [
+            *notes,
+            Message("It is dated {}. {} `nightscribe edit --date` sets another day.", source.recorded_at[:10], doubt),
+        ]
     return Run(
         status=transcript.status,
         source=source,
@@ -120,7 +124,7 @@ def _replaced(job: Job, work: Work) -> list[str]:
     before = old.settings | {"engine": old.engine.name, "backend": old.engine.backend}
     now = shaping_settings(job.settings) | {"engine": made_by.name, "backend": made_by.backend}
     changed = [f"{name} {'unset' if was is None else was}" for name, was in before.items() if now.get(name) != was]
-    return [f"It replaces the result that was made with {', '.join(changed)}."] if changed else []
+    return [Message("It replaces the result that was made with {}.", ", ".join(changed))] if changed else []
 
 
 def _languages(job: Job, work: Work, transcript: Transcript) -> list[str]:
@@ -128,7 +132,9 @@ def _languages(job: Job, work: Work, transcript: Transcript) -> list[str]:
     asked, used = split_language(setting)[0], work.engines[0].language_for(setting)
     if asked == "yue" and used == "zh":
         model = work.engines[0].model.name
-        notes.append(f"{model} has no Cantonese, so it was transcribed as Chinese. large-v3 and its turbo have it.")
+        notes.append(
+            Message("{} has no Cantonese, so it was transcribed as Chinese. large-v3 and its turbo have it.", model)
+        )
     passages = [
         f"{clock(next(segments).start_ms)} ({language_name(language)})"
         for language, segments in groupby(transcript.spoken, lambda segment: segment.language)
@@ -136,7 +142,7 @@ def _languages(job: Job, work: Work, transcript: Transcript) -> list[str]:
     ]
     if passages:
         named = first_few(passages, MOST_PASSAGES_NAMED)
-        notes.append(f"Speech in another language was written down in that language, from {named}.")
+        notes.append(Message("Speech in another language was written down in that language, from {}.", named))
     return notes
 
 
@@ -150,7 +156,7 @@ def _models(job: Job, work: Work) -> list[str]:
             continue
         passages = union((span(pieces[0].start_ms, pieces[-1].end_ms) for pieces in own), PASSAGE_BRIDGE_MS)
         times = first_few([f"{clock(each.start_ms)}–{clock(each.end_ms)}" for each in passages], MOST_PASSAGES_NAMED)
-        notes.append(f"{engine.model.name} heard {times}.")
+        notes.append(Message("{} heard {}.", engine.model.name, times))
     return notes
 
 
@@ -159,4 +165,8 @@ def _glossary(work: Work) -> list[str]:
     if (fitted := min((engine.fitted(prompt) for engine in work.engines), key=len)) == prompt:
         return []
     left_out = prompt.removeprefix(fitted.removesuffix(".")).strip(", .")
-    return [f"The glossary is longer than the engine's prompt, so these terms were not used: {left_out}. Shorten it."]
+    return [
+        Message(
+            "The glossary is longer than the engine's prompt, so these terms were not used: {}. Shorten it.", left_out
+        )
+    ]

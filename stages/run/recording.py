@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from ...schemas.errors import BadRecordingError, Reason
+from ...schemas.message import Message
 from ...schemas.model import AUTO
 from ...schemas.run import Run
 from ...schemas.state import Entry, Fingerprint, Outcome
@@ -35,6 +36,7 @@ from ..system.usage import Meter
 from ..text.printing import printable
 from ..transcribe.start import best_build
 from .after_command import run_after_command
+from .headway import HeadwayFile
 from .job import Job
 from .workbench import Workbench
 
@@ -99,7 +101,9 @@ class Recording:
         if defect is None:  # A bad file needs neither a model nor a turn, but is still entered in the ledger.
             self.workbench.take_turn()
         if not self._claim():
-            return self.end("waiting", Reason.TAKEN_BY_ANOTHER_RUN, "Another run is working on it.", skipped=True)
+            return self.end(
+                "waiting", Reason.TAKEN_BY_ANOTHER_RUN, Message("Another run is working on it."), skipped=True
+            )
         if outcome := self._earlier_outcome():  # Another run may have delivered it while we waited.
             return outcome
         entry = self._count_try()
@@ -115,6 +119,9 @@ class Recording:
         check_replaceable(folder)  # What would fail the delivery should stop the run before its work.
         if (folder / COMMITTED).exists():
             ResultFolder(folder).finish()
+        headway = HeadwayFile(self.ledger.headway_place(entry.sha256))
+        self._held.callback(headway.remove)
+        headway.stage("load")
         self.workbench.load_engine()
         checkpoints = settings.home / "checkpoints" / entry.sha256
         open_checkpoints(checkpoints, afresh=self.force)
@@ -133,6 +140,7 @@ class Recording:
             checkpoints=checkpoints,
             scratch=scratch,
             meter=meter,
+            headway=headway,
         )
 
     def _import(self) -> Outcome:
@@ -142,7 +150,7 @@ class Recording:
         if not (is_companion or (settings.import_transcripts and is_in_inbox)):
             command = f"nightscribe import {shlex.quote(printable(self.source))}"
             return self.end(
-                "failed", Reason.BAD_RECORDING, f"This is no recording. If it is a transcript, run: {command}"
+                "failed", Reason.BAD_RECORDING, Message("This is no recording. If it is a transcript, run: {}", command)
             )
         if not self.workbench.manual and (outcome := self._earlier_outcome()):
             return outcome
@@ -207,7 +215,9 @@ class Recording:
             settings=before.settings if before and before.folder else shaping_settings(self.settings),
         )
         if tries >= MOST_UNFINISHED_TRIES and not self.workbench.manual:
-            raise BadRecordingError(f"Given up after {tries} runs that crashed. `nightscribe retry` tries it again.")
+            raise BadRecordingError(
+                Message("Given up after {} runs that crashed. `nightscribe retry` tries it again.", tries)
+            )
         return self._claimed
 
     def _earlier_outcome(self) -> Outcome | None:

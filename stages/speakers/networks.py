@@ -7,6 +7,7 @@ import numpy as np
 
 from ...schemas.chunk import SAMPLE_RATE, SAMPLES_PER_MS
 from ...schemas.errors import UnavailableError
+from ...schemas.message import Message
 from ...schemas.settings import Settings
 from ..models.helpers import Fetching, get_helper
 from ..store.identity import hash_file
@@ -79,4 +80,6 @@ def _run(model: Any, given: np.ndarray) -> np.ndarray:
 
 
 def _unfit(path: Path) -> str:
-    return f"{path} is no speaker model that takes {FILTERBANKS} filterbanks. Set voice_model to one, or unset it."
+    return Message(
+        "{} is no speaker model that takes {} filterbanks. Set voice_model to one, or unset it.", path, FILTERBANKS
+    )

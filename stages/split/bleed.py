@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...schemas.message import Message
 from .activity import POSSIBLE_SPEECH, SURE_SPEECH, Activity
 from .frames import FRAME_MS, around
 
@@ -24,7 +25,9 @@ def without_bleed(activities: list[Activity]) -> tuple[list[Activity], list[str]
     for activity in activities:
         is_bleed = _bleed(activity, [other for other in activities if other is not activity])
         if seconds := round(np.count_nonzero(is_bleed & (activity.probability >= POSSIBLE_SPEECH)) * FRAME_MS / 1000):
-            notes.append(f"On track {activity.track.number}, {seconds} s of other tracks' voices were left out.")
+            notes.append(
+                Message("On track {}, {} s of other tracks' voices were left out.", activity.track.number, seconds)
+            )
         cleaned.append(_silenced(activity, is_bleed) if seconds else activity)
     return [activity for activity in cleaned if activity.worth_transcribing()], notes
 

@@ -6,6 +6,7 @@ from functools import partial
 
 from ...schemas.base import Span, span
 from ...schemas.chunk import Audio, Channels, Chunk
+from ...schemas.message import Message
 from ...schemas.settings import Settings
 from ..audio.blend import Levelled, blend
 from .activity import Activity
@@ -45,7 +46,10 @@ def find_all_speech(audio: Audio, channels: Channels) -> Speech:
     if any(track.speaker for track in audio.tracks):
         mix, notes = [activity for activity in activities if not activity.track.speaker], []
         if mix:  # With the people's files beside it, their words would appear twice.
-            activities, notes = mix, ["The mix holds more than the people's own files, so it was transcribed alone."]
+            activities, notes = (
+                mix,
+                [Message("The mix holds more than the people's own files, so it was transcribed alone.")],
+            )
     audible = [(activity.track, activity.listening_gain()) for activity in activities]
     if len(activities) > 1 and channels == "mix":
         activities = [find_speech(blend(audible))]

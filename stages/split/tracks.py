@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...schemas.message import Message
 from .activity import SURE_SPEECH, Activity
 from .frames import FRAME_MS
 
@@ -24,7 +25,9 @@ def distinct_tracks(activities: list[Activity]) -> tuple[list[Activity], list[st
             others = [other for other in kept if other is not activity]
             if others and _is_explained(activity, others, only_its_speech):
                 kept = others
-                notes.append(f"Track {activity.track.number} repeats what other tracks hold, and was left out.")
+                notes.append(
+                    Message("Track {} repeats what other tracks hold, and was left out.", activity.track.number)
+                )
     return kept, notes
 
 

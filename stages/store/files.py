@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ...schemas.errors import UsageError
+from ...schemas.message import Message
 from ..system.cures import cure_for
 
 UNFINISHED = ".unfinished-"
@@ -53,5 +54,5 @@ def check_writable(folder: Path, setting: str) -> None:
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise UsageError(
-            f"The {setting} folder {folder} can't be written ({error.strerror}). {cure_for(error)}"
+            Message("The {} folder {} can't be written ({}). {}", setting, folder, error.strerror, cure_for(error))
         ) from error

@@ -5,6 +5,7 @@ import stat
 from pathlib import Path
 
 from ...schemas.errors import UnavailableError
+from ...schemas.message import Message
 from ...schemas.state import Voiceprint
 from .access import EVERYONE, OWNER, restrict
 from .files import check_writable
@@ -59,8 +60,12 @@ def check_room(home: Path) -> None:
     """Refuses a full disk before Prefect meets it, since that says only "500 Internal Server Error"."""
     if (free := shutil.disk_usage(home).free) < SPARE_DISK_BYTES:
         raise UnavailableError(
-            f"The disk of the home folder {home} is full ({free // 10**6} MB are left). "
-            "Free some space, or set NIGHTSCRIBE_HOME to another disk."
+            Message(
+                "The disk of the home folder {} is full ({} MB are left). Free some space, or set "
+                "NIGHTSCRIBE_HOME to another disk.",
+                home,
+                free // 10**6,
+            )
         )
 
 

@@ -7,13 +7,14 @@ import time
 from pathlib import Path
 
 from ...schemas.errors import BadRecordingError, UnavailableError
+from ...schemas.message import Message
 from ...schemas.state import Fingerprint, Signature
 from .files import short_key, write_atomic
 from .records import read_if_sound, to_json
 
 # Coarse file systems give a second write within this time the same stamps.
 STAMP_RESOLUTION_NS = 2 * 10**9
-CHANGED = "The file changed while it was read. Run it again once it is complete."
+CHANGED = Message("The file changed while it was read. Run it again once it is complete.")
 
 
 def signature(path: Path) -> Signature:

@@ -60,6 +60,10 @@ class Ledger:
         """Held while a recording is worked on. The system frees it when its holder dies."""
         return file_lock(self._claim_place(sha256))
 
+    def headway_place(self, sha256: str) -> Path:
+        """What stands there counts only while the claim is held."""
+        return self._claim_place(sha256).with_suffix(".json")
+
     def is_running(self, entry: Entry) -> bool:
         return entry.unfinished_tries > 0 and self.is_claimed(entry.sha256)
 

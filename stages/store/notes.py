@@ -5,7 +5,8 @@ import secrets
 from datetime import datetime
 from pathlib import Path
 
-from ...schemas.errors import UsageError
+from ...schemas.errors import FieldError, UsageError
+from ...schemas.message import Message
 from ...schemas.settings import Settings
 from ...schemas.state import Note
 from ..text.printing import plain_line
@@ -44,13 +45,13 @@ def remove_note(note_id: str, output: Path) -> None:
 
 def checked_text(text: str) -> str:
     if not 0 < len(line := plain_line(text)) <= LONGEST_NOTE:
-        raise UsageError(f"A note needs between 1 and {LONGEST_NOTE} characters. Split a longer one.")
+        raise FieldError(Message("A note needs between 1 and {} characters. Split a longer one.", LONGEST_NOTE), "text")
     return line
 
 
 def _existing(note_id: str, output: Path) -> Path:
     if not (NOTE_ID.fullmatch(note_id) and (path := _folder(output) / f"{note_id}.json").exists()):
-        raise UsageError(f"There is no note {note_id!r}. `nightscribe note` lists them with their ids.")
+        raise UsageError(Message("There is no note {}. `nightscribe note` lists them with their ids.", repr(note_id)))
     return path
 
 

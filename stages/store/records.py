@@ -9,6 +9,7 @@ import orjson
 from pydantic import BaseModel, ValidationError
 
 from ...schemas.errors import NewerFormatError, NightscribeError
+from ...schemas.message import Message
 
 Stored = TypeVar("Stored", bound=BaseModel)
 FIRST_VERSION = b'{\n  "format_version": 1,'
@@ -39,11 +40,13 @@ def parse_record(json: bytes | str, path: Path, model: type[Stored]) -> Stored:
     try:
         return model.model_validate(_content(json, path, model))
     except orjson.JSONDecodeError as error:
-        raise DamagedError(f"{path} is not valid JSON ({error}).") from error
+        raise DamagedError(Message("{} is not valid JSON ({}).", path, error)) from error
     except ValidationError as error:
         problem = error.errors()[0]
-        place = ".".join(map(str, problem["loc"])) or "the whole file"
-        raise DamagedError(f"{path} is not a valid {model.__name__.lower()} ({place}: {problem['msg']}).") from error
+        place = ".".join(map(str, problem["loc"])) or Message("the whole file")
+        raise DamagedError(
+            Message("{} is not a valid {} ({}: {}).", path, model.__name__.lower(), place, problem["msg"])
+        ) from error
 
 
 def read_if_sound(path: Path, model: type[Stored]) -> Stored | None:

@@ -12,6 +12,7 @@ from itertools import count
 from pathlib import Path
 
 from ...schemas.errors import UnavailableError
+from ...schemas.message import Message
 from ...schemas.state import Written
 from .access import EVERYONE, OWNER, restrict
 from .companions import zoom_folder_name
@@ -155,8 +156,11 @@ class ResultFolder:
         for name, content in files.items():
             if self.has(name) and not os.access(self.path / name, os.R_OK):
                 raise UnavailableError(
-                    f"{self.path / name} is another user's, and private. Where users share a folder, each must set "
-                    "shared_results = true; its owner can then delete this file or open it up."
+                    Message(
+                        "{} is another user's, and private. Where users share a folder, each must set shared_results = "
+                        "true; its owner can then delete this file or open it up.",
+                        self.path / name,
+                    )
                 )
             if content is None:
                 hashes.pop(name, None)
@@ -183,7 +187,7 @@ class ResultFolder:
             if target.exists() and not _holds(target, old.get(target.name), new.get(target.name)):
                 copies = (target.with_stem(f"{target.stem}.edited-{number}") for number in count(1))
                 copy = target.rename(next(copy for copy in copies if not os.path.lexists(copy)))
-                notes.append(f"You had edited {target.name}; your version is kept as {copy.name}.")
+                notes.append(Message("You had edited {}; your version is kept as {}.", target.name, copy.name))
             if staged.suffix == REMOVAL:
                 target.unlink(missing_ok=True)
                 staged.unlink()

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from ...schemas.errors import UsageError
+from ...schemas.message import Message
 
 UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 OLDER = ["cp1252", "cp1251", "gb18030", "big5hkscs", "cp932", "cp949"]
@@ -23,6 +24,6 @@ def read_unicode(path: Path, what: str) -> str:
         data = path.read_bytes()
         return "\n".join(data.decode(json.detect_encoding(data)).splitlines())
     except OSError as error:
-        raise UsageError(f"Can't read the {what} {path}: {error.strerror}. Check the path.") from error
+        raise UsageError(Message("Can't read the {} {}: {}. Check the path.", what, path, error.strerror)) from error
     except UnicodeDecodeError as error:
-        raise UsageError(f"The {what} {path} is not UTF-8 text. Save it as UTF-8.") from error
+        raise UsageError(Message("The {} {} is not UTF-8 text. Save it as UTF-8.", what, path)) from error

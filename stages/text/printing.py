@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 
+from ...schemas.message import Message
+
 Say = Callable[[str], None]
 """Tells the user one line."""
 # A terminal's colours and cursor moves, and its commands that carry a text, such as a window's title.
@@ -11,7 +13,9 @@ ESCAPE_CODE = re.compile(r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]{
 
 def printable(text: object) -> str:
     """A file name or message made safe to store and show: no undecodable bytes, no control characters."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", str(text))
+    if isinstance(text := str(text), Message):
+        return Message(text.template, *map(printable, text.values))
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", text)
 
 
 def clock(milliseconds: int, is_estimated: bool = False) -> str:

@@ -10,6 +10,7 @@ from ...schemas.attempt import Decoding, TranscribeJob, WorkerJob
 from ...schemas.base import Span, total_ms
 from ...schemas.chunk import Chunk
 from ...schemas.language import CHINESE, split_language
+from ...schemas.message import Message
 from ...schemas.model import Tuning
 from ...schemas.run import EngineReport
 from ..engines.provider import Build
@@ -105,7 +106,9 @@ class Engine:
             except WorkerError as error:
                 if tries > 1:
                     return scores(pieces, ask(pieces), tries - 1)
-                raise WorkerError(f"The language could not be detected ({error}). Name it with --language.") from error
+                raise WorkerError(
+                    Message("The language could not be detected ({}). Name it with --language.", error)
+                ) from error
 
         replies = list(map(ask, probes))
         try:

@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...schemas.errors import NightscribeError, UnavailableError, UsageError
+from ...schemas.message import Message
 from ...schemas.model import Tuning
 from ...schemas.settings import Settings
 from ..engines.auto import detectors, with_model
@@ -58,7 +59,11 @@ def _start_best(settings: Settings, model: Model, tuning: Tuning, say: Say) -> E
             say(f"The {failed.identity} did not start ({error}), so the {build.identity} runs. {failed.cure}")
         return engine
     raise LoadError(
-        f"The engine can't load {model.name}: {failures[-1][1]}. The file may be damaged or cut short; fetch it again."
+        Message(
+            "The engine can't load {}: {}. The file may be damaged or cut short; fetch it again.",
+            model.name,
+            failures[-1][1],
+        )
     )
 
 
@@ -69,8 +74,8 @@ def checked_model(settings: Settings, say: Say) -> Model:
         with start_engine(settings.model_copy(update={"workers": 1}), model, say) as engine:
             canary = run_canary(engine)
         if not canary.is_plausible_for(model):
-            cure = f"Check that its files are whole. {engine.build.cure}".strip()
-            raise UsageError(f"{model.name} converts, but writes nonsense: {canary}. {cure}")
+            cure = Message("Check that its files are whole. {}", engine.build.cure).strip()
+            raise UsageError(Message("{} converts, but writes nonsense: {}. {}", model.name, canary, cure))
         if not canary.is_right:
             say(canary.excuse)
 

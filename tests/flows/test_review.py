@@ -3,75 +3,21 @@
 import json
 import re
 import shutil
-import zipfile
 
-import docx
 import pytest
 from browsing import MARKUP, SECRET, select, served
 from playwright.sync_api import expect
 from results import result, timed
+from reviewing import correct, found, item, minutes, press, save, sentence
 from scripts import TALK, TRADITIONAL
-from support import RELEASED, SAMPLE, change, deliver, read, results, said, wait_for
+from support import RELEASED, SAMPLE, change, deliver, read, results, said
 
 from nightscribe.schemas.summary import Possible, Summary
-from nightscribe.stages.archive.search import Query, search
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.inbox.queue import Inbox
 from nightscribe.stages.meeting.changes.remaking import Rewrite
 from nightscribe.stages.run.workbench import Workbench
 from nightscribe.stages.store.home import voiceprints
-from nightscribe.stages.store.ledger import Ledger
-
-LABELS = {"Rosa": "Speaker 1", "Amit": "Speaker 2", "Lin": "Speaker 3"}
-SUBTITLES = "WEBVTT\n\n00:01.000 --> 00:04.000\n<v Ann>We decided to buy a zeppelin.\n"
-
-
-@pytest.fixture
-def url():
-    with served() as address:
-        yield address
-
-
-@pytest.fixture
-def meeting(page, url, output):
-    folder = result(output, timed(*((LABELS[name], text) for name, text in TALK)))
-    page.goto(f"{url}/{folder.name}/report.html?secret={SECRET}")
-    return folder
-
-
-def sentence(page, words):
-    return page.locator("#blocks .said", has_text=words)
-
-
-def item(page, words):
-    return page.locator("li[data-item]").filter(has=page.locator(".line", has_text=words))
-
-
-def press(page, words, button):
-    item(page, words).locator("summary").focus()
-    item(page, words).get_by_role("button", name=button).click()
-
-
-def save(page, name="Save"):
-    page.get_by_role("dialog").get_by_role("button", name=name, exact=True).click()
-    expect(page.get_by_role("dialog")).to_have_count(0, timeout=20_000)
-
-
-def correct(page, within, old, new, scope="Only here"):
-    select(page, sentence(page, within).first, old)
-    page.locator("#tools").get_by_role("button", name="Correct").click()
-    expect(page.get_by_label("Heard as")).to_have_value(old)
-    page.get_by_label("What was said").fill(new)
-    page.get_by_label(scope).check()
-
-
-def found(words, **filters):
-    settings = load_settings()
-    return search(Query([words], **filters), settings.output, settings.home, print)[0]
-
-
-def minutes(folder):
-    return (folder / "summary.md").read_text()
 
 
 def moments(page, folder):
@@ -84,43 +30,43 @@ def moments(page, folder):
     yield "redone"
 
 
-def test_a_word_is_corrected_here_and_nowhere_else(page, meeting):
+def test_a_word_is_corrected_here_and_nowhere_else(page, reviewed):
     correct(page, "needs painting", "jetty", "pier")
     save(page)
-    for _ in moments(page, meeting):
+    for _ in moments(page, reviewed):
         expect(sentence(page, "Marco")).to_contain_text(
             "The jetty needs painting, and Marco isn't here, but Marco will"
         )
         expect(item(page, "paint the pier tomorrow")).to_be_visible()
-        assert "paint the pier" in said(meeting) and "paint the pier" in minutes(meeting)
+        assert "paint the pier" in said(reviewed) and "paint the pier" in minutes(reviewed)
         assert {hit.kind for hit in found("pier")} == {"speech", "actions"}
 
 
-def test_a_word_is_corrected_throughout_and_joins_the_glossary(page, meeting):
+def test_a_word_is_corrected_throughout_and_joins_the_glossary(page, reviewed):
     correct(page, "go to Copyshop", "Copyshop", MARKUP, "Throughout")
     page.get_by_label("Add to the glossary").check()
     save(page)
-    for _ in moments(page, meeting):
+    for _ in moments(page, reviewed):
         expect(sentence(page, MARKUP)).to_have_count(2)
         expect(item(page, MARKUP.removesuffix("--")).first).to_be_visible()
-        assert "Copyshop" not in said(meeting) + minutes(meeting) and found("onerror") and not found("Copyshop")
+        assert "Copyshop" not in said(reviewed) + minutes(reviewed) and found("onerror") and not found("Copyshop")
     assert page.locator("img").count() == 0
     assert Workbench(load_settings()).prompt == f" {MARKUP}."
 
 
-def test_speakers_are_named_and_merged_and_own_their_promises(page, meeting):
+def test_speakers_are_named_and_merged_and_own_their_promises(page, reviewed):
     page.get_by_role("button", name="Name speakers").click()
     page.get_by_role("group", name="Speaker 3").get_by_label("Name", exact=True).fill("Lin = 林")
     page.get_by_role("group", name="Speaker 2").get_by_label("same person").select_option("Speaker 1")
     save(page)
-    for _ in moments(page, meeting):
+    for _ in moments(page, reviewed):
         expect(page.locator("#people")).to_have_text("Who spoke: Speaker 1, Lin = 林")
         expect(item(page, "write to him").locator(".lead")).to_have_text("Lin = 林:")
-        assert "Lin = 林: I can take that" in (meeting / "transcript.txt").read_text()
+        assert "Lin = 林: I can take that" in (reviewed / "transcript.txt").read_text()
         assert [hit.kind for hit in found("Friday", speaker="Lin")] == ["actions", "speech"]
 
 
-def test_a_passage_goes_to_another_speaker_with_its_promise(page, meeting):
+def test_a_passage_goes_to_another_speaker_with_its_promise(page, reviewed):
     select(page, sentence(page, "I can take that"), "take")
     page.locator("#tools").get_by_role("button", name="Who says this?").click()
     page.get_by_label("Someone else").fill("Marta")
@@ -128,19 +74,19 @@ def test_a_passage_goes_to_another_speaker_with_its_promise(page, meeting):
     expect(page.get_by_role("dialog")).to_have_count(0)
     page.locator("#blocks .block", has_text="I fell asleep").locator(".speaker").click()
     save(page, "Marta")
-    for _ in moments(page, meeting):
+    for _ in moments(page, reviewed):
         expect(page.locator("#blocks .speaker", has_text="Marta")).to_have_count(2)
-        assert "**Marta:**" in minutes(meeting) and "Speaker 3:" not in minutes(meeting)
+        assert "**Marta:**" in minutes(reviewed) and "Speaker 3:" not in minutes(reviewed)
         assert found("asleep", speaker="Marta")
 
 
-def test_items_are_reworded_added_and_struck_and_the_title_and_date_set(page, meeting):
+def test_items_are_reworded_added_and_struck_and_the_title_and_date_set(page, reviewed):
     press(page, "write to him", "Edit")
-    page.get_by_label("Text").fill("Tell the harbour master.")
+    page.locator("#editor").get_by_label("Text").fill("Tell the harbour master.")
     page.get_by_label("Owner").fill("Lin")
     save(page)
     page.get_by_role("button", name="Add an item").click()
-    page.get_by_label("Text").fill("Order the bunting.")
+    page.locator("#editor").get_by_label("Text").fill("Order the bunting.")
     page.get_by_label("Due, such as").fill("next Monday")
     save(page)
     press(page, "paint the jetty", "Strike")
@@ -149,35 +95,35 @@ def test_items_are_reworded_added_and_struck_and_the_title_and_date_set(page, me
     page.get_by_label("Title", exact=True).fill("Regatta")
     page.get_by_label("Date, from").fill("2026-06-03")
     save(page)
-    for _ in moments(page, meeting):
+    for _ in moments(page, reviewed):
         expect(page).to_have_title("Regatta")
         expect(item(page, "Tell the harbour master.")).to_contain_text("Fri, Jun 5, 2026")
         expect(item(page, "Order the bunting.")).to_contain_text("Mon, Jun 8, 2026")
-        actions = [(each["owner"], each["text"]) for each in read(meeting, "summary")["actions"]]
+        actions = [(each["owner"], each["text"]) for each in read(reviewed, "summary")["actions"]]
         assert actions == [("Lin", "Tell the harbour master."), (None, "Order the bunting.")]
         assert found("bunting")[0].recorded_at == "2026-06-03" and found("Regatta")
         assert not found("jetty", section="actions")
 
 
-def test_an_unsure_item_is_confirmed(page, meeting):
+def test_an_unsure_item_is_confirmed(page, reviewed):
     unsure = Possible(text="I fell asleep.", segment_ids=[12], section="decisions", is_quotation=True)
-    result(meeting.parent, timed(*TALK), summary=Summary(backend="builtin", language="en", possible=[unsure]))
+    result(reviewed.parent, timed(*TALK), summary=Summary(backend="builtin", language="en", possible=[unsure]))
     page.reload()
     item(page, "fell asleep").get_by_role("button", name="Confirm").click()
-    for _ in moments(page, meeting):
+    for _ in moments(page, reviewed):
         expect(page.locator("h3:text('Decisions') + ul")).to_contain_text("I fell asleep.")
         assert found("asleep", section="decisions")
 
 
-def test_undo_goes_back_through_the_log_to_the_very_files(page, meeting):
+def test_undo_goes_back_through_the_log_to_the_very_files(page, reviewed):
     def files():
-        return {path.name: path.read_bytes() for path in meeting.iterdir() if not path.name.startswith(".")}
+        return {path.name: path.read_bytes() for path in reviewed.iterdir() if not path.name.startswith(".")}
 
     states = [files()]
     correct(page, "write to him", "Friday", "Monday")
     save(page)
     states.append(files())
-    assert "Due: by Monday" in minutes(meeting)
+    assert "Due: by Monday" in minutes(reviewed)
     press(page, "paint the jetty", "Strike")
     expect(item(page, "paint the jetty")).to_have_count(0)
     states.append(files())
@@ -190,19 +136,19 @@ def test_undo_goes_back_through_the_log_to_the_very_files(page, meeting):
         assert files() == expected
 
 
-def test_a_second_tab_is_told_and_keeps_what_was_typed(page, meeting):
+def test_a_second_tab_is_told_and_keeps_what_was_typed(page, reviewed):
     other = page.context.new_page()
     other.goto(page.url)
     press(other, "paint the jetty", "Strike")
     expect(item(other, "paint the jetty")).to_have_count(0)
     page.bring_to_front()
     press(page, "paint the jetty", "Edit")
-    page.get_by_label("Text").fill("Paint it blue.")
+    page.locator("#editor").get_by_label("Text").fill("Paint it blue.")
     for told in ("changed elsewhere", "it was struck"):
         page.get_by_role("button", name="Save").click()
         expect(page.get_by_role("alert")).to_contain_text(told)
-    expect(page.get_by_label("Text")).to_have_value("Paint it blue.")
-    assert item(page, "paint the jetty").count() == 0 and len(read(meeting, "corrections")["corrections"]) == 1
+    expect(page.locator("#editor").get_by_label("Text")).to_have_value("Paint it blue.")
+    assert item(page, "paint the jetty").count() == 0 and len(read(reviewed, "corrections")["corrections"]) == 1
 
 
 def test_no_language_model_is_asked_and_a_stopped_server_is_named(page, output):
@@ -217,61 +163,6 @@ def test_no_language_model_is_asked_and_a_stopped_server_is_named(page, output):
         assert read(folder, "summary")["fallback_reason"] is None
     page.locator("nav").get_by_role("button", name="復原").click()
     expect(page.locator("#told")).to_contain_text("nightscribe 沒有回應")
-
-
-def test_the_index_searches_asks_ticks_exports_and_forgets(page, meeting, output, downloads):
-    page.get_by_role("link", name="All meetings").click()
-    page.get_by_label("Search all meetings").fill("leaflet Copyshop")
-    page.keyboard.press("Enter")
-    expect(page.locator("#found-in-all")).to_contain_text("or there's Copyshop")
-    page.get_by_label("Search all meetings").fill("Who paints the jetty?")
-    page.keyboard.press("Enter")
-    page.locator("#found-in-all li", has_text="Marco will paint").first.get_by_role("link").click()
-    expect(page).to_have_url(re.compile(r"report.html#s\d+"))
-    page.go_back()
-    expect(page.locator("#found-in-all")).to_contain_text("Marco will paint")
-
-    page.locator("#actions").get_by_label("paint the jetty").check()
-    expect(page.locator("#told")).to_contain_text("Saved")
-    page.reload()
-    expect(page.locator("#actions li")).to_have_count(1)
-    assert [each["done"] for each in read(meeting, "summary")["actions"]] == [False, True]
-
-    page.get_by_role("button", name="Export").click()
-
-    def finished():
-        return {path for path in downloads.iterdir() if path.suffix not in (".part", ".crdownload")}
-
-    earlier = finished()
-    save(page, "Download")
-    [saved] = wait_for(lambda: list(filter(zipfile.is_zipfile, finished() - earlier)), 20)
-    assert any("paint the jetty" in each.text for each in docx.Document(str(saved)).paragraphs)
-
-    page.get_by_role("button", name="Forget").click()
-    save(page, "Cancel")
-    assert meeting.exists()
-    page.get_by_role("button", name="Forget").click()
-    save(page, "Forget")
-    expect(page.locator("main")).not_to_contain_text("jetty")
-    assert results(output) == [] and not found("jetty")
-
-
-def test_dropped_files_reach_the_inbox_and_the_queue_shows_them(page, url, output, tmp_path):
-    Ledger(output).update("0" * 64, source_uri="file:///broken.mp3", status="failed", reason=MARKUP)
-    page.goto(f"{url}/?secret={SECRET}")
-    expect(page.locator("#queue")).to_contain_text(f"Failed broken.mp3 {MARKUP}")
-    (tmp_path / "call 2026-02-03.vtt").write_text(SUBTITLES)
-    page.locator("#files").set_input_files([SAMPLE, tmp_path / "call 2026-02-03.vtt"])
-    expect(page.locator(".meeting")).to_contain_text("zeppelin", timeout=30_000)
-    expect(page.locator("#queue")).to_contain_text("Waiting meeting.opus")
-    expect(page.locator("#queue")).to_contain_text("Nothing is watching")
-    assert (tmp_path / "inbox/meeting.opus").read_bytes() == SAMPLE.read_bytes()
-    page.evaluate("""() => {
-        const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File(["other"], "meeting.opus"));
-        document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
-    }""")
-    expect(page.locator("#queue")).to_contain_text("Waiting meeting (2).opus")
 
 
 def test_what_release_0_1_0_stored_is_edited_asked_and_forgotten(page, tmp_path, output, inbox):

@@ -17,7 +17,7 @@ import pytest
 from browsing import SECRET, served
 from playwright.sync_api import expect
 from results import result, timed
-from support import COMMAND, deliver, nightscribe, read, wait_for
+from support import COMMAND, SAMPLE, nightscribe, read, results, wait_for
 
 from nightscribe.flows.review.guard import Keys
 
@@ -58,6 +58,14 @@ def test_nothing_is_answered_without_the_secret(client, folder):
     routes = [("GET", path) for path in ("/", "/.search?q=kettle", "/.ask?q=kettle", report, "/absent")]
     routes += [("GET", f"/{folder.name}/{name}") for name in ("transcript.txt", ".export?format=md")]
     routes += [("POST", report), ("DELETE", report), ("POST", "/.action"), ("PUT", "/.inbox?name=a.wav")]
+    routes += [
+        ("GET", "/.queue"),
+        ("POST", "/.queue"),
+        ("DELETE", "/.queue"),
+        ("POST", "/.note"),
+        ("POST", "/.language"),
+    ]
+    routes += [("GET", "/.brief?series=a"), ("GET", f"/{folder.name}/.preview")]
     [name] = client.cookies
     assert SECRET not in client.cookies[name]
     client.cookies.clear()
@@ -139,11 +147,13 @@ def test_another_server_on_this_machine_is_sent_no_cookie_and_could_not_use_one(
         assert [get(url + root, headers=headers).status_code for headers in ({}, stolen)] == [401, 200]
 
 
-def test_a_dropped_file_is_private_and_goes_with_its_meeting_while_the_users_own_stays(client, tiny, clip, inbox):
-    theirs = shutil.copy(clip, inbox / "talk.wav")
+def test_a_dropped_file_is_private_and_goes_with_its_meeting_while_the_users_own_stays(
+    client, prefect_home, clip, inbox, output
+):
+    theirs = shutil.copy(SAMPLE, inbox / "talk.wav")
     client.put("/.inbox", params={"name": "talk.wav"}, content=clip.read_bytes()).raise_for_status()
     ours = inbox / "talk (2).wav"
-    folder = deliver(ours, language="en").folder
+    [folder] = wait_for(lambda: "busy" not in client.get("/.queue").text and results(output), every=0.5)
     assert [path.stat().st_mode & 0o077 for path in (ours, folder, folder / "summary.md")] == [0, 0, 0]
     assert str(ours) in str(client.delete(f"/{quote(folder.name)}/report.html").json()["removed"])
     assert list(inbox.iterdir()) == [theirs]
@@ -206,7 +216,7 @@ def test_a_change_reaches_only_the_word_the_speaker_and_the_item_that_were_meant
     transcript.segments[1] = transcript.segments[1].model_copy(update={"start_ms": 900, "end_ms": 1500, "words": []})
     folder = result(output, transcript)
     added = [{"kind": "edit", "section": "actions", "text": "Lock up.", "owner": name} for name in ("Ann", "Bob")]
-    corrections = [{"kind": "correct", "old": "5", "new": "9", "segments": [0], "offset": 16}]
+    corrections = [{"kind": "correct", "new": "9", "selection": [{"id": 0, "start": 16, "stop": 17}]}]
     for what in [*corrections, {"kind": "correct", "segments": [0], "speaker": "Cy"}, *added]:
         state = change(client, folder, what).raise_for_status().json()["state"]
     [bobs] = [each["id"] for each in state["items"] if each["owner"] == "Bob"]

@@ -10,6 +10,7 @@ from functools import partial
 import orjson
 
 from ....schemas.errors import NightscribeError, UsageError
+from ....schemas.message import Message
 from ....schemas.settings import Settings
 from ...models.chat.chat import ModelError
 from ...models.chat.choice import with_chosen_summarizer
@@ -31,7 +32,7 @@ from .weigh import evidence_for, evidence_of_an_answer, odds_of_an_answer, score
 LONGEST_QUESTION = 500
 # As logarithms. Below the first the user is warned, and below the second gets no passage.
 LIKELY_ODDS, HOPELESS_ODDS = 0, -3
-NOT_SAID = "The meetings don't say."
+NOT_SAID = Message("The meetings don't say.")
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def ask(
 ) -> Reply:
     typed = one_line(typed)
     if not re.search(r"[^\W_]", typed) or len(typed) > LONGEST_QUESTION:
-        raise UsageError(f"Ask a question in words, of at most {LONGEST_QUESTION} characters.")
+        raise UsageError(Message("Ask a question in words, of at most {} characters.", LONGEST_QUESTION))
     encoder, reranker = _models(settings, say, fetching)
 
     def find(database: sqlite3.Connection) -> tuple[list[Passage], list[str], float]:
@@ -78,9 +79,14 @@ def ask(
     is_likely = odds >= LIKELY_ODDS
     answer = _answer(typed, passages, is_likely, encoder, with_chosen_summarizer(settings), say)
     if not passages:
-        say(f"Nothing found: no meeting in {settings.output} seems to answer that. `nightscribe search` finds words.")
+        say(
+            Message(
+                "Nothing found: no meeting in {} seems to answer that. `nightscribe search` finds words.",
+                settings.output,
+            )
+        )
     elif not (is_likely or answer):
-        say("No meeting seems to answer that. These passages come nearest.")
+        say(Message("No meeting seems to answer that. These passages come nearest."))
     return Reply(answer, to_sources(passages, people, settings.output), is_likely)
 
 
@@ -96,12 +102,23 @@ def look_for(
     """None where there are no meetings."""
     question = understand(typed, today, {name for meeting in meetings for name in orjson.loads(meeting["names"])})
     if question.period and question.is_about_period:
-        days, within = "{} to {}".format(*question.period), [each for each in meetings if is_within(question, each)]
-        say(f"Only meetings from {days} count." if within else f"No meeting is from {days}, so all of them count.")
+        days, within = (
+            Message("{} to {}", *question.period),
+            [each for each in meetings if is_within(question, each)],
+        )
+        say(
+            Message("Only meetings from {} count.", days)
+            if within
+            else Message("No meeting is from {}, so all of them count.", days)
+        )
         meetings = within or meetings
     if question.number is not None:
         named = [each for each in meetings if question.number in orjson.loads(each["numbers"])]
-        say(f"Only meeting {question.number} counts." if named else f"No meeting has the number {question.number}.")
+        say(
+            Message("Only meeting {} counts.", question.number)
+            if named
+            else Message("No meeting has the number {}.", question.number)
+        )
         # Where no title has a number, the user may still count their meetings.
         meetings = named if any(orjson.loads(each["numbers"]) for each in meetings) else meetings
     if not meetings:
@@ -115,14 +132,21 @@ def _models(settings: Settings, say: Say, fetching: Fetching) -> tuple[Encoder |
     try:
         encoder = load_encoder(settings.models_dir, say, fetching)
     except (NightscribeError, OSError) as error:
-        say(f"Only the question's own words are looked for: {explain(error)} `nightscribe models fetch minutes` helps.")
+        say(
+            Message(
+                "Only the question's own words are looked for: {} `nightscribe models fetch minutes` helps.",
+                explain(error),
+            )
+        )
         return None, None
     try:
         return encoder, load_reranker(settings.models_dir, say, fetching)
     except (NightscribeError, OSError) as error:
         say(
-            f"The passages are only roughly ranked, and may not answer: {explain(error)} `nightscribe "
-            "models fetch ask` helps."
+            Message(
+                "The passages are only roughly ranked, and may not answer: {} `nightscribe models fetch ask` helps.",
+                explain(error),
+            )
         )
         return encoder, None
 
@@ -139,9 +163,9 @@ def _answer(
     try:
         sentences, refused = write_answer(question, passages, encoder, settings, say)
     except ModelError as error:
-        say(f"There is no written answer, since the language model failed: {error}.")
+        say(Message("There is no written answer, since the language model failed: {}.", error))
         return None
     if refused:
-        say(f"{refused} sentence(s) of the model's failed the check, and were left out.")
+        say(Message("{} sentence(s) of the model's failed the check, and were left out.", refused))
     # A failed check does not show that the meetings lack the answer.
     return " ".join(sentences) or (None if refused and is_likely else NOT_SAID)

@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
@@ -13,16 +12,18 @@ from urllib.parse import quote
 from ...store.results import REPORT, TEXT
 from ...text.chinese import folding_table
 from ...text.printing import printable
+from ..document import Document
 from ..wording import page_locale, translator
 from .page import render, render_plain
 
 FILTERED = ("name", "title", "speakers", "overview")
 
 
-def to_index(output: Path, meetings: Sequence[sqlite3.Row], editing: dict[str, Any] | None = None) -> bytes:
-    """meetings are the catalog's rows. The page is in the language that most of them are in."""
+def to_index(
+    output: Path, meetings: Sequence[sqlite3.Row], language: str | None, editing: dict[str, Any] | None = None
+) -> bytes:
+    """meetings are the catalog's rows."""
     ordered = sorted(meetings, key=lambda row: (row["recorded_at"] or "", row["folder"]), reverse=True)
-    language = max(counts := Counter(row["language"] or "" for row in ordered), key=counts.__getitem__, default="")
 
     def folder(row: sqlite3.Row) -> str:
         return f"./{quote(row['folder'])}"
@@ -36,7 +37,6 @@ def to_index(output: Path, meetings: Sequence[sqlite3.Row], editing: dict[str, A
         language,
         editing,
         months=[(month, list(rows)) for month, rows in groupby(ordered, lambda row: (row["recorded_at"] or "")[:7])],
-        titles={printable(output / os.fsdecode(row["folder"])): row["title"] for row in ordered},
         folder=folder,
         link=link,
         place=partial(_place, output),
@@ -44,9 +44,21 @@ def to_index(output: Path, meetings: Sequence[sqlite3.Row], editing: dict[str, A
     )
 
 
-def found_page(output: Path, language: str, **found: object) -> bytes:
+def found_page(output: Path, language: str | None, **found: object) -> bytes:
     """The part of the index that shows a search's matches, or a question's answer."""
     return render_plain("found", _=translator(page_locale(language)), place=partial(_place, output), **found)
+
+
+def queue_page(language: str | None, queue: object, is_watched: bool) -> bytes:
+    """The part of the index that it asks for again and again."""
+    return render_plain("queue", _=translator(page_locale(language)), queue=queue, is_watched=is_watched)
+
+
+def brief_page(output: Path, document: Document) -> bytes:
+    root = output.as_uri()
+    return render(
+        "brief", document.language, None, document=document, link=lambda uri: f".{uri.removeprefix(root)}", data={}
+    )
 
 
 def _place(output: Path, found: Any) -> str:

@@ -15,11 +15,15 @@ TEMPLATES, SCRIPT_FOLDER = Path(__file__).with_name("templates"), Path(__file__)
 SCRIPTS = {
     "report": ["page", "words", "player", "finder", "doubts", "copy", "keys"],
     "index": ["page", "words", "filter"],
+    "brief": ["page"],
 }
-EDITING_SCRIPTS = {"report": ["server", "saving", "forms"], "index": ["server", "archive"]}
+EDITING_SCRIPTS = {
+    "report": ["server", "sending", "saving", "selecting", "correcting", "naming", "items", "stepping"],
+    "index": ["server", "sending", "archive", "asking", "dropping", "notes", "returning"],
+}
 
 
-def render(kind: str, language: str, editing: dict[str, Any] | None, /, **values: object) -> bytes:
+def render(kind: str, language: str | None, editing: dict[str, Any] | None, /, **values: object) -> bytes:
     """Renders a page with its scripts. With editing it has forms, and its scripts get editing["state"]."""
     names, styles = SCRIPTS[kind], ["style.css"]
     if editing:

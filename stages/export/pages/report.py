@@ -32,7 +32,9 @@ def to_report(
     original: Transcript | None,
     audio: str | None,
     editing_state: dict[str, object] | None = None,
+    page_language: str | None = None,
 ) -> bytes:
+    """The page is in the meeting's language, unless its reader has another."""
     script = prevailing_script(segment.text for segment in transcript.segments)
 
     def tag(language: str | None) -> str:
@@ -40,6 +42,7 @@ def to_report(
         return f"{language}-{script}" if language in CHINESE else language or ""
 
     language = (summary and summary.language) or tag(transcript.language)
+    page_language = page_language or language
     segments = {segment.id: segment for segment in transcript.segments}
     duplicates: dict[int, list[Segment]] = {}
     for segment in transcript.segments:
@@ -57,7 +60,7 @@ def to_report(
 
     return render(
         "report",
-        language,
+        page_language,
         editing_state and {"state": editing_state},
         name=Path(run.source.path).name,
         title=(summary and summary.title) or Path(run.source.path).name,
@@ -69,8 +72,10 @@ def to_report(
         run=run,
         audio=audio,
         minutes=minutes,
-        why=lambda stretch: why_in_doubt(stretch, translator(page_locale(language))),
+        for_reader=summary and Minutes(summary, transcript, page_locale(page_language)),
+        why=lambda stretch: why_in_doubt(stretch, translator(page_locale(page_language))),
         segments=segments,
+        doubtful_ids={each.id for each in transcript.segments if each.is_doubtful},
         duplicates=duplicates,
         blocks=lambda notice, paragraph: Markup().join(
             notice(block) if isinstance(block, Notice) else paragraph(block) for block in blocks(transcript)

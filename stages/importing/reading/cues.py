@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ....schemas.errors import BadRecordingError
+from ....schemas.message import Message
 from ...text.printing import clock, read_clock
 from ...text.words import join_texts
 from .labels import count_labelled, with_labels
@@ -78,7 +79,9 @@ def _other_cues(text: str, kind: str, path: Path) -> list[Cue]:
     try:
         events = pysubs2.SSAFile.from_string(text, kind)
     except Exception as error:  # It raises whatever its own parsers do.
-        raise BadRecordingError(f"{path} is not a whole {kind.upper()} file. Export it again, or as SRT.") from error
+        raise BadRecordingError(
+            Message("{} is not a whole {} file. Export it again, or as SRT.", path, kind.upper())
+        ) from error
     spoken = [each for each in events if each.is_text]
     return [Cue(each.start, each.end, each.name and f'"{each.name}"', each.plaintext.splitlines()) for each in spoken]
 
@@ -97,7 +100,9 @@ def _as_webvtt(lines: list[str], path: Path) -> Iterator[str]:
             yield from filter(None, [line[timing.end() :].strip(" ]")])
             body_lines, is_named = 0, False
         elif re.match(r"[-\d][\d:.,;\s]{0,30}-->", line):
-            raise BadRecordingError(f"{path}, line {number}: write the times like 00:00:01,000 --> 00:00:04,000.")
+            raise BadRecordingError(
+                Message("{}, line {}: write the times like 00:00:01,000 --> 00:00:04,000.", path, number)
+            )
         elif is_webvtt and is_after_gap and body_lines != 0 and NO_CUE.match(line):
             yield from ("", line)
             body_lines = None

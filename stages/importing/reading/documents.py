@@ -10,6 +10,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from ....schemas.errors import BadRecordingError
+from ....schemas.message import Message
 from ...text.printing import clock
 from .stamps import STAMP
 
@@ -79,12 +80,14 @@ def word_text(path: Path, most_bytes: int) -> str:
         with zipfile.ZipFile(path) as archive, archive.open("word/document.xml") as body:
             xml = body.read(most_bytes + 1)
         if len(xml) > most_bytes:
-            raise BadRecordingError(f"{path} unpacks to more than {most_bytes // 10**6} MB. Split it.")
+            raise BadRecordingError(Message("{} unpacks to more than {} MB. Split it.", path, most_bytes // 10**6))
         marks = {f"{WORD_XML}{tag}": mark for tag, mark in (("p", "\n"), ("br", "\n"), ("cr", "\n"), ("tab", "\t"))}
         parts = ElementTree.fromstring(xml).iter()
         return "".join((each.text or "") if each.tag == f"{WORD_XML}t" else marks.get(each.tag, "") for each in parts)
     except (zipfile.BadZipFile, KeyError, ElementTree.ParseError) as error:
-        raise BadRecordingError(f"{path} is not text, nor a whole Word file. Export the transcript again.") from error
+        raise BadRecordingError(
+            Message("{} is not text, nor a whole Word file. Export the transcript again.", path)
+        ) from error
 
 
 def table_text(text: str, path: Path) -> str:
@@ -93,7 +96,9 @@ def table_text(text: str, path: Path) -> str:
         first = text.partition("\n")[0]
         rows = list(csv.reader(io.StringIO(text), delimiter=max(",;\t", key=first.count)))
     except csv.Error as error:
-        raise BadRecordingError(f"{path} is not a whole table ({error}). Export the transcript again.") from error
+        raise BadRecordingError(
+            Message("{} is not a whole table ({}). Export the transcript again.", path, error)
+        ) from error
     start, speaker, words = (
         next(
             (index for index, name in enumerate(rows[0] if rows else []) if re.match(pattern, name.strip().lower())),
@@ -108,8 +113,11 @@ def table_text(text: str, path: Path) -> str:
     filled = [row + [""] * len(rows[0]) for row in rows[1:] if any(row)]
     if words is None or (start is not None and not all(re.match(STAMP, row[start].strip()) for row in filled)):
         raise BadRecordingError(
-            f"{path} needs a first row that names its columns Start, Speaker and Text, and times like 0:01:05. "
-            "Or export it as SRT or text."
+            Message(
+                "{} needs a first row that names its columns Start, Speaker and Text, and times like 0:01:05. Or "
+                "export it as SRT or text.",
+                path,
+            )
         )
     forms = [(start, "[{}] "), (speaker, "{}: "), (words, "{}")]
     return "\n".join(

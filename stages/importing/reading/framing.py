@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ....schemas.message import Message
 from ...text.printing import read_clock
 from ...text.terms import length_in_words
 from ...text.titles import title_in_name
@@ -88,9 +89,15 @@ def without_frame(turns: Sequence[Turn], fields: list[str], titles: set[str], re
         elif not RULE.fullmatch(turn.text):
             kept.append(turn)
     below = [turn.text for turn in turns[end:] if turn.text]
-    for lines, where in ((reading.header, "above the first turn"), (notices, "by the program"), (below, "at the end")):
+    for lines, where in (
+        (reading.header, Message("above the first turn")),
+        (notices, Message("by the program")),
+        (below, Message("at the end")),
+    ):
         if lines:
-            reading.notes.append(f"{len(lines)} line(s) {where} were not read as speech, from “{lines[0][:50]}” on.")
+            reading.notes.append(
+                Message("{} line(s) {} were not read as speech, from “{}” on.", len(lines), where, lines[0][:50])
+            )
     return kept
 
 

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from shlex import quote
 
+from ....schemas.message import Message
 from ...text.printing import first_few
 from ...text.terms import length_in_words
 from ...text.words import UNSPACED, ends_sentence
@@ -129,10 +130,15 @@ class _Judge:
                 doubted[True].append(label.name)
             elif not is_speaker and index > self._first and likeness(label.name) and label.style in self._styles:
                 doubted[False].append(label.name)
-        wording = {True: ("a speaker", "--not-speaker"), False: ("speech", "--speaker")}
+        wording = {True: (Message("a speaker"), "--not-speaker"), False: (Message("speech"), "--speaker")}
         return [
-            f"{first_few([f'“{name}:”' for name in names], MOST_NAMED)} was read as {wording[is_speaker][0]}. "
-            f"If that is wrong, import it with {wording[is_speaker][1]} {quote(names[0])}."
+            Message(
+                "{} was read as {}. If that is wrong, import it with {} {}.",
+                first_few([f"“{name}:”" for name in names], MOST_NAMED),
+                wording[is_speaker][0],
+                wording[is_speaker][1],
+                quote(names[0]),
+            )
             for is_speaker, names in doubted.items()
         ]
 
@@ -186,5 +192,5 @@ def _without_private(turns: list[Turn], labels: Sequence[Label | None], notes: l
         is_private = label.is_private if label else is_private
         kept.append(replace(turn, text="") if is_private else turn)
     if count := sum(label.is_private for label in labels if label):
-        notes.append(f"{count} direct message(s) were left out.")
+        notes.append(Message("{} direct message(s) were left out.", count))
     return kept

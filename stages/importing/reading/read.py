@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ....schemas.errors import BadRecordingError
 from ....schemas.language import language_name, normalize_language, split_language
+from ....schemas.message import Message
 from ....schemas.transcript import ESTIMATED_TIME, Gap, Segment, Transcript
 from ...export.doubts import CROSSTALK_MARK, MISSING_MARK
 from ...export.subtitles import ESTIMATE_MARK
@@ -61,11 +62,13 @@ def read_file(path: Path, language: str | None, say: Say, hints: Hints = NO_HINT
         found = Found(_transcript_of(reading, language), text, reading)
     segments = found.transcript.segments
     if not (segments or is_json):
-        raise BadRecordingError(f"{path} holds no words. Check that it was saved whole.")
+        raise BadRecordingError(Message("{} holds no words. Check that it was saved whole.", path))
     if sum(len(segment.text) for segment in segments) > MOST_CHARACTERS:
-        raise BadRecordingError(f"{path} holds over {MOST_CHARACTERS:,} characters of speech. Split it into meetings.")
+        raise BadRecordingError(
+            Message("{} holds over {} characters of speech. Split it into meetings.", path, f"{MOST_CHARACTERS:,}")
+        )
     if len({segment.id for segment in segments}) < len(segments):
-        raise BadRecordingError(f"{path} uses a segment id twice. Give each segment its own.")
+        raise BadRecordingError(Message("{} uses a segment id twice. Give each segment its own.", path))
     for note in found.reading.notes:
         say(note)
     return found
@@ -77,7 +80,7 @@ def text_of(path: Path, say: Say) -> str:
         data = file.read(limit + 1)
     if len(data) > limit:
         raise BadRecordingError(
-            f"{path} is larger than {limit // 10**6} MB, which no transcript is. Check or split it."
+            Message("{} is larger than {} MB, which no transcript is. Check or split it.", path, limit // 10**6)
         )
     return word_text(path, MOST_MARKED_UP_BYTES) if data.startswith(b"PK\3\4") else _decoded(data, path, say)
 
@@ -87,12 +90,23 @@ def _decoded(data: bytes, path: Path, say: Say) -> str:
     encoding = encoding_of(data)
     text = data.decode(encoding or "ascii", errors="replace")
     if not encoding or "\0" in text or text.startswith(("{\\rtf", "%PDF")):
-        raise BadRecordingError(f"{path} is not text. Give SRT, VTT, SBV, Word, JSON or plain text saved as UTF-8.")
-    for lines, what in ((joined, "was split in two, and is whole again"), (lost, "is broken, and shows as \ufffd")):
+        raise BadRecordingError(
+            Message("{} is not text. Give SRT, VTT, SBV, Word, JSON or plain text saved as UTF-8.", path)
+        )
+    for lines, what in (
+        (joined, Message("was split in two, and is whole again")),
+        (lost, Message("is broken, and shows as �")),
+    ):
         if lines:
-            say(f"{path.name}, line {first_few(lines, MOST_PLACES_NAMED)}: a character {what}.")
+            say(Message("{}, line {}: a character {}.", path.name, first_few(lines, MOST_PLACES_NAMED), what))
     if encoding not in UNICODE:
-        say(f"{path.name} is not UTF-8, and was read as {encoding}. If the minutes look garbled, save it as UTF-8.")
+        say(
+            Message(
+                "{} is not UTF-8, and was read as {}. If the minutes look garbled, save it as UTF-8.",
+                path.name,
+                encoding,
+            )
+        )
     return text.replace("\ufeff", "")
 
 
@@ -117,7 +131,9 @@ def _read_lines(text: str, path: Path, hints: Hints) -> Reading:
         reading = read_cues(lines, path, hints)
     elif suffix in (".srt", ".vtt", ".sbv") and any(lines):
         raise BadRecordingError(
-            f"{path} has no cue times such as 00:00:01,000 --> 00:00:04,000. If it is plain text, name it .txt."
+            Message(
+                "{} has no cue times such as 00:00:01,000 --> 00:00:04,000. If it is plain text, name it .txt.", path
+            )
         )
     else:
         reading = read_text(lines_of(text, suffix), hints)
@@ -161,6 +177,8 @@ def _language_of(reading: Reading, segments: list[Segment]) -> str | None:
             return named
     language, is_sure = guess_language(" ".join(segment.text for segment in segments[:SAMPLED_SEGMENTS]))
     if segments and not is_sure:
-        guess = f"may be {language_name(language)}" if language else "is unclear"
-        reading.notes.append(f"Its language {guess}, but there is little text to tell by. --language sets it.")
+        guess = Message("may be {}", language_name(language)) if language else Message("is unclear")
+        reading.notes.append(
+            Message("Its language {}, but there is little text to tell by. --language sets it.", guess)
+        )
     return language

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ....schemas.errors import BadRecordingError
 from ....schemas.foreign import WhisperFile
+from ....schemas.message import Message
 from ....schemas.services import AmazonTranscript, AssemblyTranscript, DeepgramTranscript
 from ....schemas.transcript import SPEAKER_LABELS
 from ...store.records import parse_record
@@ -43,8 +44,11 @@ def read_json(text: str, path: Path) -> Reading:
         return _assembly(parse_record(text, path, AssemblyTranscript), path)
     if not has("segments|transcription") and text.rstrip().endswith(("}", "]")):
         raise BadRecordingError(
-            f"{path} has no segments, and is not the JSON of Whisper, Amazon Transcribe, Deepgram or AssemblyAI. "
-            "Export it as VTT, SRT or text."
+            Message(
+                "{} has no segments, and is not the JSON of Whisper, Amazon Transcribe, Deepgram or AssemblyAI. "
+                "Export it as VTT, SRT or text.",
+                path,
+            )
         )
     # Python writes these for a score that Whisper could not compute, though JSON has no such values.
     theirs = parse_record(re.sub(r'(?<=[^\\]": )(?:NaN|-?Infinity)\b', "null", text), path, WhisperFile)
@@ -86,8 +90,10 @@ def _deepgram(theirs: DeepgramTranscript) -> Reading:
 
 def _assembly(theirs: AssemblyTranscript, path: Path) -> Reading:
     if theirs.status != "completed":
-        cause = theirs.error or f"its status is {theirs.status}"
-        raise BadRecordingError(f"{path} holds no finished transcript ({cause}). Fetch it again once it is completed.")
+        cause = theirs.error or Message("its status is {}", theirs.status)
+        raise BadRecordingError(
+            Message("{} holds no finished transcript ({}). Fetch it again once it is completed.", path, cause)
+        )
     words = [
         Heard(word.text, word.start / 1000, word.end / 1000, each.speaker or word.speaker, each.channel)
         for each in theirs.utterances or []

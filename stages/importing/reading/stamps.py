@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+from ....schemas.message import Message
 from ...text.dates.written import AFTERNOON, MENU_LANGUAGES, MORNING
 from ...text.printing import clock, read_clock, short_clock
 from ...text.terms import length_in_words
@@ -103,9 +104,13 @@ def count_from_start(reading: Reading, stamps: Sequence[Stamp], times: Times | N
         is_clock = first.start_ms >= MINUTE_MS and _is_too_fast(reading.turns, stamps)
     is_clock = times == "clock" if times else is_clock
     if is_clock and not (times or first.is_of_day):
-        reading.notes.append("Its times were read as times of day. If they count from the start, use --times elapsed.")
+        reading.notes.append(
+            Message("Its times were read as times of day. If they count from the start, use --times elapsed.")
+        )
     elif not (times or has_hours) and LATE_START_MS <= first.start_ms < 24 * MINUTE_MS:
-        reading.notes.append("Its times were read as minutes and seconds. If they are times of day, use --times clock.")
+        reading.notes.append(
+            Message("Its times were read as minutes and seconds. If they are times of day, use --times clock.")
+        )
     scale = 60 if is_clock and not has_hours else 1
     reading.has_clock_times = is_clock
     reading.turns = _running_on(reading.turns, scale, -scale * first.start_ms if is_clock else 0, is_clock)

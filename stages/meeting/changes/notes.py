@@ -7,9 +7,10 @@ from itertools import takewhile
 
 from ....schemas.errors import UsageError
 from ....schemas.log import Edit
+from ....schemas.message import Message
 from ....schemas.summary import USER_NOTES, Summary
 from ....schemas.transcript import Transcript
-from ...replay.replay import Result
+from ...replay.replay import Result, as_one_change
 from ...store.notes import checked_text
 from ...text.printing import Say
 from ...text.terms import length_in_words, terms
@@ -32,7 +33,7 @@ class AddNotes(Change):
     def applied(self, result: Result, context: Context) -> Result:
         noted = with_notes(self.text, result, self.file_name, context.done.append)
         if noted is result:
-            context.done.append("The meeting has that note already.")
+            context.done.append(Message("The meeting has that note already."))
         return noted
 
 
@@ -43,7 +44,7 @@ class ChangeNote(Change):
 
     def applied(self, result: Result, context: Context) -> Result:
         if all(each.id != self.item for each in minutes_of(result).user_notes):
-            raise UsageError("That meeting has no such note. `nightscribe note` lists them with their ids.")
+            raise UsageError(Message("That meeting has no such note. `nightscribe note` lists them with their ids."))
         if self.text is not None:
             return replace(result, log=[*result.log, Edit(item=self.item, text=checked_text(self.text))])
         edits = [step for step in result.log if isinstance(step, Edit)]
@@ -70,7 +71,7 @@ def with_notes(text: str, result: Result, name: str, say: Say) -> Result:
     summary, lines = minutes_of(result), [line for each in text.splitlines() if (line := BULLET.sub("", each.strip()))]
     lines = [checked_text(line) for line in lines if re.search(r"\w", line)]
     if not 0 < len(lines) <= MOST_LINES:
-        raise UsageError(f"Notes need between 1 and {MOST_LINES} lines with words.")
+        raise UsageError(Message("Notes need between 1 and {} lines with words.", MOST_LINES))
     known = {each.text for each in summary.user_notes}
     if name:  # A file that is saved again must not bring back what was struck or reworded.
         known |= {step.text or "" for step in result.log if isinstance(step, Edit) and step.section == USER_NOTES}
@@ -80,8 +81,8 @@ def with_notes(text: str, result: Result, name: str, say: Say) -> Result:
     points = [point for point in _points_of_agenda(text, name) if any(point in line for line in new)]
     for naming in _naming_topics(points, summary, result.edition.transcript):
         steps.append(naming)
-        say(f"The agenda names a topic “{naming.text}”, also in what you send.")
-    return replace(result, log=[*result.log, *steps]) if steps else result
+        say(Message("The agenda names a topic “{}”, also in what you send.", naming.text))
+    return replace(result, log=[*result.log, *as_one_change(steps)]) if steps else result
 
 
 def _points_of_agenda(text: str, name: str) -> list[str]:

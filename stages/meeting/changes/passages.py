@@ -3,13 +3,12 @@
 import re
 
 from ....schemas.errors import UsageError
-from ....schemas.log import Place, Replacement
+from ....schemas.log import Place
+from ....schemas.message import Message
 from ....schemas.transcript import Segment, Transcript
 from ...export.transcript import paragraphs
-from ...replay.corrections import word_pattern
-from ...text.chinese import folded
-from ...text.printing import clock, one_line, read_clock
-from ...text.words import LETTER
+from ...replay.places import place_of
+from ...text.printing import clock, read_clock
 
 TIME = r"\[?~?((?:\d{1,9}:){0,2}\d{1,9})\]?"
 
@@ -17,7 +16,7 @@ TIME = r"\[?~?((?:\d{1,9}:){0,2}\d{1,9})\]?"
 def with_ids(transcript: Transcript, ids: list[int]) -> list[Segment]:
     known = {segment.id: segment for segment in transcript.segments}
     if not ids or not known.keys() >= set(ids):
-        raise UsageError("That passage is no longer in the transcript. Select it again.")
+        raise UsageError(Message("That passage is no longer in the transcript. Select it again."))
     return [known[number] for number in ids]
 
 
@@ -55,24 +54,5 @@ def places_of(segments: list[Segment], transcript: Transcript) -> list[Place]:
         places.append(Place(track=track, start_ms=start_ms, end_ms=end_ms))
     meant = {segment.id for segment in segments}
     if any(each.id not in meant and place.holds(each, each.track) for place in places for each in transcript.spoken):
-        return [Place(track=each.track, start_ms=each.start_ms, end_ms=each.end_ms, alone=True) for each in segments]
+        return list(map(place_of, segments))
     return places
-
-
-def only_there(change: Replacement, segment: Segment, offset: int) -> Replacement:
-    """Words that a segment holds twice take their neighbours along. Unlike a time, those fit again in a new run."""
-    text, comparable = segment.text, folded(segment.text)
-    found = list(word_pattern(change.old).finditer(comparable))
-    if len(found) < 2:
-        return change
-    start, stop = first, last = min(found, key=lambda each: abs(each.start() - offset)).span()
-    tokens = [each.span() for each in re.finditer(rf"{LETTER}+(?:['’]{LETTER}+)*|\w", text)]
-
-    def is_ambiguous(words: str) -> bool:
-        return len(re.findall(f"(?i)(?={word_pattern(words).pattern})", comparable)) > 1  # Matches may overlap.
-
-    while is_ambiguous(text[first:last]) and (first, last) != (0, len(text)):
-        first = max((begin for begin, _ in tokens if begin < first), default=0)
-        last = min((end for _, end in tokens if end > last), default=len(text))
-    new = text[first:start] + change.new + text[stop:last]
-    return Replacement(old=one_line(text[first:last]), new=one_line(new), places=change.places)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ....schemas.errors import UsageError
+from ....schemas.message import Message
 from ....schemas.run import SummaryReport
 from ....schemas.settings import MOST_SPEAKERS, read_speakers
 from ...minutes.summarize import make_minutes
@@ -32,7 +33,7 @@ class Mend(_Remaking):
         mended = _rewritten(result, result, context)
         why = mended.run.summary.fallback_reason
         context.done.append(
-            f"The minutes are still the built-in ones ({why})" if why else "The minutes were written again."
+            Message("The minutes are still the built-in ones ({})", why) if why else "The minutes were written again."
         )
         return mended
 

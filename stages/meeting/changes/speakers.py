@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, Self
 
-from ....schemas.errors import UsageError
+from ....schemas.errors import FieldError, UsageError
 from ....schemas.log import Renaming
+from ....schemas.message import Message
 from ....schemas.transcript import Transcript, number_in_label
 from ...export.people import Person, people
 from ...replay.replay import Result
@@ -14,6 +15,7 @@ from ...store.home import voiceprints
 from ...text.chinese import folded
 from ...text.printing import one_line
 from .change import Change, Context
+from .typed import typed_name
 
 
 class Name(Change):
@@ -45,12 +47,12 @@ class Name(Change):
 
     def renaming(self, transcript: Transcript) -> Renaming:
         if not (self.names or self.merges) or not all(map(str.strip, self.names.values())):
-            raise UsageError("Give a speaker a name, or say who is the same person.")
+            raise UsageError(Message("Give a speaker a name, or say who is the same person."))
         known = people(transcript)
         return _renaming(
             [
                 *((_needed(old, known), _needed(same, known)) for old, same in self.merges.items()),
-                *((_needed(old, known), one_line(new)) for old, new in self.names.items()),
+                *((_needed(old, known), typed_name(new, old)) for old, new in self.names.items()),
             ]
         )
 
@@ -96,8 +98,11 @@ def warn_of_outdated_voices(result: Result, context: Context) -> None:
     for each in voiceprints(context.settings.home).values():
         if each.source_sha256 == context.meeting.id and (each.speaker_id, each.name) not in named | named_without_id:
             context.say(
-                f"A voice from this meeting is still remembered as {each.name}. If that is wrong, "
-                "remove it with `nightscribe voices --forget`."
+                Message(
+                    "A voice from this meeting is still remembered as {}. If that is wrong, remove it with "
+                    "`nightscribe voices --forget`.",
+                    each.name,
+                )
             )
 
 
@@ -105,8 +110,12 @@ def _needed(typed: str, known: list[Person]) -> Person:
     if person := meant(typed, known):
         return person
     listed = ", ".join(each.name for each in known)
-    hint = f"There are: {listed}." if known else "`nightscribe speakers MEETING --count auto` finds them."
-    raise UsageError(f"There is no speaker {typed!r}. {hint}")
+    hint = (
+        Message("There are: {}.", listed)
+        if known
+        else Message("`nightscribe speakers MEETING --count auto` finds them.")
+    )
+    raise UsageError(Message("There is no speaker {}. {}", repr(typed), hint))
 
 
 def _renaming(changes: Sequence[tuple[Person, Person | str]]) -> Renaming:
@@ -116,7 +125,7 @@ def _renaming(changes: Sequence[tuple[Person, Person | str]]) -> Renaming:
         """Whom they end as, and by which name. In "1=Ann 3=1", the third speaker is Ann too."""
         new = next((new for old, new in changes if old == person), person.name)
         if steps > len(changes):
-            raise UsageError("These merges go round in a circle. Merge one speaker into the other, such as 2=1.")
+            raise FieldError(Message("These merges go round in a circle. Merge one into the other."), person.name)
         return (person, new) if isinstance(new, str) else outcome(new, steps + 1)
 
     names, by_id = {}, {}

@@ -1,10 +1,11 @@
-"""Take the last step off the log."""
+"""Take the last change off the log."""
 
 from dataclasses import replace
 from typing import Literal
 
 from ....schemas.errors import UsageError
 from ....schemas.log import Edit, Erasure
+from ....schemas.message import Message
 from ...replay.corrections import describe
 from ...replay.replay import History, Result
 from .change import Change, Context
@@ -18,21 +19,21 @@ class Undo(Change):
     among: Among = "change"
 
     def applied(self, result: Result, context: Context) -> Result:
-        index = _last(result, self.among)
-        if index is None:
+        steps = _last(result, self.among)
+        if not steps:
             raise UsageError(f"{context.meeting.folder} has no {self.among} to take back.")
-        if isinstance(result.log[index], Erasure):
-            raise UsageError("The last correction was for good, and can't be taken back.")
-        context.done.append(f"Taken back: {last_change(result, self.among)}")
-        undone = replace(result, log=result.log[:index] + result.log[index + 1 :])
+        if isinstance(result.log[steps[-1]], Erasure):
+            raise UsageError(Message("The last correction was for good, and can't be taken back."))
+        context.done.append(Message("Taken back: {}", last_change(result, self.among)))
+        undone = replace(result, log=[step for index, step in enumerate(result.log) if index not in steps])
         warn_of_outdated_voices(undone, context)
         return undone
 
 
 def last_change(history: History, among: Among = "change") -> str | None:
-    """What undo would take back, in words that need no translation."""
-    index = _last(history, among)
-    step = None if index is None else history.log[index]
+    """What undo would take back."""
+    steps = _last(history, among)
+    step = history.log[steps[0]] if steps else None
     if step is None or isinstance(step, Erasure):
         return None
     if not isinstance(step, Edit):
@@ -42,6 +43,10 @@ def last_change(history: History, among: Among = "change") -> str | None:
     return texts.get(step.item) or step.title or step.series or str(step.date or step.item or "")
 
 
-def _last(history: History, among: Among) -> int | None:
-    kinds = ["edit" if isinstance(step, Edit) else "correction" for step in history.log]
-    return max((index for index, kind in enumerate(kinds) if among in (kind, "change")), default=None)
+def _last(history: History, among: Among) -> range:
+    """Where in the log the steps of the last such change are."""
+    log, kinds = history.log, ["edit" if isinstance(step, Edit) else "correction" for step in history.log]
+    first = last = max((index for index, kind in enumerate(kinds) if among in (kind, "change")), default=-1)
+    while first > 0 and log[first].with_previous and among in (kinds[first - 1], "change"):
+        first -= 1
+    return range(max(first, 0), last + 1)

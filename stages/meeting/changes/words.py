@@ -3,21 +3,24 @@
 from dataclasses import replace
 from typing import Literal
 
-from ....schemas.errors import UsageError
+from ....schemas.errors import FieldError, UsageError
 from ....schemas.log import Attribution, Correction, Erasure, Replacement
+from ....schemas.message import Message
 from ....schemas.transcript import Segment, Transcript
 from ...config.glossary import glossary_place, glossary_with
 from ...export.people import people
 from ...replay.carry import vanished
 from ...replay.corrections import corrected, describe
 from ...replay.erasing import for_good, holds_any, names_in
-from ...replay.replay import Result
+from ...replay.replay import Result, as_one_change
 from ...store.files import write_atomic
 from ...text.printing import one_line
 from ..traces import clear_words
 from .change import Change, Context
-from .passages import at_time, in_id_range, only_there, places_of, with_ids
+from .passages import at_time, in_id_range, places_of, with_ids
+from .selection import Selected, bare_words, replacements_of
 from .speakers import meant
+from .typed import LONGEST_PASSAGE, typed_line, typed_name
 
 
 class Correct(Change):
@@ -29,8 +32,9 @@ class Correct(Change):
     id_range: str | None = None
     at: str | None = None
     """Each of the last three names a passage. With none, words are replaced throughout."""
-    offset: int | None = None
-    """Where in the first segment, if it holds the words twice."""
+    selection: list[Selected] | None = None
+    """It stands for old. Exactly this changes, unless its words are to be replaced throughout."""
+    throughout: bool = False
     to_glossary: bool = False
     for_good: bool = False
     """Also remove every trace of all words that were ever corrected."""
@@ -39,24 +43,35 @@ class Correct(Change):
     def erases(self) -> bool:
         return self.for_good
 
+    @property
+    def is_for_a_passage(self) -> bool:
+        return bool(self.segments or self.id_range or self.at or self.selection) and not self.throughout
+
     def applied(self, result: Result, context: Context) -> Result:
         asks_only_for_good = self.model_dump(exclude_defaults=True).keys() == {"for_good"}
         added = [] if asks_only_for_good else self.corrections(result.edition.transcript)
+        if not (added or asks_only_for_good):
+            raise FieldError(Message("Nothing was changed. Type what was said, or cancel."), "new")
         for correction, count in zip(added, corrected(result.edition.transcript, added)[1], strict=True):
             if not (count or (self.for_good and _is_only_outside_speech(correction, result))):
                 raise UsageError(
-                    f"Nothing matches, so this would change nothing: {describe(correction)}. Words are matched "
-                    "whole, and never across two segments; `nightscribe search` shows each segment as it was written."
+                    Message(
+                        "Nothing matches, so this would change nothing: {}. Words are matched whole, and never across "
+                        "two segments; `nightscribe search` shows each segment as it was written.",
+                        describe(correction),
+                    )
                 )
-            context.done.append(f"{describe(correction)}: {count} segment(s) changed.")
+            context.done.append(Message("{}: {} segment(s) changed.", describe(correction), count))
         if self.to_glossary:
             glossary = glossary_place(context.settings)
-            write_atomic(glossary.resolve(), glossary_with(glossary, one_line(self.new or "")))
-            context.done.append(f"It is in the glossary {glossary}.")
-        changed = replace(result, log=[*result.log, *added])
+            write_atomic(glossary.resolve(), glossary_with(glossary, self._term(result.edition.transcript)))
+            context.done.append(Message("It is in the glossary {}.", glossary))
+        changed = replace(result, log=[*result.log, *as_one_change(added)])
         return _erased(changed, context) if self.for_good else changed
 
     def corrections(self, transcript: Transcript) -> list[Correction]:
+        if self.selection is not None:
+            return self._of_selection(self.selection, transcript)
         passage, found = self._passage(transcript), []
         places = places_of(passage, transcript) if passage else None
         if self.old is not None:
@@ -64,16 +79,29 @@ class Correct(Change):
                 raise UsageError(
                     'Give the misheard words and then the right ones, each in quotes: "Anne Li" "Ann Lee".'
                 )
-            change = Replacement(old=one_line(self.old), new=one_line(self.new), places=places)
-            found.append(only_there(change, passage[0], self.offset) if passage and self.offset is not None else change)
+            new = typed_line(self.new, "new", LONGEST_PASSAGE)
+            found.append(Replacement(old=one_line(self.old), new=new, places=places))
         if self.speaker is not None:
             if places is None or not self.speaker.strip():
                 raise UsageError("--speaker needs a name, and its passage: --at 3:05-4:00 or --segment 12-15.")
-            person = meant(one_line(self.speaker), people(transcript))
-            found.append(Attribution(speaker=person.name if person else one_line(self.speaker), places=places))
+            person = meant(name := typed_name(self.speaker, "speaker"), people(transcript))
+            found.append(Attribution(speaker=person.name if person else name, places=places))
         if not found:
             raise UsageError("Say what to change there: the misheard and the right words, or --speaker NAME.")
         return found
+
+    def _of_selection(self, selection: list[Selected], transcript: Transcript) -> list[Correction]:
+        new = typed_line(self.new or "", "new", LONGEST_PASSAGE)
+        if not self.throughout:
+            return [*replacements_of(selection, new, transcript)]
+        if len(selection) > 1:
+            raise FieldError(Message("Words of several sentences can be corrected only here."), "scope")
+        old, new = bare_words(selection, new, transcript)
+        return [] if old == new else [Replacement(old=old, new=new)]
+
+    def _term(self, transcript: Transcript) -> str:
+        new = one_line(self.new or "")
+        return bare_words(self.selection, new, transcript)[1] if self.selection else new
 
     def _passage(self, transcript: Transcript) -> list[Segment]:
         if self.id_range is not None and self.at is not None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ....schemas.language import split_language
+from ....schemas.message import Message
 from ....schemas.summary import Item, Section, Unverified
 from ...models.chat.asking import Asker, Request
 from ...models.chat.chat import ModelError
@@ -61,5 +62,7 @@ class CheckedModel:
         if self._failed >= after and not self._passed:
             self.asker.forget()
             raise ModelError(
-                "nothing that the model wrote passed the check. Try a larger model, or a larger summarizer_window"
+                Message(
+                    "nothing that the model wrote passed the check. Try a larger model, or a larger summarizer_window"
+                )
             )

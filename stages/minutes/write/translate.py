@@ -5,6 +5,7 @@ import re
 from babel.core import get_global
 
 from ....schemas.language import split_language
+from ....schemas.message import Message
 from ....schemas.summary import Item, Summary
 from ...models.chat.asking import Asker
 from ...models.chat.chat import ModelError
@@ -27,7 +28,7 @@ MOST_GROWTH = 3
 def translate(summary: Summary, language: str, asker: Asker) -> Summary:
     sources = _texts(summary)
     script, texts = split_language(language)[1], {}
-    problem = "the translation changed a fact or was in another language"
+    problem = Message("the translation changed a fact or was in another language")
     try:
         for group, reply in asker.ask_in_groups(prompts.translating(language), sources):
             for found in reply.translations:
@@ -36,7 +37,11 @@ def translate(summary: Summary, language: str, asker: Asker) -> Summary:
                     texts[source] = to_script(found.text, script) if script else found.text
     except ModelError as error:
         problem = str(error)
-    notes = [f"{len(sources) - len(texts)} line(s) are not translated: {problem}."] if len(texts) < len(sources) else []
+    notes = (
+        [Message("{} line(s) are not translated: {}.", len(sources) - len(texts), problem)]
+        if len(texts) < len(sources)
+        else []
+    )
     facts = {"language": language if texts else summary.language, "notes": summary.notes + notes}
     return _with_translations(summary, texts).model_copy(update=facts)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ....schemas.message import Message
 from ....schemas.summary import Item, Kind, Summary
 from ...models.chat.asking import Asker
 from ...text.fillers import LISTENING
@@ -16,7 +17,7 @@ from .notes import as_turns, titles, written_overview, written_topics
 EARLIER_LINES, EARLIER_REACH, JUDGED_REACH = 3, 8, 4
 # A model that fails this often before its first good line does not know the language.
 MOST_FIRST_FAILURES = 8
-NO_NOTES = 'No note on a topic passed the check. With summarizer = "builtin" they are quoted.'
+NO_NOTES = Message('No note on a topic passed the check. With summarizer = "builtin" they are quoted.')
 NAMES: dict[Kind, str] = {"decisions": "decision", "actions": "task"}
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from ....schemas.message import Message
 from ....schemas.summary import SavedReply
 from ...store.files import short_key, write_atomic
 from ...store.records import read_if_sound, to_json
@@ -110,7 +111,7 @@ class Asker:
             return
         if not splits or len(group) == 1:
             self._used.pop().unlink(missing_ok=True)
-            raise ModelError(f"not even {len(group)} line(s) fit the model's window. Check summarizer_window")
+            raise ModelError(Message("not even {} line(s) fit the model's window. Check summarizer_window", len(group)))
         for half in (group[: len(group) // 2], group[len(group) // 2 :]):
             yield from self._ask_group(request, texts, half, splits - 1)
 

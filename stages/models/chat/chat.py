@@ -12,6 +12,7 @@ import httpx
 import orjson
 
 from ....schemas.errors import NightscribeError
+from ....schemas.message import Message
 from ....schemas.settings import Settings
 from ...text.chinese import HAN
 from ...text.printing import one_line
@@ -106,12 +107,12 @@ class ChatServer(ABC):
         try:
             text, was_cut, prompt_tokens = self._chat(messages, schema, reply_tokens)
         except (LookupError, TypeError, AttributeError) as error:
-            raise ModelError(f"{self.url} does not answer as {self.backend} servers do") from error
+            raise ModelError(Message("{} does not answer as {} servers do", self.url, self.backend)) from error
         if was_cut:
-            raise TooLongError("the model's reply was cut off")
+            raise TooLongError(Message("the model's reply was cut off"))
         sent_tokens = fewest_tokens(" ".join(text for _, text in turns))
         if isinstance(prompt_tokens, int) and SHORTEST_CUT_PROMPT_TOKENS <= prompt_tokens < sent_tokens:
-            raise TooLongError(f"the server read only {prompt_tokens} tokens of the request")
+            raise TooLongError(Message("the server read only {} tokens of the request", prompt_tokens))
         return self._without_key(text) if isinstance(text, str) else ""
 
     def ask_at_once(
@@ -144,30 +145,38 @@ class ChatServer(ABC):
                     if time.monotonic() > deadline:  # A trickle never runs into the client's own limit.
                         raise httpx.ReadTimeout("")
                     if len(data) > LARGEST_REPLY_BYTES:
-                        raise ModelError(f"the reply of {self.url} does not end")
+                        raise ModelError(Message("the reply of {} does not end", self.url))
         except httpx.TimeoutException as error:
             raise ModelError(
-                f"{self.url} gave no reply in {seconds:g} s. Use a smaller model, or raise summarizer_seconds"
+                Message(
+                    "{} gave no reply in {} s. Use a smaller model, or raise summarizer_seconds",
+                    self.url,
+                    f"{seconds:g}",
+                )
             ) from error
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise ModelError(f"{self.url} does not answer ({self._brief(error)}). Start its server") from error
+            raise ModelError(
+                Message("{} does not answer ({}). Start its server", self.url, self._brief(error))
+            ) from error
         if not response.is_success:
             raise self._refusal(response, data.decode(errors="replace"))
         with suppress(orjson.JSONDecodeError):
             if isinstance(content := orjson.loads(data), dict):
                 return content
-        raise ModelError(f"{self.url} did not answer in JSON. Check summarizer_url")
+        raise ModelError(Message("{} did not answer in JSON. Check summarizer_url", self.url))
 
     def _refusal(self, response: httpx.Response, said: str) -> ModelError:
         code = response.status_code
-        message = f"{self.url} answered {code} ({self._brief(said)})"
+        message = Message("{} answered {} ({})", self.url, code, self._brief(said))
         if code in SETTINGS_AT_FAULT:
-            return RefusedError(f"{message}. Check {SETTINGS_AT_FAULT[code]}")
+            return RefusedError(Message("{}. Check {}", message, SETTINGS_AT_FAULT[code]))
         if response.is_redirect:
             return RefusedError(message)
         if (wait := _retry_after(response)) is not None:
             if wait > self.settings.summarizer_seconds:
-                return RefusedError(f"{message}, and asks to wait {wait:.0f} s, which is over summarizer_seconds")
+                return RefusedError(
+                    Message("{}, and asks to wait {} s, which is over summarizer_seconds", message, f"{wait:.0f}")
+                )
             return BusyError(message, wait)
         if code != 429 and (OVERFLOW.search(said) or code == 413):
             return TooLongError(message)

@@ -14,6 +14,7 @@ from pathlib import Path
 import httpx
 
 from ....schemas.errors import NightscribeError
+from ....schemas.message import Message
 from ....schemas.model import on_the_hub
 from ....schemas.settings import Settings
 from ...system.cures import explain
@@ -34,7 +35,7 @@ def find_gguf(settings: Settings, say: Say, fetching: Fetching) -> Path:
                 return path
     except (NightscribeError, OSError) as error:
         raise RefusedError(printable(explain(error)).rstrip(".")) from error
-    raise RefusedError(f"{printable(path)} is not a GGUF file. Check summarizer_model")
+    raise RefusedError(Message("{} is not a GGUF file. Check summarizer_model", printable(path)))
 
 
 @contextmanager
@@ -59,7 +60,7 @@ def llama_server(settings: Settings, model: Path) -> Iterator[OpenAIStyle]:
                 if process.poll() is not None or time.monotonic() > deadline:
                     log.seek(0)
                     last_words = printable(" ".join(log.read().decode(errors="replace").strip().splitlines()[-1:]))
-                    raise RefusedError(f"llama.cpp did not start with {name} ({last_words[-200:]})")
+                    raise RefusedError(Message("llama.cpp did not start with {} ({})", name, last_words[-200:]))
                 time.sleep(POLL_SECONDS)
             with OpenAIStyle(settings, url, name, key) as server:
                 yield server

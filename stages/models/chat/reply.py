@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from ....schemas.message import Message
 from .chat import ModelError
 
 TAG = r"(?:think(?:ing)?|reasoning|thought|analysis|reflection)"
@@ -40,4 +41,4 @@ def read_reply(reply: str, shape: type[Shape]) -> Shape:
     try:
         return shape.model_validate(found)
     except ValidationError as error:
-        raise ModelError("the model's reply is not the JSON that was asked for") from error
+        raise ModelError(Message("the model's reply is not the JSON that was asked for")) from error

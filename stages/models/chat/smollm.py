@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 
 from ....schemas.errors import NightscribeError
+from ....schemas.message import Message
 from ....schemas.model import SMOLLM
 from ....schemas.settings import Settings
 from ...system.cures import explain
@@ -32,7 +33,9 @@ class LocalSmolLM(ChatServer):
         try:
             path = get_smollm(settings.models_dir, say, fetching)
         except (NightscribeError, OSError) as error:
-            raise RefusedError(f"{printable(explain(error))} `nightscribe models fetch smollm3` gets it") from error
+            raise RefusedError(
+                Message("{} `nightscribe models fetch smollm3` gets it", printable(explain(error)))
+            ) from error
         super().__init__(settings, "", SMOLLM.partition("/")[2])
         with _as_model_error():
             self._model = SmolLM(path, usable_cores())
@@ -64,7 +67,7 @@ class LocalSmolLM(ChatServer):
         examples = list(zip(worked[::2], worked[1::2], strict=True))
         replies = dict(self.ask_at_once(instructions, [content], schema, reply_tokens, examples))
         if not replies:
-            raise TooLongError("the request does not fit the model's window")
+            raise TooLongError(Message("the request does not fit the model's window"))
         return replies[0], replies[0] is None, None
 
 
@@ -75,7 +78,7 @@ def _as_model_error() -> Iterator[None]:
         yield
     except Exception as error:
         raise RefusedError(
-            f"SmolLM3 failed ({one_line(repr(error))[:LONGEST_ERROR]}). It needs 6 GB of memory"
+            Message("SmolLM3 failed ({}). It needs 6 GB of memory", one_line(repr(error))[:LONGEST_ERROR])
         ) from error
 
 

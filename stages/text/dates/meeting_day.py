@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
+from ....schemas.message import Message
 from .written import Written, days_in, normal
 
 LONGEST_DATE_LINE = 160
@@ -61,7 +62,7 @@ def meeting_day(header: Sequence[str], name: str, language: str | None, saved: d
     rivals = [each for each in others if each.written.has_year and not each.written.is_bare]
     # A name in UTC may be a day off its header.
     if rivals := [each for each in rivals if all(abs(day - other).days > 1 for other in each.days)]:
-        doubt = doubt or f"It also names {rivals[0].written.text}."
+        doubt = doubt or Message("It also names {}.", rivals[0].written.text)
     return MeetingDay(datetime.combine(day, best.written.clock or time()), best.is_from_header, doubt)
 
 
@@ -107,10 +108,10 @@ def _reading(best: Candidate, others: list[Candidate], saved: date) -> tuple[dat
         if len(fitting) == 1:
             return fitting[0], None
     if not written.has_year:
-        return days[0], f"{written.text} names no year."
+        return days[0], Message("{} names no year.", written.text)
     if len(days) == 1 or written.is_order_known:
         return days[0], None
-    return days[0], f"{written.text} may also mean {days[1]}."
+    return days[0], Message("{} may also mean {}.", written.text, days[1])
 
 
 def _names_weekday(text: str, day: date, language: str | None) -> bool:

@@ -6,7 +6,8 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from ....schemas.errors import UsageError
+from ....schemas.errors import FieldError, UsageError
+from ....schemas.message import Message
 from .written import days_in, month_number, normal
 
 WEEK = "(?:周|星期|礼拜)"
@@ -44,14 +45,19 @@ class Named(NamedTuple):
     is_relative: bool = False
 
 
-def read_day(typed: str, flag: str = "--date") -> date:
+def read_day(typed: str) -> date:
     """Takes any spelling that has a year and only one reading."""
     text = normal(typed).strip()
     whole = [each for each in days_in(text, None, date.today()) if each.text == text.rstrip(".") and each.has_year]
     if whole and len(whole[0].days) == 1:
         return whole[0].days[0]
-    cause = f"{typed!r} may mean {whole[0].days[0]} or {whole[0].days[1]}." if whole else f"{typed!r} is no day."
-    raise UsageError(f"{cause} Write {flag} like 2026-03-15.")
+    if whole:
+        raise FieldError(
+            Message("“{}” may mean {} or {}. Write it like 2026-03-15.", typed, *whole[0].days[:2]), "date"
+        )
+    if not text:
+        raise FieldError(Message("The meeting needs a date that exists. Give its day, month and year."), "date")
+    raise FieldError(Message("“{}” is no day from 1980 to 2099. Write it like 2026-03-15.", typed), "date")
 
 
 def read_period(typed: str, flag: str) -> Period:

@@ -97,6 +97,18 @@ def days_in(text: str, language: str | None, today: date) -> list[Written]:
     return sorted(found, key=lambda each: each.start)
 
 
+def names_no_day(text: str) -> bool:
+    """Whether the text is spelled as a date that no calendar has, such as 2026-02-30 or April 31."""
+    text, leap_day = normal(text), date(2024, 12, 31)  # Without a year, February 29 may be right.
+    patterns = (*YEAR_FIRST, *MONTH_BY_NAME, *ANY_ORDER, *NO_YEAR)
+    for match in (match for pattern in patterns for match in _at_every_place(pattern, text)):
+        parts = match.groupdict()
+        month = parts.get("month") or "0"
+        if month.isdecimal() or month_number(month, "en"):
+            return not _readings(parts, "en", leap_day)
+    return False
+
+
 @cache
 def month_number(word: str, language: str) -> int | None:
     """A short word counts only in English and in this language, or "set" and "out" would be months."""
@@ -173,7 +185,7 @@ def _year(written: str, era: str | None) -> int:
         return ERAS["民國"] + year
     if year in BUDDHIST_YEARS:
         return year - BUDDHIST_LEAD
-    return 2000 + year if year < 100 else year
+    return 2000 + year if len(written) < 4 and year < 100 else year
 
 
 def _clock(day: re.Match[str]) -> tuple[time | None, int]:

@@ -7,6 +7,7 @@ from functools import cache
 
 from ....schemas.errors import NightscribeError, UsageError
 from ....schemas.language import split_language
+from ....schemas.message import Message
 from ....schemas.settings import Settings
 from ...engines.auto import BASE, check_choice, detectors, needed_offline, spares, transcribers, with_model
 from ...engines.choice import is_stored
@@ -37,7 +38,9 @@ class Chooser:
         model = self.for_language(self.asked) if self.asked else self.detector()
         if not model.multilingual and self.asked not in (None, "en"):
             language = self.settings.language
-            raise UsageError(f"{model.name} knows only English. Choose a multilingual model for {language}.")
+            raise UsageError(
+                Message("{} knows only English. Choose a multilingual model for {}.", model.name, language)
+            )
         return model
 
     def named(self) -> Model:
@@ -65,8 +68,8 @@ class Chooser:
         """What a recording had to do without."""
         remarks = []
         for name, error in self._failures.items():
-            cure = "" if name in self._models else f" `nightscribe models fetch {name}` tries again."
-            remarks.append(f"{find_origin(name).name} was not used: {printable(error)}{cure}")
+            cure = "" if name in self._models else Message(" `nightscribe models fetch {}` tries again.", name)
+            remarks.append(Message("{} was not used: {}{}", find_origin(name).name, printable(error), cure))
         return remarks
 
     def _first_to_be_had(self, choices: Iterable[str]) -> Model:

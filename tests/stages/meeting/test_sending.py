@@ -99,7 +99,7 @@ def test_an_edited_item_that_a_new_run_does_not_find_stays_and_a_strike_hits_no_
         (None, False, None, {"owner": "Ann"}, "item's number"),
         (None, False, None, {"text": "x", "section": "risks"}, "no section 'risks'"),
         (None, False, "2026-02-30", {}, "like 2026-03-15"),
-        (1, False, None, {"text": " "}, "between 1 and"),
+        (1, False, None, {"text": " "}, "needs some words"),
     ],
 )
 def test_a_wrong_edit_is_refused_with_its_cure(folder, number, strikes, day, typed, message):
@@ -134,7 +134,7 @@ def test_words_removed_for_good_are_in_no_file(folder, output, home):
     change(folder, Correct(old="marco", new="the painter", for_good=True))
     files = [path for top in (output, home) for path in top.rglob("*") if path.is_file()]
     assert [path.name for path in files if b"marco" in path.read_bytes().lower()] == []
-    assert "the painter paints the jetty." in (folder / "summary.md").read_text()
+    assert "The painter paints the jetty." in (folder / "summary.md").read_text()
     assert "for good" in nightscribe("correct", folder, "--undo").stderr
 
 

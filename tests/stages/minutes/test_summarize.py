@@ -123,7 +123,7 @@ def test_the_other_chinese_script_needs_no_model_and_another_language_says_that_
     transcript = meeting(*SIMPLIFIED, language="zh")
     for asked in ("language", "minutes_language"):
         assert "## 決定\n\n- 「" in (page := markdown(transcript, **{asked: "zh-TW"})) and "圖書館" in page
-    assert "can't translate" in markdown(transcript, minutes_language="en")
+    assert "不能翻译" in markdown(transcript, minutes_language="en")
 
 
 @pytest.mark.parametrize(

@@ -1,104 +1,73 @@
-// The index, while it is served: search and ask, tick actions, drop files, export and forget.
+// The index, while it is served: keeping it current, the queue, actions, sending and forgetting.
 
-const REFRESH_MS = 4000;
-const LIVE = "#actions, #queue, #months";
-const shownSources = all(LIVE).map((part) => part.outerHTML);
-let lastAsked = 0;
+const [BUSY_MS, IDLE_MS] = [1500, 5000];
+const LIVE = "#queue, #actions, #series, #notes, #months";
+const shownSources = new Map(all(LIVE).map((part) => [part.id, part.outerHTML]));
+const keyOf = (element) => element.closest("[data-key]").dataset.key;
 
-async function refresh() {
-  const fresh = all(LIVE, parsed(await (await request("index.html")).text()).body);
-  all(LIVE).forEach((old, index) => {
-    if (fresh[index].outerHTML === shownSources[index]) return;
-    shownSources[index] = fresh[index].outerHTML;
-    old.replaceWith(fresh[index]);
-  });
+// What the user has opened or closed stays so.
+function replaceParts(page) {
+  const restoreFocus = rememberFocus();
+  for (const fresh of all(LIVE, page.body).filter((part) => part.outerHTML !== shownSources.get(part.id))) {
+    shownSources.set(fresh.id, fresh.outerHTML);
+    for (const part of all("details", fresh)) part.open = withKey(part.dataset.key)?.open ?? part.open;
+    byId(fresh.id).replaceWith(fresh);
+  }
   filter();
+  restoreFocus();
 }
 
-async function keepFresh() {
-  if (!document.hidden && document.querySelector("#queue :is(.waiting, .running)")) await refresh().catch(() => {});
-  setTimeout(keepFresh, REFRESH_MS);
+const fetched = async (url) => parsed(await (await request(url)).text());
+const refresh = async () => replaceParts(await fetched("index.html"));
+
+// A run may have died with the server, so nothing may go on saying that it runs.
+function showNoAnswer() {
+  for (const status of all("#queue .busy .status")) status.textContent = words.unknown;
+  for (const headway of all("#queue .headway")) headway.remove();
+  shownSources.delete("queue");
 }
-setTimeout(keepFresh, REFRESH_MS);
+
+async function refreshQueue() {
+  const page = await fetched(".queue").catch((error) => error.status || showNoAnswer());
+  byId("no-answer").hidden = Boolean(page);
+  if (!(page instanceof Document)) return;
+  if (page.getElementById("queue").dataset.deliveries === byId("queue").dataset.deliveries) replaceParts(page);
+  else await refresh().catch(() => {});
+}
+
+async function keepFresh(sinceMs = 0) {
+  const isDue = sinceMs >= IDLE_MS || document.querySelector("#queue .busy");
+  if (isDue && !document.hidden) await refreshQueue();
+  setTimeout(keepFresh, BUSY_MS, isDue ? 0 : sinceMs + BUSY_MS);
+}
+setTimeout(keepFresh, BUSY_MS);
 addEventListener("pageshow", ({ persisted }) => persisted && refresh().catch(() => {}));
 
-// The address holds what was asked, so that Back from a meeting finds it again.
-async function showFound() {
-  const [kind, typed] = [...new URLSearchParams(location.hash.slice(1))][0] ?? [];
-  const [number, found] = [++lastAsked, byId("found-in-all")];
-  if (!["search", "ask"].includes(kind) || !typed) return found.replaceChildren();
-  byId("wanted").value = typed;
-  found.replaceChildren(made("p", { className: "quiet", textContent: words.looking }));
-  const content = await request(`.${kind}?${new URLSearchParams({ q: typed, language: document.documentElement.lang })}`)
-    .then(async (reply) => [...parsed(await reply.text()).body.children])
-    .catch((error) => [made("p", { className: "problem", textContent: error.message })]);
-  if (number === lastAsked) found.replaceChildren(...content);
+async function ask(url, method, form, done = []) {
+  const { notes } = await (await request(url, method, form)).json();
+  tell([...done, ...notes], notes.length > 0);
 }
+const tellProblem = (error) => tell([error.message], true);
 
-function look(kind) {
-  history.replaceState(null, "", `#${new URLSearchParams({ [kind]: byId("wanted").value.trim() })}`);
-  showFound();
-}
-// Enter takes a question for one.
-on("submit", "#looking", (_, event) => {
-  event.preventDefault();
-  look(/[?？]\s*$/.test(byId("wanted").value) ? "ask" : "search");
-});
-on("click", "#looking [type=button]", (button) => look(button.value));
-on("input", "#wanted", (field) => field.value || look("search"));
-showFound();
-
-on("change", "#actions input", async (box) => {
-  box.disabled = true;
-  try {
-    const { notes } = await (await request(".action", "POST", { id: box.value, done: box.checked })).json();
-    tell([words.saved, ...notes], notes.length > 0);
-  } catch (error) {
-    box.checked = !box.checked;
-    tell([error.message], true);
-  }
-  box.disabled = false;
+on("click", "#queue .start", (button) => ask(".queue", "POST", { key: keyOf(button) }).catch(tellProblem).then(refreshQueue));
+on("click", "#queue .remove", (button) => {
+  byId("forgotten").textContent = button.closest("li").querySelector("bdi").textContent;
+  openForm(byId("forget-dialog"), () => ask(".queue", "DELETE", { key: keyOf(button) }).then(refreshQueue));
 });
 
-// Unlike fetch, this tells how far it is.
-function upload(file, showShare) {
-  return new Promise((resolve) => {
-    const sending = new XMLHttpRequest();
-    sending.open("PUT", `.inbox?${new URLSearchParams({ name: file.name, modified_ms: Math.max(0, file.lastModified) })}`);
-    sending.upload.onprogress = ({ loaded, total }) => showShare(Math.floor((100 * loaded) / total));
-    sending.onerror = () => resolve([`${file.name}: ${words.not_sent}`]);
-    sending.onload = () => {
-      const notes = sending.status === 200 ? JSON.parse(sending.responseText).notes : [sending.responseText];
-      resolve(notes.length ? notes : [`${file.name}: ${words.in_inbox}`]);
-    };
-    sending.send(file);
+let lastTick = Promise.resolve();
+on("change", "#actions input", (box) => {
+  const done = box.checked;
+  lastTick = lastTick.then(() => ask(".action", "POST", { ids: box.value.split(" "), done }, [words.saved])).catch((error) => {
+    box.checked = !done;
+    tellProblem(error);
   });
-}
+});
 
-async function take(files) {
-  const lines = [];
-  for (const file of files) {
-    const showShare = (share) => tell([...lines, `${file.name}: ${share}%`], true);
-    lines.push(...(file.size > editing.most_bytes ? [`${file.name}: ${words.too_large}`] : await upload(file, showShare)));
-  }
-  tell(lines, true);
-  await refresh().catch(() => {});
-}
-
-on("change", "#files", (field) => take([...field.files]).then(() => (field.value = "")));
-for (const type of ["dragover", "dragleave", "drop"]) {
-  document.addEventListener(type, (event) => {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    document.body.classList.toggle("dropping", type === "dragover");
-    if (type === "drop") take([...event.dataTransfer.files]);
-  });
-}
-
-const folderOf = (button) => button.closest(".meeting").dataset.folder;
-on("click", ".export", (button) => openExport(folderOf(button)));
+on("change", "#language", (choice) => ask(".language", "POST", { language: choice.value }).then(() => location.reload(), tellProblem));
+on("click", ".send", (button) => openSending(keyOf(button)));
 on("click", ".forget", (button) => {
-  const [folder, meeting] = [folderOf(button), button.closest(".meeting")];
+  const [folder, meeting] = [keyOf(button), button.closest(".meeting")];
   byId("forgotten").textContent = all("h3, time, .file", meeting).map((each) => each.textContent).join(" · ");
   openForm(byId("forget-dialog"), async () => {
     const { removed, left } = await (await request(`${folder}/report.html`, "DELETE")).json();

@@ -1,8 +1,7 @@
 // Copying and printing. Where a selection ends inside a <summary>, Chromium's own copy takes the rest of the page.
 
 const LINES = "main :is(h1, h2, h3, p, caption, tr, #making summary, #unverified > summary, .entry)";
-const ASIDES = ".edit, .controls, .time, .lines .remark, #transcript:not(.with-raw) .raw";
-let prepared;
+const ASIDES = "#editor, .edit, .controls, .time, .lines .remark, #transcript:not(.with-raw) .raw";
 
 // With no style but bold, so that it takes on that of the mail.
 function cleaned(node, range) {
@@ -37,20 +36,15 @@ function selectedLines(range) {
 document.addEventListener("copy", (event) => {
   const range = !getSelection().isCollapsed && getSelection().getRangeAt(0);
   const isOurs = range && !event.target.closest?.("input, textarea, dialog") && all("#minutes, #making").some((each) => range.intersectsNode(each));
-  const content = prepared ?? (isOurs && selectedLines(range));
+  const content = isOurs && selectedLines(range);
   if (!content?.text) return;
   event.clipboardData.setData("text/html", content.html);
   event.clipboardData.setData("text/plain", content.text);
   event.preventDefault();
 });
 
-// The older call, since it also works on a page that is served without TLS. Safari wants something selected for it.
 on("click", "#copy", (button) => {
-  prepared = data.minutes;
-  getSelection().selectAllChildren(byId("minutes-title"));
-  button.textContent = document.execCommand("copy") ? data.words.copied : data.words.not_copied;
-  getSelection().removeAllRanges();
-  prepared = undefined;
+  button.textContent = copyRich(data.minutes, byId("minutes-title"));
   setTimeout(() => (button.textContent = data.words.copy), 2000);
 });
 on("click", "#print", () => print());

@@ -10,6 +10,7 @@ function showDoubt() {
   for (const old of all(".visited")) old.classList.remove("visited");
   found[doubtNumber]?.classList.add("visited");
   byId("doubt-count").textContent = `${doubtNumber + 1} / ${found.length}`;
+  byId("check-doubt").hidden = Boolean(found[doubtNumber]?.matches(".gap"));
   byId("stepper").hidden = !found[doubtNumber];
 }
 

@@ -14,7 +14,7 @@ const KEYS = {
 document.addEventListener("keydown", (event) => {
   const action = KEYS[event.key] ?? KEYS[event.key?.toLowerCase()];
   // Enter still works a button or a line, so that Space can pause what they started.
-  const ownsKey = event.target.closest(`dialog, #search, select${event.key === " " ? ", #show-raw, .controls, .edit" : ""}`);
+  const ownsKey = event.target.closest(`dialog, form, #search, select${event.key === " " ? ", #show-raw, .controls, .edit" : ""}`);
   if (!action || ownsKey || (action === toggle && !hasSound()) || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   action(event);

@@ -1,4 +1,4 @@
-// What both pages need. A page's scripts are joined into one module, in the order that page.py gives.
+// What every page needs. A page's scripts are joined into one module, in the order that page.py gives.
 
 const byId = (id) => document.getElementById(id);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
@@ -21,4 +21,20 @@ const whenShown = (action) => addEventListener("pageshow", () => setTimeout(acti
 function onTyped(field, action) {
   field.addEventListener("input", (event) => event.isComposing || action());
   field.addEventListener("compositionend", action);
+}
+
+// The older call, since it also works on a page that is served without TLS. Safari wants something selected for it.
+function copyRich({ html, text }, selected) {
+  const fill = (event) => {
+    event.clipboardData.setData("text/html", html);
+    event.clipboardData.setData("text/plain", text);
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("copy", fill, true);
+  getSelection().selectAllChildren(selected);
+  const isCopied = document.execCommand("copy");
+  getSelection().removeAllRanges();
+  removeEventListener("copy", fill, true);
+  return isCopied ? data.words.copied : data.words.not_copied;
 }

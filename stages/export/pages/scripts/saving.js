@@ -20,7 +20,8 @@ function replaceBlocks(page) {
 function replaceReport(page) {
   const anchor = scrollY > byId("transcript").offsetTop && all("#blocks > *").find((each) => each.getBoundingClientRect().bottom > 0);
   const [anchorMs, top] = anchor ? [Number(anchor.firstElementChild.dataset.ms), anchor.getBoundingClientRect().top] : [];
-  const opened = all("#minutes details[open] > summary").map((each) => each.dataset.ms);
+  const opened = all("#minutes details[open]").map((each) => each.closest("[data-key]")?.dataset.key);
+  const restoreFocus = rememberFocus();
   const doubtMs = doubtNumber < 0 ? null : startOf(doubts()[doubtNumber]);
   const quoted = quotes.map((each) => each.dataset.id);
 
@@ -32,32 +33,35 @@ function replaceReport(page) {
   replaceBlocks(page);
   readSegments();
   quotes = spoken.filter((each) => quoted.includes(each.dataset.id));
-  for (const line of all("#minutes summary[data-ms]")) line.parentElement.open = opened.includes(line.dataset.ms);
+  for (const line of all("#minutes details[data-key], #minutes [data-key] > details")) line.open = opened.includes(line.closest("[data-key]").dataset.key);
   if (doubtMs !== null) doubtNumber = Math.max(0, doubts().findLastIndex((each) => startOf(each) <= doubtMs));
   showDoubt();
   runs = undefined;
   searchAgain();
   const now = anchor && all("#blocks > *").findLast((each) => Number(each.firstElementChild.dataset.ms) <= anchorMs);
+  showUndo();
+  document.dispatchEvent(new Event("replaced"));
   if (now) scrollBy(0, now.getBoundingClientRect().top - top);
+  restoreFocus();
 }
 
 function showUndo() {
-  Object.assign(document.querySelector(".undo"), { hidden: !editing.undo, title: editing.undo ?? "" });
+  Object.assign(byId("undo"), { hidden: !editing.undo, title: editing.undo ?? "" });
 }
 
 async function reloadReport() {
   const page = parsed(await (await request("report.html")).text());
   editing = JSON.parse(page.getElementById("editing").textContent);
   replaceReport(page);
-  showUndo();
 }
 
-async function send(change, done) {
+async function send(change) {
+  if (!change) return;
+  const done = change.kind === "undo" ? `${words.undone} ${editing.undo}` : words.saved;
   try {
     const { page, state, notes } = await (await request("report.html", "POST", { version: editing.version, change })).json();
     editing = state;
     if (page) replaceReport(parsed(page));
-    showUndo();
     tell([done, ...notes], notes.length > 0, Boolean(page) && change.kind !== "undo");
   } catch (error) {
     if (error.status !== 409) throw error;
@@ -66,9 +70,14 @@ async function send(change, done) {
   }
 }
 
-// One after the other, since each names the version that the last one made.
-const save = (change, done = words.saved) => (lastSent = lastSent.catch(() => {}).then(() => send(change, done)));
-const saveAtOnce = (change, done) => save(change, done).catch((error) => tell([error.message], true));
+// One after the other, since each names the version that the last one made. A change that depends on the page is
+// given as a function, which is asked when its turn comes, and may then have nothing to send.
+function save(change) {
+  lastSent = lastSent.catch(() => {}).then(() => send(change instanceof Function ? change() : change));
+  return lastSent;
+}
+const saveAtOnce = (change) => save(change).catch((error) => tell([error.message], true));
+const undo = () => saveAtOnce(() => editing.undo && { kind: "undo" });
 
-on("click", ".undo, #told-undo", () => saveAtOnce({ kind: "undo" }, `${words.undone} ${editing.undo}`));
+on("click", "#undo, #told-undo", undo);
 showUndo();

@@ -1,4 +1,4 @@
-// Talking to `nightscribe open`, for both pages.
+// Talking to `nightscribe open`, and what its forms share.
 
 const TOLD_MS = 4000;
 // Without its style, which this page's policy would refuse.
@@ -7,53 +7,118 @@ let editing = JSON.parse(byId("editing").textContent);
 const { words } = editing;
 let toldTimer;
 
+const refusal = (message, field) => Object.assign(new Error(message), { field });
+
 async function request(url, method = "GET", form = undefined) {
-  const headers = form && { "Content-Type": "application/json" };
+  const headers = { "Page-Language": document.documentElement.lang, ...(form && { "Content-Type": "application/json" }) };
   const reply = await fetch(url, { method, headers, body: form && JSON.stringify(form) }).catch(() => {
     throw new Error(words.no_server);
   });
-  if (!reply.ok) throw Object.assign(new Error(await reply.text()), { status: reply.status });
-  return reply;
+  if (reply.ok) return reply;
+  const field = decodeURIComponent(reply.headers.get("Refused-Field") ?? "");
+  throw Object.assign(refusal(await reply.text(), field), { status: reply.status });
 }
 
-// What needs reading stays until it is closed.
+// What needs reading stays until it is closed. A line is a text or an element.
 function tell(lines, stays = false, canUndo = false) {
   byId("told-undo").hidden = !canUndo;
   clearTimeout(toldTimer);
-  byId("told-lines").replaceChildren(...lines.map((textContent) => made("p", { textContent })));
+  byId("told-lines").replaceChildren(...lines.map((line) => (line instanceof Node ? line : made("p", { textContent: line }))));
   byId("told").hidden = !lines.length;
   if (!stays) toldTimer = setTimeout(() => (byId("told").hidden = true), TOLD_MS);
 }
 on("click", "#told-close", () => tell([]));
 
-// The dialog stays, with all that was typed, until save has succeeded.
+// ---- Focus. Parts of the page are replaced, and a data-key says which new element stands for an old one.
+
+const withKey = (key) => document.querySelector(`[data-key="${CSS.escape(key)}"]`);
+
+function focusOn(element) {
+  if (element?.matches(".said, h1")) element.tabIndex = -1;
+  element?.focus({ preventScroll: true });
+}
+
+// Returns a function that puts the focus back: on the same control, or where that is gone on its neighbour.
+function rememberFocus(element = document.activeElement) {
+  const [holder, holders] = [element.closest("[data-key]"), all("[data-key]")];
+  const at = holders.indexOf(holder);
+  const keys = holder ? [...holders.slice(at), ...holders.slice(0, at).reverse()].map((each) => each.dataset.key) : [];
+  const kind = element.localName + (element.classList[0] ? `.${element.classList[0]}` : "");
+  return () => {
+    if (element.isConnected) return focusOn(element);
+    if (element.matches(".said")) return focusOn(document.querySelector(`#blocks .said[data-id="${element.dataset.id}"]`));
+    const found = keys.map(withKey).find((each) => each?.checkVisibility());
+    const same = found && found.dataset.key === keys[0] && found.querySelector(kind);
+    found?.querySelector("summary, a, input, button")?.focus({ preventScroll: true }); // A line shows its buttons only then.
+    focusOn(same || (element.id && byId(element.id)) || null);
+  };
+}
+
+// ---- Forms
+
+function clearProblem(form) {
+  for (const old of all(".problem.by-field", form)) old.remove();
+  for (const field of all("[aria-invalid]", form)) field.removeAttribute("aria-invalid");
+  form.querySelector(".problem").textContent = "";
+}
+
+function showProblem(form, { message, field }) {
+  const refused = field && all("input, textarea, select", form).find((each) => each.name === field && !each.disabled);
+  if (!refused) return (form.querySelector(".problem").textContent = message);
+  const problem = made("p", { className: "problem by-field", role: "alert", textContent: message });
+  (refused.closest("label") ?? refused.parentElement).after(problem);
+  refused.ariaInvalid = "true";
+  refused.focus();
+  problem.scrollIntoView({ block: "nearest" });
+}
+
+// The form stays, with all that was typed, until save has succeeded. Returns whether it has.
+async function submitted(form, save) {
+  if (form.ariaBusy === "true") return false;
+  form.ariaBusy = "true";
+  clearProblem(form);
+  try {
+    await save();
+    return true;
+  } catch (error) {
+    if (form.checkVisibility()) showProblem(form, error);
+    else tell([error.message], true);
+    return false;
+  } finally {
+    form.ariaBusy = "false";
+  }
+}
+
+function openDialog(dialog) {
+  dialog.onclose = rememberFocus();
+  dialog.showModal();
+}
+
 function openForm(dialog, save) {
-  const [form, problem] = [dialog.querySelector("form"), dialog.querySelector(".problem")];
-  problem.textContent = "";
+  const form = dialog.querySelector("form");
+  clearProblem(form);
   form.onsubmit = async (event) => {
     event.preventDefault();
-    if (form.ariaBusy === "true") return;
-    form.ariaBusy = "true";
-    try {
-      await save(event.submitter?.value);
-      dialog.close();
-    } catch (error) {
-      if (dialog.open) problem.textContent = error.message;
-      else tell([error.message], true);
-    } finally {
-      form.ariaBusy = "false";
-    }
+    if (await submitted(form, () => save(event.submitter?.value))) dialog.close();
   };
-  dialog.showModal();
+  openDialog(dialog);
 }
 on("click", "dialog .cancel", (button) => button.closest("dialog").close());
 
-function openExport(folder) {
-  const dialog = byId("export-dialog");
-  openForm(dialog, async () => {
-    const reply = await request(`${folder}/.export?${new URLSearchParams(new FormData(dialog.querySelector("form")))}`);
-    const download = decodeURIComponent(reply.headers.get("Content-Disposition").split("UTF-8''")[1]);
-    made("a", { href: URL.createObjectURL(await reply.blob()), download }).click();
-  });
-}
+// All that is typed here is one line. While a Chinese character is being composed, Enter is the input method's.
+on("keydown", "textarea", (field, event) => {
+  if (event.key !== "Enter" || event.isComposing || event.keyCode === 229) return;
+  event.preventDefault();
+  field.form.requestSubmit();
+});
+
+// The page changes under the pointer, so the second click of a double click would hit whatever has moved there.
+let wasButton = false;
+addEventListener("click", (event) => {
+  const isRepeat = event.detail > 1 && wasButton;
+  if (event.detail === 1) wasButton = Boolean(event.target.closest("main .controls button:not(#undo), #check-doubt, dialog button"));
+  if (!isRepeat) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, true);
 document.body.classList.add("editing");
