@@ -96,10 +96,10 @@ def edit(page: Page, name: str, opening: Callable[[], object], fields: dict[str,
     """The time runs from the click on Save until the changed page is painted."""
     opening()
     for selector, value in fields.items():
-        page.locator(f"dialog[open] {selector}").first.fill(value)
+        page.locator(f":is(dialog[open], #editor:not([hidden])) {selector}").first.fill(value)
     page.evaluate("document.getElementById('told').hidden = true")
     page.wait_for_timeout(TYPING_MS)
-    timed(page, name, lambda: page.evaluate(SAVING, button or "dialog[open] .primary"))
+    timed(page, name, lambda: page.evaluate(SAVING, button or ":is(dialog[open], #editor:not([hidden])) .primary"))
 
 
 def main() -> None:
@@ -148,11 +148,18 @@ def review(page: Page, folder: Path, address: str, letter: str) -> None:
     page.press("#search", "Escape")
     edit(page, "correct a word", lambda: at_word("e"), {"[name=new]": "Kubernetes"})
     edit(page, "correct another", lambda: at_word("e"), {"[name=new]": "Helm"})
-    edit(page, "correct a common word throughout", throughout, {"[name=old]": "the" if letter.isascii() else "的"})
+    edit(
+        page,
+        "correct a common word throughout",
+        throughout,
+        {"[name=old]": "the" if letter.isascii() else "的", "[name=new]": "a"},
+    )
     edit(page, "give a passage to another", lambda: at_word("s"), {"[name=speaker]": "Bob"})
-    edit(page, "name a speaker", clicking("#name-speakers"), {"[name=name]": "Ann"})
+    edit(page, "name a speaker", clicking("#name-speakers"), {"fieldset input": "Ann"})
     edit(page, "reword an item", clicking(".reword"), {"[name=text]": "Book the hall."})
-    edit(page, "undo", lambda: None, {}, "nav .undo")
+    edit(page, "make an item of a selection", lambda: at_word("d"), {})
+    edit(page, "move an item", lambda: None, {}, ".down")
+    edit(page, "undo", lambda: None, {}, "#undo")
 
 
 if __name__ == "__main__":

@@ -4,10 +4,12 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from functools import lru_cache
 
+from ...schemas.message import Message
 from ...schemas.transcript import CACHED_SEGMENTS, Cause, Gap, Segment, Transcript
+from .wording import Translate
 
 LONG_DOUBT_MS = 4000
-CROSSTALK_MARK, MISSING_MARK = " [crosstalk]", " [words missing?]"
+CROSSTALK_MARK, MISSING_MARK = Message(" [crosstalk]"), Message(" [words missing?]")
 # No segment that starts earlier than this can reach a doubt.
 REACH_MS = 30_000
 
@@ -29,11 +31,11 @@ def doubts_apart(transcript: Transcript) -> list[Gap]:
     return [doubt for doubt in transcript.doubts if (doubt.start_ms, doubt.end_ms) not in within]
 
 
-def with_marks(transcript: Transcript) -> Transcript:
+def with_marks(transcript: Transcript, _: Translate = str) -> Transcript:
     """Writes each short doubt into its segment's text, for plain text and subtitles."""
     within = doubts_within(transcript)
     marks = {
-        number: CROSSTALK_MARK if any(doubt.cause == Cause.CROSSTALK for doubt in doubts) else MISSING_MARK
+        number: _(CROSSTALK_MARK if any(doubt.cause == Cause.CROSSTALK for doubt in doubts) else MISSING_MARK)
         for number, doubts in within.items()
     }
     segments = [_marked(each, marks[each.id]) if each.id in marks else each for each in transcript.segments]

@@ -224,7 +224,7 @@ class Minutes:
                 join_texts(doubted(each.text, each.is_doubtful) for each in block.segments),
                 doubted(f"{self.clock(block.start_ms)} {block.speaker or ''}".strip(), block.has_uncertain_speaker),
             )
-            for block in blocks(with_marks(without_lone_label(self.transcript)))
+            for block in blocks(with_marks(without_lone_label(self.transcript), self._))
         ]
 
     def _place_of(self, segment_id: int) -> str:

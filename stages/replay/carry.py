@@ -146,7 +146,13 @@ def _merged(quotation: str, cited: Sequence[Pair], may_grow: bool = True) -> str
                     may_grow and behind is not None and not without_fillers("".join(before[start:behind]), old.language)
                 ):
                     tokens[places[old.id, behind]] = words + tokens[places[old.id, behind]]
-    return "".join(tokens).strip()
+    return _without_stray_marks("".join(tokens), cited[0][0].language)
+
+
+def _without_stray_marks(quotation: str, language: str | None) -> str:
+    """A quotation closes each sentence with a mark of its own, which stays behind when the sentence is removed."""
+    text = re.sub(r"^[\s,.，。]+(?!\d)|[,，](?=[.。])|(?<=[.。!?！？] )\. ", "", quotation).strip()
+    return text if re.search(r"\w", without_fillers(text, language)) else ""
 
 
 def _is_filler(words: str, language: str | None) -> bool:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...schemas.errors import NightscribeError, UnavailableError, UsageError
-from ...schemas.message import Message
+from ...schemas.message import Message, sentences
 from ...schemas.model import Tuning
 from ...schemas.settings import Settings
 from ..engines.auto import detectors, with_model
@@ -74,7 +74,7 @@ def checked_model(settings: Settings, say: Say) -> Model:
         with start_engine(settings.model_copy(update={"workers": 1}), model, say) as engine:
             canary = run_canary(engine)
         if not canary.is_plausible_for(model):
-            cure = Message("Check that its files are whole. {}", engine.build.cure).strip()
+            cure = sentences([Message("Check that its files are whole."), engine.build.cure])
             raise UsageError(Message("{} converts, but writes nonsense: {}. {}", model.name, canary, cure))
         if not canary.is_right:
             say(canary.excuse)

@@ -9,6 +9,7 @@ from results import result, timed
 from scripts import TALK
 from support import change, read, said
 
+from nightscribe.schemas.summary import Item, Summary
 from nightscribe.stages.meeting.changes.items import EditMinutes
 from nightscribe.stages.meeting.changes.selection import Selected, replacements_of
 from nightscribe.stages.meeting.changes.words import Correct
@@ -71,3 +72,11 @@ def test_a_day_that_no_calendar_has_is_known(due):
 @pytest.mark.parametrize("due", ["Friday", "February 29", "2026-03-20", "in 45 days", "week 53", "下周三", "May 2027"])
 def test_any_other_deadline_passes(due):
     assert not names_no_day(due)
+
+
+def test_a_removed_sentence_leaves_no_mark_behind_in_a_quotation(output):
+    quotation = Item(text="We were late. He will send the scripts.", segment_ids=[0, 1], is_quotation=True)
+    summary = Summary(backend="builtin", language="en", overview=[quotation])
+    folder = result(output, timed("We were late", "he will send the scripts."), summary=summary)
+    change(folder, Correct(selection=[Selected(id=0, start=0, stop=12)], new=""))
+    assert [each["text"] for each in read(folder, "summary")["overview"]] == ["He will send the scripts."]
