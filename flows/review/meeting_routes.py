@@ -34,8 +34,9 @@ class MeetingRoutes:
         self._settings = settings
 
     def report(self, request: Request) -> Response:
-        language = language_of(request, self._settings.output)
-        return HTMLResponse(live_report(self._folder(request), self._settings, language))
+        language, afterwards = language_of(request, self._settings.output), BackgroundTasks()
+        page = live_report(self._folder(request), self._settings, language, afterwards.add_task)
+        return HTMLResponse(page, background=afterwards)
 
     def change(self, request: Request) -> Response:
         asked, folder, afterwards = form_of(request, Changing), self._folder(request), BackgroundTasks()

@@ -20,7 +20,7 @@ def doubts_within(transcript: Transcript) -> dict[int, list[Gap]]:
     starts = [segment.start_ms for segment in spoken]
     for doubt in (doubt for doubt in transcript.doubts if doubt.length_ms < LONG_DOUBT_MS):
         near = spoken[bisect_left(starts, doubt.start_ms - REACH_MS) : bisect_right(starts, doubt.end_ms)]
-        holder = max(near, key=doubt.overlap_ms, default=None)
+        holder = max((each for each in near if each.end_ms > doubt.start_ms), key=doubt.overlap_ms, default=None)
         if holder and holder.text.strip() and holder.overlap_ms(doubt):
             found[holder.id].append(doubt)
     return dict(found)

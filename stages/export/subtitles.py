@@ -201,5 +201,6 @@ def _shortened(text: str, most: int) -> str:
     return text[: sum(end <= most - NARROW for end in accumulate(map(width, text)))] + "…"
 
 
+@lru_cache(2 * CACHED_SEGMENTS)
 def _stamps(cue: Cue, decimal_mark: str) -> str:
     return " --> ".join(f"{clock(time)}{decimal_mark}{time % 1000:03}" for time in (cue.start_ms, cue.end_ms))

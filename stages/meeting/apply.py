@@ -26,6 +26,8 @@ from .find import Meeting
 from .publish import publish
 
 MOST_NOTES = 3
+Afterwards = Callable[[Callable[[], object]], object]
+"""Takes work that nobody need wait for."""
 
 
 class OutdatedError(NightscribeError):
@@ -46,11 +48,11 @@ def apply(
     settings: Settings,
     say: Say,
     version: str | None = None,
-    afterwards: Callable[[Callable[[], None]], None] = lambda job: job(),
+    afterwards: Afterwards = lambda job: job(),
 ) -> Applied:
     """Lock, make the change to the log, replay it, publish, and refresh what quotes the meeting.
 
-    With a version, the meeting must still be at that one. afterwards gets the work that nobody need wait for.
+    With a version, the meeting must still be at that one.
     """
     context = Context(meeting, settings, say)
     # A run takes the machine before the meeting, so we must too.

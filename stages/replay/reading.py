@@ -1,7 +1,6 @@
 """Read a result folder, whichever release wrote it."""
 
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 
 from ...schemas.errors import NightscribeError
@@ -19,6 +18,7 @@ from .naming import with_matched_names
 from .replay import Edition, History, Result
 
 NOTHING_HEARD = Transcript(language=None, segments=[])
+_last_heard: dict[bytes, Transcript] = {}
 
 
 def read_result(folder: Path) -> Result:
@@ -29,7 +29,7 @@ def read_result(folder: Path) -> Result:
         )
     check_replaceable(folder)
     if (folder / ORIGINAL).exists():
-        heard = _transcript((folder / ORIGINAL).read_bytes(), folder / ORIGINAL)
+        heard = _read_heard(folder / ORIGINAL)
     elif _had_original(folder):
         raise NightscribeError(
             Message(
@@ -39,7 +39,7 @@ def read_result(folder: Path) -> Result:
             )
         )
     else:
-        heard = read_record(folder / TRANSCRIPT, Transcript)
+        heard = _read_heard(folder / TRANSCRIPT)
     history = _history(folder, heard)
     return Result(history.heard, history.written, history.log, read_record(folder / RUN, Run))
 
@@ -69,10 +69,13 @@ def check_replaceable(folder: Path) -> None:
     _read_log(folder / OLDER_EDITS, OlderEdits)
 
 
-@lru_cache(1)
-def _transcript(content: bytes, path: Path) -> Transcript:
-    """Cached by its content, since each change to a meeting under review starts from the same original."""
-    return parse_record(content, path, Transcript)
+def _read_heard(path: Path) -> Transcript:
+    """The last one is kept by its content, since each change to a meeting under review starts from the same."""
+    content = path.read_bytes()
+    heard = _last_heard.get(content) or parse_record(content, path, Transcript)
+    _last_heard.clear()
+    _last_heard[content] = heard
+    return heard
 
 
 def _history(folder: Path, heard: Transcript) -> History:

@@ -1,18 +1,19 @@
 """One meeting under review: its report with editing switched on, and a change to it."""
 
 import os
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
 
 from ...schemas.settings import Settings
+from ..export.files import text_files
 from ..export.minutes import held_at
 from ..export.pages.report import to_report
 from ..export.people import people
 from ..export.wording import page_locale, translator
-from ..meeting.apply import apply, version_of
+from ..meeting.apply import Afterwards, apply, version_of
 from ..meeting.changes.doubts import MarkChecked
 from ..meeting.changes.items import EditMinutes, sections_of
 from ..meeting.changes.speakers import Name, Remember
@@ -29,11 +30,12 @@ from ..text.printing import printable
 PageChange = Annotated[Correct | Name | Remember | EditMinutes | MarkChecked | Undo, Field(discriminator="kind")]
 
 
-def live_report(folder: Path, settings: Settings, language: str | None) -> bytes:
+def live_report(folder: Path, settings: Settings, language: str | None, afterwards: Afterwards) -> bytes:
     """Renders the report from the JSON files. The page on the disk may be an older release's, or not ours at all."""
     with uncollected():
         version = version_of(folder)  # First: after a change in between, the page is then refused and not trusted.
         result = read_result(folder)
+        afterwards(partial(text_files, result.edition.transcript))  # Fills their caches ahead of the first change.
         index = os.path.relpath(settings.output / INDEX, folder)
         return _report(result, folder, language, _state(result, version, language) | {"index": index})
 
@@ -44,7 +46,7 @@ def change_meeting(
     change: PageChange,
     settings: Settings,
     language: str | None,
-    afterwards: Callable[[Callable[[], None]], None],
+    afterwards: Afterwards,
 ) -> dict[str, object]:
     """Returns the new page, in the language of the one that asked."""
     notes: list[str] = []

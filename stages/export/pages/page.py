@@ -2,11 +2,13 @@
 
 import base64
 import hashlib
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from markupsafe import Markup
 
 from ...text.printing import short_clock
 from ..wording import Translate, page_locale, section_titles, translator
@@ -34,14 +36,23 @@ def render(kind: str, language: str | None, editing: dict[str, Any] | None, /, *
         f"default-src 'none'; style-src '{_policy_hash(style)}'; script-src '{_policy_hash(script)}'; "
         "media-src 'self' file: blob:; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"
     )
-    locale = page_locale(language)
-    texts = {"_": translator(locale), "page_language": locale.replace("_", "-")}
+    texts = _wording(language)
     return render_plain(kind, kind=kind, editing=editing, style=style, script=script, policy=policy, **texts, **values)
 
 
 def render_plain(kind: str, /, **values: object) -> bytes:
     """A page with no script."""
     return _environment().get_template(f"{kind}.html").render(**values).encode(errors="replace")
+
+
+def macro_in(kind: str, language: str | None, /, **values: object) -> Callable[..., Markup]:
+    """The macro that has its template's name."""
+    return getattr(_environment().get_template(f"{kind}.html").make_module(_wording(language) | values), kind)
+
+
+def _wording(language: str | None) -> dict[str, object]:
+    locale = page_locale(language)
+    return {"_": translator(locale), "page_language": locale.replace("_", "-")}
 
 
 @cache

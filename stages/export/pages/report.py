@@ -6,21 +6,20 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from ....schemas.finding import Kind
 from ....schemas.language import CHINESE
 from ....schemas.run import Run
 from ....schemas.summary import Summary
-from ....schemas.transcript import CACHED_SEGMENTS, HARMLESS_FLAGS, Segment, Transcript
+from ....schemas.transcript import CACHED_SEGMENTS, Segment, Transcript
 from ...text.chinese import folding_table, prevailing_script
-from ...text.words import join_texts
 from ..document import for_clipboard
 from ..doubts import doubts_within
 from ..minutes import Minutes, held_at
 from ..people import people, without_lone_label
-from ..transcript import Notice, blocks
+from ..transcript import Notice, Paragraph, blocks
 from ..wording import page_locale, translator, why_in_doubt
 from . import drawing
 from .page import render
+from .paragraphs import HELPERS, Sentence, to_paragraph
 
 COLOURS = 6
 
@@ -58,6 +57,17 @@ def to_report(
     drawn = drawing.draw(transcript, run)
     colours = {name: f"voice-{number % COLOURS}" for number, name in enumerate(filter(None, drawn.speakers))}
 
+    def sentence(segment: Segment) -> Sentence:
+        doubts, twins = within.get(segment.id, ()), map(sentence, duplicates.get(segment.id, ()))
+        return Sentence(segment, heard.get(segment.id, segment.text), tuple(doubts), tuple(twins))
+
+    def paragraph(block: Paragraph) -> Markup:
+        own_language, voice = (
+            tag(block.segments[0].language or transcript.language),
+            colours.get(block.speaker or "", ""),
+        )
+        return to_paragraph(tuple(map(sentence, block.segments)), own_language, voice, page_language)
+
     return render(
         "report",
         page_language,
@@ -76,16 +86,10 @@ def to_report(
         why=lambda stretch: why_in_doubt(stretch, translator(page_locale(page_language))),
         segments=segments,
         doubtful_ids={each.id for each in transcript.segments if each.is_doubtful},
-        duplicates=duplicates,
-        blocks=lambda notice, paragraph: Markup().join(
+        blocks=lambda notice: Markup().join(
             notice(block) if isinstance(block, Notice) else paragraph(block) for block in blocks(transcript)
         ),
-        lowest_confidence=lambda segment: min(word.probability for word in segment.words),
-        unsure_words=unsure_words,
-        harmless=HARMLESS_FLAGS,
-        within=within,
-        gap_between=lambda first, second: "" if join_texts([first, second]) == first + second else " ",
-        heard=heard,
+        **HELPERS,
         drawing=drawn,
         voice=lambda speaker: colours.get(speaker, ""),
         repairs=drawing.repairs(run),
@@ -108,9 +112,3 @@ def _word_times(segment: Segment) -> list[int]:
     lengths = [len(text) + len(re.findall("[\U00010000-\U0010ffff]", text)) for text in texts]
     pairs = zip(segment.words, lengths, strict=True)
     return [value for word, length in pairs for value in (word.start_ms - segment.start_ms, length)]
-
-
-def unsure_words(segment: Segment) -> str:
-    """Empty where the whole segment is unsure."""
-    unsure = [word.text.strip(" ,.?!") for word in segment.words if Kind.LOW_CONFIDENCE in word.flags]
-    return ", ".join(unsure) if len(unsure) < len(segment.words) else ""
