@@ -31,6 +31,7 @@ from ..stages.speakers.voices import Voices
 from ..stages.split.split import Speech, find_all_speech
 from ..stages.store.companions import files_beside
 from ..stages.store.identity import check_unchanged
+from ..stages.store.reader import chosen_language
 from ..stages.store.results import RUN
 from ..stages.text.printing import Say, printable
 from ..stages.transcribe.choosing.roster import Roster
@@ -124,7 +125,7 @@ def merge(
     heard: list[ChunkResult], voices: Voices, speech: Speech, audio: Audio, earlier: History, settings: Settings
 ) -> History:
     """The transcript with its speakers, and the log of what the user changed in an earlier one."""
-    transcript = assemble(heard, audio, settings.language)
+    transcript = assemble(heard, audio, settings.language, chosen_language(settings.output))
     if heard and not any(result.heard for result in heard):
         raise WorkerError(f"No chunk could be transcribed ({transcript.gaps[0].reason}). Run `nightscribe doctor`.")
     transcript = with_speakers(transcript, voices, speech.owners, earlier.heard, earlier.corrections)

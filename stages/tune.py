@@ -30,6 +30,7 @@ from .text.printing import Say
 from .text.words import word_key
 from .transcribe.attempts import Attempts
 from .transcribe.canary import SAMPLE
+from .transcribe.choosing.speed import LEAST_GAIN
 from .transcribe.engine import Engine
 from .transcribe.pool import WorkerError
 from .transcribe.start import checked_model, find_tuning, start_engine, tuning_path
@@ -39,8 +40,6 @@ from .validate.words import RawWord
 WINDOWS = 4
 BEAM_SIZES = (1, 2, 5)
 BUDGET_SECONDS = 300
-# Timings this close are noise, so the set-up that is in use stays.
-LEAST_GAIN = 0.05
 # Two sound engines differ in a few words, and neither is the judge of the other.
 ENGINES_TOLERANCE = 0.25
 # A set-up may differ this much more from the widest beam, in shares of words, and have this many words off in time.

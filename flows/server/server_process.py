@@ -41,7 +41,7 @@ def _serve(listener: socket.socket, log: Path, stop_asked: threading.Event) -> N
     from .database import prepare_database
 
     prepare_database()
-    _put_our_routes_first()
+    _put_our_routes_first(log)
     app = create_app(ephemeral=not get_current_settings().server.ui.enabled)
     # The API's description is served outside the part that asks for the secret.
     open_pages = ("/docs", "/redoc", "/openapi.json")
@@ -61,7 +61,7 @@ def _serve(listener: socket.socket, log: Path, stop_asked: threading.Event) -> N
 
     def stop_when_asked() -> None:
         stop_asked.wait()
-        _wait_for_history()
+        _wait_for_history(log)
         server.should_exit = True
 
     threading.Thread(target=stop_when_asked, daemon=True).start()
@@ -69,31 +69,29 @@ def _serve(listener: socket.socket, log: Path, stop_asked: threading.Event) -> N
 
 
 @contextmanager
-def _prefects_own(name: str, cost: str) -> Iterator[None]:
+def _prefects_own(name: str, cost: str, log: Path) -> Iterator[None]:
     """Guards our use of something that Prefect does not promise to keep. The server also works without it."""
     try:
         yield
     except (ImportError, AttributeError, KeyError, TypeError):
-        logging.getLogger("nightscribe").warning(
-            "Prefect %s has changed its %s, so %s. Install the version that nightscribe's constraints.txt names.",
-            version("prefect"),
-            name,
-            cost,
-        )
+        log.parent.mkdir(parents=True, exist_ok=True)
+        with log.open("a", encoding="utf-8") as file:  # Prefect has not set logging up yet.
+            cure = "Install the version that nightscribe's constraints.txt names."
+            print(f"Prefect {version('prefect')} has changed its {name}, so {cost}. {cure}", file=file)
 
 
-def _put_our_routes_first() -> None:
+def _put_our_routes_first(log: Path) -> None:
     """A request builds every group of routes that is tried before its own. All of them would take a second."""
     ours = ("/csrf-token", "/flows", "/flow_runs", "/admin", "/logs", "/artifacts", "/events")
-    with _prefects_own("API_ROUTERS", "each run starts about a second later"):
+    with _prefects_own("API_ROUTERS", "each run starts about a second later", log):
         from prefect.server.api import server
 
         server.API_ROUTERS = tuple(sorted(server.API_ROUTERS, key=lambda router: router.prefix not in ours))
 
 
-def _wait_for_history() -> None:
+def _wait_for_history(log: Path) -> None:
     """Task runs arrive as events. A stopping server stores those it has taken up, but drops those still queued."""
-    with _prefects_own("METRICS", "the last tasks of a run may be missing from the UI"):
+    with _prefects_own("METRICS", "the last tasks of a run may be missing from the UI", log):
         from prefect.server.utilities.messaging.memory import METRICS
 
         deadline, events = time.monotonic() + HISTORY_SECONDS, METRICS["events"]

@@ -18,10 +18,13 @@ from .punctuation import polish
 from .sentences import cut_sentences
 
 
-def assemble(results: Sequence[ChunkResult], audio: Audio, language: str | None) -> Transcript:
-    """language is the setting."""
+def assemble(
+    results: Sequence[ChunkResult], audio: Audio, language: str | None, readers_language: str | None
+) -> Transcript:
+    """language is the setting. Whisper picks a Chinese script by chance, so the reader's comes before that."""
     asked_for, script = split_language(language)
     chinese = [heard for result in results for heard in result.heard if heard.chunk.language in CHINESE]
+    script = script or split_language(readers_language)[1]
     script = script or prevailing_script(word.text for heard in chinese for word in heard.words)
     following = {id(first): second for first, second in pairwise(chinese) if _may_run_on(first.chunk, second.chunk)}
     polished = [

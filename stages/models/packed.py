@@ -11,6 +11,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper
 
+from ..store.files import read_member
 from ..system.onnx import open_model
 from .graph import Graph
 
@@ -44,11 +45,6 @@ def append_members(file: BinaryIO, members: dict[str, bytes]) -> None:
     with zipfile.ZipFile(file, "w") as archive:
         for name, content in members.items():
             archive.writestr(zipfile.ZipInfo(name), content)  # Undated, so that the hash repeats.
-
-
-def read_member(path: Path, name: str) -> bytes:
-    with zipfile.ZipFile(path) as archive:
-        return archive.read(name)
 
 
 def open_graph(path: Path, name: str, threads: int) -> Any:

@@ -158,10 +158,11 @@ def test_real_music_gives_no_segments(tiny, speech):
     assert (outcome.status, read(outcome.folder, "transcript")["segments"]) == ("complete", [])
 
 
-def test_real_mandarin_comes_out_in_the_script_asked_for(tiny, speech, tmp_path):
+def test_real_mandarin_comes_out_in_the_script_asked_for_or_else_in_the_readers(tiny, speech, tmp_path, output):
+    choose_language("zh-Hant", output)
     recording = ffmpeg("-i", speech / "zh-read-8m.mp3", "-t", 24, tmp_path / "zh.wav")
-    texts = [said(deliver(recording, model="base", language=tag).folder) for tag in ("zh-TW", "zh-CN")]
-    assert ("經濟" in texts[0], "经济" in texts[1]) == (True, True)
+    texts = [said(deliver(recording, model="base", language=tag).folder) for tag in ("zh-TW", "zh-CN", "zh")]
+    assert ("經濟" in texts[0], "经济" in texts[1], "經濟" in texts[2]) == (True, True, True)
     assert all("。" in text and "\ufffd" not in text for text in texts)
 
 

@@ -5,6 +5,9 @@ import re
 import shutil
 import signal
 import socket
+import subprocess
+import sys
+import textwrap
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
@@ -16,6 +19,9 @@ from playwright.sync_api import expect, sync_playwright
 from processes import workers_of
 from serving import SECRET, Service
 from support import SAMPLE, attempts, ffmpeg, in_a_process, nightscribe, read, results, wait_for
+
+from nightscribe.stages.store.files import sha256
+from nightscribe.stages.store.ledger import Ledger
 
 
 def slowly(condition):
@@ -154,3 +160,25 @@ def test_a_manual_run_uses_the_services_server_and_shows_in_the_ui(shared_servic
         page.goto(f"{shared_service.url}/v2/runs")
         for name in ("clip.wav", "meeting.opus"):
             expect(page.get_by_text(name).first).to_be_visible(timeout=30_000)
+
+
+def test_retry_in_the_ui_tries_a_failed_recording_again(shared_service, clip):
+    sound = shutil.copy(clip, shared_service.inbox / "again.wav")
+    facts = {"source_uri": sound.as_uri(), "size": sound.stat().st_size, "status": "failed", "reason": "It failed."}
+    Ledger(shared_service.output).update(sha256(sound.read_bytes()), **facts)
+    run = shared_service.start_run(sound, parameters={"path": str(sound), "automatic": True})
+    slowly(lambda: shared_service.state_of(run) == "Skipped")
+    retried = {"type": "SCHEDULED", "name": "AwaitingRetry", "message": "Retry from the UI"}
+    shared_service.post(f"/flow_runs/{run}/set_state", {"state": retried, "force": True})
+    slowly(lambda: shared_service.state_of(run) == "Completed")
+    assert list(shared_service.output.glob("again-*/run.json"))
+
+
+def test_a_change_in_prefects_internals_is_named_and_survived(tmp_path):
+    program = f"""
+        import pathlib, prefect.server.api.server as theirs, nightscribe.flows.server.server_process as ours
+        del theirs.API_ROUTERS
+        ours._put_our_routes_first(pathlib.Path({str(tmp_path / "server.log")!r}))
+    """
+    subprocess.run([sys.executable, "-c", textwrap.dedent(program)], check=True)
+    assert "has changed its API_ROUTERS" in (tmp_path / "server.log").read_text()

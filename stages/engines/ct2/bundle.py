@@ -1,7 +1,6 @@
 """A converted model as one file: CTranslate2's model.bin, and after it a zip archive of the small files."""
 
 import tempfile
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -11,15 +10,11 @@ from pathlib import Path
 import numpy as np
 import orjson
 
+from ...store.files import read_member
 from ..whisper.shape import Shape
 from ..whisper.tokens import END_OF_TEXT, token_bytes
 
 WEIGHTS, CONFIG, VOCABULARY, SHAPE, FILTERS = "model.bin", "config.json", "vocabulary.json", "shape.json", "mel.npy"
-
-
-def read_member(path: Path, name: str) -> bytes:
-    with zipfile.ZipFile(path) as archive:
-        return archive.read(name)
 
 
 def read_shape(path: Path) -> Shape:

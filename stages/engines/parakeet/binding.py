@@ -10,7 +10,8 @@ import numpy as np
 from ....schemas.attempt import EngineSegment, Token
 from ....schemas.chunk import SAMPLES_PER_MS
 from ....schemas.model import Backend
-from ...models.packed import open_graph, read_member
+from ...models.packed import open_graph
+from ...store.files import read_member
 from ..recognizer import Clip
 from . import shape
 from .features import features

@@ -12,6 +12,7 @@ from faster_whisper.feature_extractor import FeatureExtractor
 from ....schemas.chunk import SAMPLE_RATE
 from ....schemas.errors import UsageError
 from ...models.packed import append_members
+from ...models.tensors import read_tensor
 from . import shape
 from .network import Encoder, Joint, Predictor
 
@@ -34,11 +35,5 @@ def _convert(folder: Path, target: Path) -> None:
     members[shape.FILTERS] = saved.getvalue()
     with target.open("wb") as file:
         for name, network in {shape.ENCODER: Encoder, shape.PREDICTOR: Predictor, shape.JOINT: Joint}.items():
-            members[name] = network(file, config, partial(_read, folder / "model.safetensors")).build()
+            members[name] = network(file, config, partial(read_tensor, folder / "model.safetensors")).build()
         append_members(file, members)
-
-
-def _read(path: Path, name: str) -> np.ndarray:
-    """Opens the file anew, since all that was read through one mapping would stay in memory."""
-    with safetensors.safe_open(path, framework="numpy") as weights:
-        return weights.get_tensor(name)

@@ -9,7 +9,8 @@ import numpy as np
 import orjson
 from tokenizers import Tokenizer
 
-from ...models.packed import open_graph, read_member
+from ...models.packed import open_graph
+from ...store.files import read_member
 from . import shape
 
 WORD_START = "▁"

@@ -12,6 +12,7 @@ from faster_whisper.feature_extractor import FeatureExtractor
 
 from ....schemas.chunk import FFT_SIZE, SAMPLE_RATE
 from ....schemas.errors import UsageError
+from ...models.tensors import read_tensor, tensor_names
 from .shape import Shape
 from .tokens import END_OF_TEXT
 
@@ -65,31 +66,11 @@ def read_spellings(folder: Path) -> list[str]:
 def read_tensors(folder: Path) -> Iterator[tuple[str, np.ndarray]]:
     index, shape, count = folder / "model.safetensors.index.json", read_shape(folder), 0
     for shard in sorted(set(read_json(index)["weight_map"].values())) if index.exists() else ["model.safetensors"]:
-        for name, values in _read_shard(folder / shard):
+        for stored in tensor_names(folder / shard):
             # Leaves out proj_out, which is tied to the token embedding.
-            if (name := name.removeprefix("model.")).startswith(("encoder.", "decoder.")):
+            if (name := stored.removeprefix("model.")).startswith(("encoder.", "decoder.")):
                 count += 1
-                yield name, values
+                yield name, read_tensor(folder / shard, stored)
     in_layers = TENSORS_PER_AUDIO_LAYER * shape.audio_layers + TENSORS_PER_TEXT_LAYER * shape.text_layers
     if count != (expected := TENSORS_OUTSIDE_LAYERS + in_layers):
         raise UsageError(f"{folder} holds {count} of Whisper's {expected} tensors. Fetch all its .safetensors files.")
-
-
-def _read_shard(path: Path) -> Iterator[tuple[str, np.ndarray]]:
-    """Yields one tensor at a time, as float32, so that a 6 GB checkpoint needs little memory."""
-    with safetensors.safe_open(path, framework="numpy") as shard:
-        for name in shard.keys():  # noqa: SIM118 (not a dict)
-            if shard.get_slice(name).get_dtype() == "BF16":
-                yield name, _read_bfloat16(path, name)
-            else:
-                yield name, shard.get_tensor(name).astype(np.float32)
-
-
-def _read_bfloat16(path: Path, name: str) -> np.ndarray:
-    """numpy has no bfloat16, so safetensors can't return one. It is the upper half of a float32."""
-    with path.open("rb") as file:
-        entry = orjson.loads(file.read(int.from_bytes(file.read(8), "little")))[name]
-        start, end = entry["data_offsets"]
-        file.seek(start, 1)
-        halves = np.frombuffer(file.read(end - start), "<u2")
-    return (halves.astype(np.uint32) << 16).view(np.float32).reshape(entry["shape"])

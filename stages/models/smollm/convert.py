@@ -13,6 +13,7 @@ from ..chat.chat import USUAL_WINDOW
 from ..download import download_checkpoint
 from ..graph import RUNTIME
 from ..packed import PackedGraph, append_members
+from ..tensors import read_tensor, tensor_names
 
 CONFIG, TOKENIZER, GRAPH = "config.json", "tokenizer.json", "graph.onnx"
 MOST_TOKENS = USUAL_WINDOW
@@ -22,22 +23,12 @@ EIGHT_BIT_INPUTS = 4
 
 
 class Checkpoint:
-    """Reads safetensors files in bfloat16, which numpy lacks, and so the safetensors library too."""
-
     def __init__(self, folder: Path) -> None:
-        self._places: dict[str, tuple[Path, int, list[int]]] = {}
-        for path in folder.glob("*.safetensors"):
-            with path.open("rb") as file:
-                header = orjson.loads(file.read(int.from_bytes(file.read(8), "little")))
-                header.pop("__metadata__", None)
-                for name, entry in header.items():
-                    self._places[name] = (path, file.tell() + entry["data_offsets"][0], entry["shape"])
+        self._shards = {name: path for path in folder.glob("*.safetensors") for name in tensor_names(path)}
 
     def read(self, name: str) -> np.ndarray:
-        path, offset, shape = self._places[f"model.{name}.weight"]
-        bits = np.fromfile(path, np.uint16, int(np.prod(shape)), offset=offset).astype(np.uint32)
-        bits <<= 16  # A bfloat16 is the upper half of a float32.
-        return bits.view(np.float32).reshape(shape)
+        stored = f"model.{name}.weight"
+        return read_tensor(self._shards[stored], stored)
 
 
 class Decoder(PackedGraph):

@@ -8,8 +8,9 @@ import numpy as np
 import orjson
 from tokenizers import Tokenizer
 
+from ...store.files import read_member
 from ...system.onnx import runtime
-from ..packed import open_graph, read_member
+from ..packed import open_graph
 from .convert import CONFIG, GRAPH, TOKENIZER
 
 END = "<|im_end|>"

@@ -10,11 +10,11 @@ from nightscribe.schemas.errors import UnavailableError, UsageError
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.engines.choice import provider
 from nightscribe.stages.engines.sizing import Machine, Needs, can_fork, size_pool
-from nightscribe.stages.engines.whisper.source import _read_shard
 from nightscribe.stages.engines.whisper_cpp.binding import alignment_preset
 from nightscribe.stages.engines.whisper_cpp.ggml import Header
 from nightscribe.stages.engines.whisper_cpp.provider import MOST_WORKERS
 from nightscribe.stages.models.speech import get_model, stored_models
+from nightscribe.stages.models.tensors import read_tensor, tensor_names
 from nightscribe.stages.system.machine import MB, free_memory, usable_cores
 from nightscribe.stages.transcribe.canary import run_canary
 from nightscribe.stages.transcribe.pool import LoadError
@@ -95,7 +95,8 @@ def test_sharded_bf16_weights_with_128_mel_bins_convert_and_run(made_up, engine,
 
 def test_bf16_values_survive(tmp_path):
     write_bfloat16(tmp_path / "a.safetensors", {"a": np.array([1.0]), "b": np.array([[-2.5, 0.15625]])})
-    assert {name: values.tolist() for name, values in _read_shard(tmp_path / "a.safetensors")} == {
+    path = tmp_path / "a.safetensors"
+    assert {name: read_tensor(path, name).tolist() for name in tensor_names(path)} == {
         "a": [1.0],
         "b": [[-2.5, 0.15625]],
     }
