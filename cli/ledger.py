@@ -8,6 +8,7 @@ from typer import Option
 
 from ..stages.config.load import load_settings
 from ..stages.inbox.timetable import next_nightly
+from ..stages.text.printing import first_few
 from .console import print_json, say
 from .options import AsJson, Config, InboxFolder, ModelName, Output
 
@@ -63,7 +64,7 @@ def status(
         if len(rows) > len(shown):
             print(f"  and {len(rows) - len(shown)} more {label} (--all lists them)")
     if found.ignored:
-        shown_names = ", ".join(found.ignored if show_all else found.ignored[:3])
+        shown_names = first_few(found.ignored, len(found.ignored) if show_all else 3)
         print(
             f"Passed over (not audio or video by name, or a link out of the inbox; {len(found.ignored)}): {shown_names}"
         )

@@ -75,6 +75,7 @@ class WithMessages(Record):
     """A stored record whose fields hold Messages. They are written as English text, with their wordings beside it."""
 
     wordings: tuple[Wording, ...] = ()
+    """The template and values of each message in this record, for translating it."""
 
     @field_serializer("wordings")
     def _collect(self, _: object) -> list[Wording]:

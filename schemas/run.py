@@ -114,6 +114,7 @@ class Run(WithMessages):
     """Those that heard the rest. Each attempt names its model."""
     seconds: Seconds
     stage_seconds: dict[str, float]
+    """Wall times, which may overlap. Only "inference" adds up all workers' time."""
     usage: Usage
     notes: list[Text]
     summary: SummaryReport

@@ -146,6 +146,7 @@ class Speaker(Record):
     matched: str | None = None
     """The remembered voice that it clearly is."""
     suggested: str | None = None
+    """A name that it may have, which is never applied unasked."""
     suggested_by: Literal["voice", "introduction"] | None = None
 
 

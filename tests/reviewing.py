@@ -39,6 +39,11 @@ def press(page, words, button):
 
 
 def save(page, name="Save"):
+    """The editor closes before its line is saved, so then it waits for the reply."""
+    if name == "Save" and page.locator("#editor").is_visible():
+        page.evaluate("document.getElementById('told').hidden = true")
+        page.locator("#editor").get_by_role("button", name=name).click()
+        return expect(page.locator("#told")).to_be_visible(timeout=20_000)
     page.locator("dialog[open], #editor:visible").get_by_role("button", name=name, exact=True).click()
     expect(page.locator("dialog[open], #editor:visible")).to_have_count(0, timeout=20_000)
 

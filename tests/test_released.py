@@ -7,11 +7,12 @@ import runpy
 import shlex
 import shutil
 from pathlib import Path
+from unittest.mock import ANY
 
 import jsonschema
 import pytest
 import typer
-from support import SAMPLE, deliver, nightscribe, read, results
+from support import SAMPLE, change, deliver, nightscribe, read, results
 
 from nightscribe import flows
 from nightscribe.cli.main import app
@@ -27,10 +28,14 @@ from nightscribe.schemas.summary import OriginalSummary, Summary
 from nightscribe.schemas.transcript import Transcript
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.config.shaping import settings_key
+from nightscribe.stages.export.wording import page_locale, translator
 from nightscribe.stages.inbox.queue import Inbox
+from nightscribe.stages.meeting.changes.undo import Undo
+from nightscribe.stages.replay.reading import read_result
 from nightscribe.stages.store.checkpoints import checkpoint_stem, read_checkpoint
 from nightscribe.stages.store.home import voiceprints
 from nightscribe.stages.store.ledger import Ledger
+from nightscribe.stages.store.reader import chosen_language
 from nightscribe.stages.store.records import read_record
 from nightscribe.stages.validate.check import check_attempt
 
@@ -230,3 +235,16 @@ def test_the_json_schemas_are_current_and_fit_old_and_new_results(release, outpu
             jsonschema.validate(read(folder, name), json.loads(text))
         with pytest.raises(jsonschema.ValidationError):
             jsonschema.validate({"format_version": 1}, json.loads(text))
+
+
+@pytest.mark.parametrize("stored", sorted(ROOT.glob("tests/released/*/reviewed")), ids=lambda path: path.parent.name)
+def test_what_the_pages_stored_replays_to_the_same_and_is_undone_whole(stored, output):
+    [folder] = results(shutil.copytree(stored, output))
+    edition = read_result(folder).edition
+    assert holds(edition.transcript.model_dump(mode="json"), read(folder, "transcript"))
+    assert holds(edition.summary.model_dump(mode="json"), read(folder, "summary") | {"transcript_sha256": ANY})
+    assert [item.text for item in edition.summary.decisions] == ["The hall is free in June."]
+    assert "June" not in str(change(folder, Undo()).edition) and "They" not in str(read_result(folder).edition)
+    [failed] = [entry for entry in Ledger(output).entries() if entry.reason]
+    assert translator(page_locale(chosen_language(output)))(failed.reason).startswith("文件是空的")
+    assert "second key" in nightscribe("note").stdout

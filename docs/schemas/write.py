@@ -1,6 +1,9 @@
 """Write the JSON Schemas beside this file from the models in schemas/."""
 
+import ast
+import inspect
 import json
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +48,17 @@ ADDED_SINCE_FORMAT_1 = {
 }
 
 
+def descriptions(model: type[BaseModel]) -> dict[str, str]:
+    """The docstrings under its fields. pydantic can read them too, but would then do so at every start."""
+    found = {}
+    for own in reversed(model.__mro__[: model.__mro__.index(BaseModel)]):
+        [definition] = ast.parse(inspect.getsource(own)).body
+        for field, after in pairwise(definition.body):
+            if isinstance(field, ast.AnnAssign) and isinstance(after, ast.Expr):
+                found[ast.unparse(field.target)] = ast.literal_eval(after.value)
+    return found
+
+
 class AsWritten(GenerateJsonSchema):
     """We write every field, and a later release may add more."""
 
@@ -56,6 +70,9 @@ class AsWritten(GenerateJsonSchema):
 
     def model_schema(self, schema: Any) -> dict[str, Any]:
         found = {key: value for key, value in super().model_schema(schema).items() if key != "additionalProperties"}
+        for name, description in descriptions(schema["cls"]).items():
+            if name in found["properties"]:
+                found["properties"][name]["description"] = description
         added = ADDED_ANYWHERE + ADDED_SINCE_FORMAT_1.get(schema["cls"].__name__, [])
         return found | {"required": [name for name in found["required"] if name not in added]}
 

@@ -26,6 +26,7 @@ from ...stages.review.index import found_by_asking, found_by_search, live_brief,
 from ...stages.review.queue import Queue, queue_of
 from ...stages.review.upload import import_dropped, receive
 from ...stages.store.companions import may_be_transcript
+from ...stages.store.dropped import dropped_files
 from ...stages.store.ledger import Ledger
 from ...stages.store.paths import is_same
 from ...stages.store.reader import choose_language
@@ -66,8 +67,10 @@ class Picking(Asked):
 class IndexRoutes:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._starter = settings, Starter(settings)
+        self._has_resumed = False
 
     def index(self, request: Request) -> Response:
+        self._resume()
         return HTMLResponse(live_index(self._settings, self._queue(), self._is_watched(), self._language(request)))
 
     def queue(self, request: Request) -> Response:
@@ -114,7 +117,7 @@ class IndexRoutes:
             )
         if may_be_transcript(got.path):
             outcome = import_dropped(got.path, self._settings, notes.append)
-            return self._told(request, [*notes, Message("{}: {}", got.path.name, outcome.message)], outcome.folder)
+            return self._told(request, [*notes, Message("{}: {}", asked.name, outcome.message)], outcome.folder)
         if got.is_known or not self._is_watched():
             self._starter.start(got.path)
         return self._told(request, [Message("{}: it is in the inbox.", got.path.name)])
@@ -139,6 +142,14 @@ class IndexRoutes:
         if meetings[0].source.exists():
             notes.append(Message("Your file {} stays where it is, and is not taken again.", row.source))
         return self._told(request, notes)
+
+    def _resume(self) -> None:
+        """Once, goes on with the dropped files that an earlier `open` left unfinished."""
+        if not (self._has_resumed or self._is_watched()):
+            self._has_resumed = True
+            waiting = {each.row.source for each in self._queue().recordings if each.row.status == "waiting"}
+            for path in (path for path in dropped_files(self._settings.output) if printable(path) in waiting):
+                self._starter.start(path)
 
     def _queue(self) -> Queue:
         return queue_of(self._settings, set(self._starter.started), dict(self._starter.failures))

@@ -13,6 +13,7 @@ from ...schemas.message import Message
 from ..store.access import access_to_all
 from ..store.files import short_key
 from ..store.home import make_private
+from ..store.ledger import Ledger
 from ..store.locks import file_lock
 from ..store.notes import note_files
 from ..store.reader import index_language
@@ -54,6 +55,11 @@ def use_catalog(output: Path, home: Path, say: Say, job: Callable[[sqlite3.Conne
                     "The search cache {} can't be made ({}). It needs free space, and an SQLite with FTS5.", path, error
                 )
             ) from error
+
+
+def has_index(ledger: Ledger) -> bool:
+    """The folder around a result that was sent on is no output folder, and an index.html there is not ours."""
+    return ledger.folder.exists() or INDEX in ResultFolder(ledger.output).written().sha256
 
 
 def refresh_index(output: Path, home: Path, say: Say) -> None:

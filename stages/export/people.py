@@ -31,8 +31,12 @@ class Person:
 
     @property
     def suggestion(self) -> Speaker | None:
-        """The speaker who has one, while no name is known."""
-        return None if self.named_by else next((speaker for speaker in self.speakers if speaker.suggested), None)
+        """The speaker who has one, while no name is known and the user has not rejected it."""
+        return (
+            None
+            if self.named_by
+            else next((each for each in self.speakers if each.suggested and not each.named_by), None)
+        )
 
     @property
     def telling_line(self) -> Segment:

@@ -54,8 +54,8 @@ def overview(settings: Settings) -> Overview:
     except NightscribeError as error:
         listing = Listing(problems=[str(error)])
     taken = {printable(path_from_uri(entry.source_uri)) for entry in entries.values()}
-    unused = [path for path in listing.beside if printable(path) not in taken]
-    found.ignored, found.problems = [printable(path) for path in (*listing.ignored, *unused)], listing.problems
+    found.ignored = [name for name in map(printable, (*listing.ignored, *listing.beside)) if name not in taken]
+    found.problems = listing.problems
     found.problems += [
         Message("The ledger entry {} is damaged. Delete it to have its recording done again.", path) for path in damaged
     ]

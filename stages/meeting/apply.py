@@ -9,7 +9,7 @@ from pathlib import Path
 from ...schemas.errors import NightscribeError, UnavailableError
 from ...schemas.message import Message
 from ...schemas.settings import Settings
-from ..archive.catalog import drop_from_caches, refresh_index
+from ..archive.catalog import drop_from_caches, has_index, refresh_index
 from ..export.minutes import Minutes
 from ..models.chat.choice import own_memory
 from ..replay.reading import read_edition, read_result
@@ -70,7 +70,7 @@ def apply(
         version = version_of(meeting.folder)
         if change.erases:  # A search meanwhile may have put the words back into a catalog.
             drop_from_caches(meeting.id, settings.home)
-    if meeting.ledger.folder.exists():
+    if has_index(meeting.ledger):
         afterwards(partial(refresh_index, meeting.ledger.output, settings.home, say))
     return Applied(after, context.done, version)
 

@@ -7,7 +7,7 @@ from ...schemas.errors import UnavailableError
 from ...schemas.message import Message
 from ...schemas.settings import Settings
 from ...schemas.state import Entry, Fingerprint
-from ..archive.catalog import drop_from_caches, refresh_index
+from ..archive.catalog import drop_from_caches, has_index, refresh_index
 from ..archive.digest import drop_from_digests
 from ..store.dropped import remove_dropped
 from ..store.files import write_atomic
@@ -18,7 +18,7 @@ from ..store.locks import try_acquire
 from ..store.paths import path_from_uri
 from ..store.prune import KEYED_JSON, named
 from ..store.records import read_if_sound, to_json
-from ..store.results import INDEX, ResultFolder
+from ..store.results import ResultFolder
 from ..text.printing import Say, first_few
 from .copies import remove_copies
 from .find import Meeting
@@ -52,7 +52,7 @@ def forget(meeting: Meeting, settings: Settings, say: Say) -> tuple[list[str], l
         if claim:
             claim.release()
     drop_from_caches(meeting.id, settings.home)  # A search meanwhile may have made a catalog with it.
-    if meeting.ledger.folder.exists() or (meeting.ledger.output / INDEX).exists():
+    if has_index(meeting.ledger):
         refresh_index(meeting.ledger.output, settings.home, say)
     removed += [Message("{}, our copy of the file that you dropped", path) for path in dropped]
     removed += [Message("{}, a copy that we wrote", path) for path in copies]

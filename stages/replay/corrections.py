@@ -55,7 +55,7 @@ def describe(correction: Correction) -> str:
         return Message("{} speaks {}", correction.speaker, where)
     if isinstance(correction, Check):
         return Message("checked {}", where)
-    old = REMOVED if isinstance(correction, Erasure) else f"“{correction.old}”"
+    old = REMOVED if isinstance(correction, Erasure) else Message("“{}”", correction.old)
     return Message("{} → “{}” {}", old, correction.new, where)
 
 

@@ -34,6 +34,7 @@ def for_good(result: Result) -> Result:
         for index, step in enumerate(result.log)
     ]
     log = [_step_for_good(step, log[index + 1 :], everywhere, names) for index, step in enumerate(log)]
+    log = _without_hidden_wordings(log, result, heard)
     erased = replace(result, heard=heard, written=None, log=log, run=run_without_erased(result.run, log))
     if result.written is None:
         return erased
@@ -136,6 +137,20 @@ def _renamed(heard: Transcript, names: dict[str, str]) -> Transcript:
         for each in heard.segments
     ]
     return heard.model_copy(update={"segments": segments, "speakers": list(map(rename, heard.speakers))})
+
+
+def _without_hidden_wordings(log: list[Step], before: Result, heard: Transcript) -> list[Step]:
+    """A wording that was since struck or replaced may hold the words inexactly, where the user can't see them."""
+    shown = {item.id for item in before.edition.summary.items} if before.edition.summary else set()
+    last = {step.item: step for step in log if isinstance(step, Edit) and step.text}
+
+    def is_trace(step: Edit) -> bool:
+        is_shown = step.item in shown and last.get(step.item) is step
+        return not is_shown and vanished(step.text or "", before.heard, heard)
+
+    return [
+        step.model_copy(update={"text": REMOVED}) if isinstance(step, Edit) and is_trace(step) else step for step in log
+    ]
 
 
 def _step_for_good(step: Step, later: list[Step], replacements: list[Replacement], names: dict[str, str]) -> Step:

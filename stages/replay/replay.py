@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ...schemas.language import split_language
-from ...schemas.log import Check, Correction, Edit, Erasure, Step
+from ...schemas.log import Check, Correction, Edit, Erasure, Replacement, Step
 from ...schemas.message import Message
 from ...schemas.run import Run
 from ...schemas.summary import Item, OriginalSummary, Said, Summary
@@ -65,7 +65,7 @@ def replay(history: History) -> Edition:
         return Edition(transcript, None, notes)
     summary, to_check = unedited_minutes(history, history.written, transcript)
     summary = finished(edited(summary, history.log, history.heard))
-    to_check += _reworded_on_removed_words(summary, transcript)
+    to_check += _worded_before_a_correction(summary, history)
     notes += [
         Message("Check item {} against the change: {}", item.id, item.text)
         for item in summary.items
@@ -76,10 +76,17 @@ def replay(history: History) -> Edition:
     return Edition(transcript, summary, notes)
 
 
-def _reworded_on_removed_words(summary: Summary, transcript: Transcript) -> list[int | None]:
-    """What the user wrote stays, but they should know that nothing bears it out any more."""
-    removed = {each.id for each in transcript.segments if not each.text}
-    return [item.id for item in summary.items if item.by_user and removed.intersection(item.segment_ids)]
+def _worded_before_a_correction(summary: Summary, history: History) -> list[int | None]:
+    """What the user wrote stays as it is when the passage that it rests on is corrected, so they should check it."""
+    segments, log = {each.id: each for each in history.heard.segments}, history.log
+    worded_at = {step.item: index for index, step in enumerate(log) if isinstance(step, Edit) and step.text}
+
+    def is_outdated(item: Item) -> bool:
+        later = [step for step in log[worded_at[item.id] :] if isinstance(step, Replacement)]
+        cited = [segments[number] for number in item.segment_ids if number in segments]
+        return any(place.holds(each, each.track) for step in later for place in step.places or [] for each in cited)
+
+    return [item.id for item in summary.items if item.id in worded_at and not item.is_quotation and is_outdated(item)]
 
 
 def unedited_minutes(

@@ -81,7 +81,7 @@ def _state(result: Result, version: str, language: str | None) -> dict[str, obje
         "people": [
             {
                 "name": person.name,
-                "label": person.speakers[0].label if person.speakers else person.name,
+                "label": person.speakers[0].label if person.speakers and person.named_by else person.name,
                 "is_named": bool(person.named_by),
                 "suggested": person.suggestion and person.suggestion.suggested,
                 "segment": line.id,

@@ -45,7 +45,7 @@ class Received:
     """None for a recording that has its meeting, and so was not kept."""
     meeting: Path | None = None
     is_known: bool = False
-    """It failed before, or was forgotten, so no watcher takes it."""
+    """It failed before, or its result is gone, so no watcher takes it."""
 
 
 def receive(name: str, size: int, modified_ms: int | None, chunks: Iterable[bytes], settings: Settings) -> Received:
@@ -90,6 +90,9 @@ def _kept(hidden: Path, wanted: Path, sha256: str, settings: Settings) -> Receiv
     meant = entry and (ledger.get(entry.replaced_by) if entry.replaced_by else entry)
     if meant and (meeting := find_results(ledger.output, [meant]).get(meant.sha256)):
         return Received(None, meeting)
+    if entry and entry.status == "superseded":  # It was forgotten, and is now wanted again.
+        ledger.forget(sha256)
+        entry = None
 
     def holds_it(place: Path) -> bool:
         return is_recording and place.is_file() and Fingerprints(settings.home).of(place).sha256 == sha256

@@ -15,6 +15,11 @@ def note_dropped(path: Path, sha256: str, output: Path) -> None:
     write_atomic(output / HIDDEN_FOLDER / "dropped" / f"{sha256}-{short_key(record.uri)}.json", to_json(record))
 
 
+def dropped_files(output: Path) -> list[Path]:
+    records = (read_if_sound(place, Dropped) for place in (output / HIDDEN_FOLDER / "dropped").glob("*.json"))
+    return [path_from_uri(record.uri) for record in records if record]
+
+
 def forget_dropped(path: Path, output: Path) -> None:
     for place in (output / HIDDEN_FOLDER / "dropped").glob(f"*-{short_key(path.as_uri())}.json"):
         place.unlink()

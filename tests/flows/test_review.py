@@ -144,11 +144,12 @@ def test_a_second_tab_is_told_and_keeps_what_was_typed(page, reviewed):
     page.bring_to_front()
     press(page, "paint the jetty", "Edit")
     page.locator("#editor").get_by_label("Text").fill("Paint it blue.")
-    for told in ("changed elsewhere", "it was struck"):
-        page.get_by_role("button", name="Save").click()
-        expect(page.get_by_role("alert")).to_contain_text(told)
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("alert")).to_contain_text("changed elsewhere")
     expect(page.locator("#editor").get_by_label("Text")).to_have_value("Paint it blue.")
     assert item(page, "paint the jetty").count() == 0 and len(read(reviewed, "corrections")["corrections"]) == 1
+    save(page)
+    expect(item(page, "Paint it blue.")).to_be_visible()
 
 
 def test_no_language_model_is_asked_and_a_stopped_server_is_named(page, output):

@@ -13,6 +13,8 @@ from scripts import TRADITIONAL
 from support import deliver, nightscribe, read, results
 
 from nightscribe.schemas.summary import Item, Summary
+from nightscribe.stages.config.load import load_settings
+from nightscribe.stages.review.upload import receive
 from nightscribe.stages.run.headway import HeadwayFile
 from nightscribe.stages.store.files import sha256
 from nightscribe.stages.store.ledger import Ledger
@@ -166,11 +168,19 @@ def test_a_failed_recording_is_retried_or_removed(page, prefect_home, url, clip,
     junk = page.locator("#queue li", has_text="junk.mp3")
     expect(junk).to_contain_text("This is not audio or video", timeout=A_RUN_MS)
     junk.get_by_role("button", name="Remove").click()
-    save(page, "Forget")
+    save(page, "Remove")
     page.locator("#queue li", has_text=MARKUP).get_by_role("button", name="Retry").click()
     expect(page.locator(".meeting")).to_have_count(1, timeout=A_RUN_MS)
     expect(page.locator("#queue")).to_be_hidden()
     assert list(inbox.iterdir()) == [sound]
+
+
+def test_a_dropped_file_goes_on_after_a_restart_also_if_it_was_once_forgotten(page, prefect_home, url, clip, output):
+    Ledger(output).update(sha256(clip.read_bytes()), source_uri="", status="superseded")
+    receive("talk.wav", clip.stat().st_size, None, [clip.read_bytes()], load_settings())
+    page.goto(f"{url}/?secret={SECRET}")
+    expect(page.locator("#queue .busy")).to_contain_text("talk.wav")
+    expect(page.locator(".meeting")).to_have_count(1, timeout=A_RUN_MS)
 
 
 def test_a_run_shows_its_time_left_and_is_not_running_once_it_or_the_server_has_died(page, output):

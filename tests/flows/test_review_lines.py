@@ -76,6 +76,7 @@ def test_a_line_is_edited_where_it_stands_with_its_words_in_view(page, show):
     page.keyboard.type(" Not this")
     keys(page, "Escape")
     expect(item(page, "keep the buffet").locator("summary")).to_be_focused()
+    expect(item(page, "No band.")).to_be_visible()
     assert [each["text"] for each in read(folder, "summary")["decisions"]][1:] == ["No band.", "We keep the buffet."]
 
 
@@ -100,6 +101,17 @@ def test_the_keyboard_edits_adds_moves_strikes_and_undoes_and_the_focus_stays(pa
     keys(page, *["Control+z"] * 5)
     expect(decisions(page)).to_have_text(lines(1, 2, 3))
     assert not (folder / "corrections.json").exists()
+
+
+def test_keys_that_come_while_a_line_is_saved_are_not_lost(page, show):
+    show()
+    page.evaluate("""() => {
+        const real = fetch;
+        fetch = (...given) => new Promise((go) => setTimeout(go, 400)).then(() => real(...given));
+    }""")
+    page.keyboard.type("jaFirst new\naSecond new\ne Twice.\n")
+    page.get_by_role("button", name="Send").click()
+    expect(page.locator("#preview li")).to_contain_text(["We take the hall, then. Twice.", "First new", "Second new"])
 
 
 def test_a_moved_line_is_still_a_quotation_and_a_note_changes_its_topic(page, show):
@@ -150,6 +162,7 @@ def test_the_keyboard_selects_sentences_and_makes_a_decision_of_them(page, show)
     expect(page.locator("#editor").get_by_label("Text")).to_have_value("We skip the band. We keep the buffet.")
     keys(page, "Enter")
     expect(sentence(page, "buffet")).to_be_focused()
+    expect(decisions(page)).to_have_count(4)
     keys(page, "m")
     expect(item(page, "take the hall").locator("summary")).to_be_focused()
     assert [2, 3] in [each["segment_ids"] for each in read(folder, "summary")["decisions"]]
@@ -202,6 +215,9 @@ def test_doubts_are_checked_one_after_the_other_and_a_gap_is_not(page, show):
     assert "(?)" not in (folder / "transcript.txt").read_text() and not read(folder, "transcript")["doubts"]
     keys(page, "Control+z", "Control+z")
     expect(page.get_by_role("button", name="To check: 3")).to_be_visible()
+    keys(page, "n", "n", "m", "j", "c")  # The line, and not the doubt that was heard before.
+    expect(item(page, "skip the band")).not_to_contain_text("check the recording")
+    assert read(folder, "transcript")["doubts"]
 
 
 def test_a_name_from_a_voice_is_confirmed_or_rejected(page, show):
@@ -217,6 +233,14 @@ def test_a_name_from_a_voice_is_confirmed_or_rejected(page, show):
     expect(page.locator("#people")).to_have_text("Who spoke: Ann, Speaker 2")
     expect(page.locator(".guess")).to_have_count(0)
     assert "Bob" not in minutes(folder) and "recognised" not in minutes(folder)
+
+
+def test_a_suggested_name_that_is_rejected_is_not_suggested_again(page, show):
+    transcript = timed(*(("Speaker 1" if name == "Ann" else name, text) for name, text in SAID))
+    transcript.speakers.append(Speaker(id=1, label="Speaker 1", name="Speaker 1", suggested="Ann"))
+    show(transcript)
+    page.locator(".guess", has_text="Is Speaker 1 Ann?").get_by_role("button", name="Reject").click()
+    expect(page.locator("#people")).to_have_text("Who spoke: Speaker 1, Bob")
 
 
 def test_a_refused_name_shows_by_its_field(page, show):

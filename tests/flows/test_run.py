@@ -9,6 +9,8 @@ import pytest
 from processes import processes_of
 from support import SAMPLE, attempts, deliver, ffmpeg, in_a_process, nightscribe, query, read, results, said
 
+from nightscribe.stages.store.reader import choose_language
+
 
 def test_the_sample_gives_its_transcript_and_minutes(first_run):
     process, home, output = first_run

@@ -81,7 +81,7 @@ def ask(
     if not passages:
         say(
             Message(
-                "Nothing found: no meeting in {} seems to answer that. `nightscribe search` finds words.",
+                "Nothing found: no meeting in {} seems to answer that. A search finds words.",
                 settings.output,
             )
         )

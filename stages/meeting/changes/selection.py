@@ -92,7 +92,9 @@ def _exactly(segment: Segment, wanted: str, transcript: Transcript) -> Replaceme
     while True:
         words = ["".join(tokens[ahead : len(tokens) - behind]).strip() for tokens in (old, new)]
         change = Replacement(old=words[0], new=words[1], places=places)
-        if not (ahead or behind) or (re.search(r"\w", change.old) and replaced(change, segment).text == wanted):
+        # One character is no word. A removal for good would replace it inside other words.
+        is_a_word = len(re.findall(r"\w", change.old)) > 1
+        if not (ahead or behind) or (is_a_word and replaced(change, segment).text == wanted):
             return change
         ahead, behind = max(0, ahead - 1), max(0, behind - 1)
 

@@ -80,3 +80,23 @@ def test_a_removed_sentence_leaves_no_mark_behind_in_a_quotation(output):
     folder = result(output, timed("We were late", "he will send the scripts."), summary=summary)
     change(folder, Correct(selection=[Selected(id=0, start=0, stop=12)], new=""))
     assert [each["text"] for each in read(folder, "summary")["overview"]] == ["He will send the scripts."]
+
+
+def test_a_removal_for_good_garbles_no_other_word_and_leaves_no_struck_wording(output):
+    folder = result(output, timed("明年招攬選手。", "他說，嗯，密碼是鳳梨酥。", language="zh"))
+    change(folder, EditMinutes(text="延攬顧問。", section="actions"))
+    added = change(folder, EditMinutes(text="密碼是鳳梨酥啊", section="actions")).edition.summary.last_item_id
+    change(folder, EditMinutes(item=added, strikes=True))
+    change(folder, Correct(selection=[Selected(id=0, start=2, stop=4)], new="招募"))
+    change(folder, Correct(selection=[Selected(id=1, start=0, stop=12)], new=""))
+    change(folder, Correct(for_good=True))
+    assert read(folder, "summary")["actions"][-1]["text"] == "延攬顧問。"
+    assert "鳳梨" not in (folder / "corrections.json").read_text()
+
+
+def test_a_line_that_the_user_worded_is_to_be_checked_when_its_passage_is_corrected(output):
+    summary = Summary(backend="builtin", language="en", overview=[Item(text="It costs fifty.", segment_ids=[0])])
+    folder, told = result(output, timed("It costs fifty."), summary=summary), []
+    change(folder, EditMinutes(item=1, text="The price is 50."))
+    change(folder, Correct(selection=[Selected(id=0, start=9, stop=14)], new="fifteen"), told.append)
+    assert told == ["Check item 1 against the change: The price is 50."]

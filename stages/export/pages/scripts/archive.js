@@ -51,8 +51,8 @@ const tellProblem = (error) => tell([error.message], true);
 
 on("click", "#queue .start", (button) => ask(".queue", "POST", { key: keyOf(button) }).catch(tellProblem).then(refreshQueue));
 on("click", "#queue .remove", (button) => {
-  byId("forgotten").textContent = button.closest("li").querySelector("bdi").textContent;
-  openForm(byId("forget-dialog"), () => ask(".queue", "DELETE", { key: keyOf(button) }).then(refreshQueue));
+  byId("removed").textContent = button.closest("li").querySelector("bdi").textContent;
+  openForm(byId("remove-dialog"), () => ask(".queue", "DELETE", { key: keyOf(button) }).then(refreshQueue));
 });
 
 let lastTick = Promise.resolve();

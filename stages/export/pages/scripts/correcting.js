@@ -27,7 +27,7 @@ function openCorrection() {
   [here.disabled, throughout.disabled] = [!parts.length, parts.length > 1];
   fields.scope.value = parts.length ? "here" : "throughout";
   showPassage(dialog, parts);
-  openForm(dialog, () => saveFor(parts, () => dialog.close(), correctionOf(fields, parts)));
+  openForm(dialog, () => saveFor(parts, correctionOf(fields, parts)));
   (parts.length ? fields.new : fields.old).select();
   (parts.length ? fields.new : fields.old).focus();
 }
@@ -43,7 +43,7 @@ function openAttribution(parts = passage()) {
   showPassage(dialog, parts);
   openForm(dialog, (chosen) => {
     if (!(chosen || speaker.value.trim())) throw refusal(words.needs_name, "speaker");
-    return saveFor(parts, () => dialog.close(), { kind: "correct", segments: parts.map(({ id }) => id), speaker: chosen || speaker.value });
+    return saveFor(parts, { kind: "correct", segments: parts.map(({ id }) => id), speaker: chosen || speaker.value });
   });
 }
 

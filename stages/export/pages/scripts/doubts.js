@@ -24,13 +24,15 @@ function stepDoubt(step) {
   play();
 }
 
+function leaveDoubts() {
+  doubtNumber = -1;
+  showDoubt();
+}
+
 on("click", "#first-doubt", () => {
   stepDoubt(1);
   byId("next-doubt").focus({ preventScroll: true });
 });
 on("click", "#next-doubt", () => stepDoubt(1));
 on("click", "#previous-doubt", () => stepDoubt(-1));
-on("click", "#leave-doubts", () => {
-  doubtNumber = -1;
-  showDoubt();
-});
+on("click", "#leave-doubts, #minutes .lines summary", leaveDoubts);

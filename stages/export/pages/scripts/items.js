@@ -28,43 +28,54 @@ function closeEditor() {
   restoreFocus();
 }
 
-async function saveEditor() {
-  const isSaved = await submitted(editor, () => edit.save(changedFields(editor.elements, edit.values)));
-  if (isSaved && edit) closeEditor();
-  return isSaved;
+// The editor closes at once, so that the next keys are not lost. If the line is refused, it comes back as it was typed.
+function saveEditor() {
+  const [own, changed] = [edit, changedFields(editor.elements, edit.values)];
+  const typed = { ...own.values, ...changed };
+  closeEditor();
+  return own.save(changed, typed).catch((error) => {
+    if (error.isFinal) return tell([error.message], true);
+    if (edit) return tell([error.message, typed.text], true);
+    showEditor(own, typed);
+    showProblem(editor, error);
+  });
 }
 
-// What was typed for another line is saved first, as in a document.
-async function leaveEditor() {
-  if (edit && Object.keys(changedFields(editor.elements, edit.values)).length) return saveEditor();
-  if (edit) closeEditor();
-  return true;
-}
+// What was typed for another line is saved, as in a document.
+const hasTyped = () => edit && Object.keys(changedFields(editor.elements, edit.values)).length > 0;
+const leaveEditor = () => (hasTyped() ? saveEditor() : edit && closeEditor());
 
 function showOwner() {
   const { section, owner, due } = editor.elements;
   for (const field of [owner, due]) field.parentElement.hidden = section.value !== "actions" && !(owner.value || due.value);
 }
 
-async function openEditor({ values, cited, ...ways }, from = document.activeElement) {
-  const restoreFocus = rememberFocus(from);
-  if (!(await leaveEditor())) return;
+function showEditor(own, typed = own.values) {
   const { section, text } = editor.elements;
-  edit = { values, restoreFocus, ...ways };
+  edit = own;
   section.replaceChildren(...Object.entries(editing.sections).map(([name, title]) => new Option(title, name)));
-  fill(editor.elements, values);
+  fill(editor.elements, typed);
   fillPeople();
   showOwner();
   clearProblem(editor);
   clearTimeout(pendingPlay);
-  Object.assign(editor.querySelector(".hear"), { value: cited.join(), hidden: !(cited.length && hasSound()) });
+  Object.assign(editor.querySelector(".hear"), { value: own.cited.join(), hidden: !(own.cited.length && hasSound()) });
   editor.hidden = false;
-  edit.place();
+  own.place();
   getSelection().removeAllRanges();
   text.focus();
   text.setSelectionRange(text.value.length, text.value.length);
   (editor.closest(".is-edited") ?? editor).scrollIntoView({ block: "nearest" });
 }
+
+function openEditor(own, from = document.activeElement) {
+  const restoreFocus = rememberFocus(from);
+  leaveEditor();
+  showEditor({ ...own, restoreFocus });
+}
+
+const atEnd = () => byId("add").parentElement.before(editor);
+const newItem = ({ text, section, owner, due }) => ({ kind: "edit", text, section, owner: owner || null, due: due || null });
 
 function editLine(line) {
   const { id, ...values } = itemWith(idOf(line));
@@ -74,34 +85,44 @@ function editLine(line) {
     cited: all("blockquote .said", line).map((each) => each.dataset.id),
     place() {
       const own = lineWith(id);
-      if (!own) return byId("add").parentElement.before(editor); // It was struck elsewhere.
+      if (!own) return atEnd();
       own.prepend(editor);
       own.classList.add("is-edited");
       own.querySelector("details").open = true;
     },
-    save(changed) {
-      if (isUnsure) changed.section = editor.elements.section.value;
-      return Object.keys(changed).length && save({ kind: "edit", item: id, ...changed });
+    async save(changed, typed) {
+      if (isUnsure) changed.section = typed.section;
+      if (!Object.keys(changed).length) return;
+      const item = itemWith(id) ?? {};
+      Object.assign(item, typed); // The line may be opened again before it is saved.
+      // One that was struck or undone meanwhile is added again.
+      await save(() => (lineWith(id) ? { kind: "edit", item: id, ...changed } : newItem(typed))).catch((error) => {
+        Object.assign(item, values);
+        throw error;
+      });
     },
   }, line.querySelector("summary"));
 }
 
-function newItem() {
-  const { text, section, owner, due } = editor.elements;
-  const typed = [owner, due].filter((field) => field.value.trim()).map((field) => [field.name, field.value]);
-  return { kind: "edit", text: text.value, section: section.value, ...Object.fromEntries(typed) };
-}
+// While a new line is being saved, this promises its id, since the next one goes below it.
+let adding = null;
 
 function addBelow(line) {
-  const after = line ? idOf(line) : null;
-  const own = line ? itemWith(after).section : "actions";
+  const id = line ? idOf(line) : null;
+  const [own, above] = [line ? itemWith(id).section : "actions", adding ?? id];
   openEditor({
     values: { text: "", section: own === "topics" ? "topic_notes" : own, owner: "", due: "" },
     cited: [],
-    place: () => (lineWith(after) ? lineWith(after).append(editor) : byId("add").parentElement.before(editor)),
-    async save() {
-      await save({ ...newItem(), after });
-      edit.restoreFocus = () => focusLine(lineWith(Math.max(...editing.items.map(({ id }) => id))));
+    place: () => (lineWith(id) ? lineWith(id).append(editor) : atEnd()),
+    async save(_, typed) {
+      const from = document.activeElement.closest("[data-key]")?.dataset.key;
+      const saved = save(async () => ({ ...newItem(typed), after: await above }));
+      const newId = (adding = saved.then(() => Math.max(...editing.items.map((item) => item.id)), () => id));
+      newId.then((added) => {
+        if (adding === newId) adding = null;
+        if (!edit && document.activeElement.closest("[data-key]")?.dataset.key === from) focusLine(lineWith(added));
+      });
+      await saved;
     },
   }, line?.querySelector("summary"));
 }
@@ -117,7 +138,7 @@ function addSelected(wanted) {
     values: { text: textOf(parts), section, owner: (section === "actions" && speaker) || "", due: "" },
     cited: parts.map(({ id }) => id),
     place: () => (lineWith(lineId) ?? spokenWith(parts.at(-1).id)?.closest(".block") ?? byId("minutes")).append(editor),
-    save: () => saveFor(parts, closeEditor, { ...newItem(), selection: selectionOf(parts) }),
+    save: (_, typed) => saveFor(parts, { ...newItem(typed), selection: selectionOf(parts) }),
   }, lineWith(lineId)?.querySelector("summary") ?? spokenWith(parts.at(-1).id));
 }
 
@@ -144,7 +165,7 @@ editor.addEventListener("submit", (event) => {
 });
 editor.addEventListener("keydown", (event) => event.key === "Escape" && !event.isComposing && closeEditor());
 document.addEventListener("replaced", () => edit?.place());
-addEventListener("beforeunload", (event) => edit && Object.keys(changedFields(editor.elements, edit.values)).length && event.preventDefault());
+addEventListener("beforeunload", (event) => hasTyped() && event.preventDefault());
 on("change", "#editor select", showOwner);
 on("click", "#editor .cancel", closeEditor);
 on("click", ".reword", (button) => editLine(lineOf(button)));
@@ -157,7 +178,10 @@ on("click", ".confirm", (button) => changeLine(lineOf(button), (line) => ({ sect
 on("click", ".up", (button) => changeLine(lineOf(button), placeAbove));
 on("click", ".down", (button) => changeLine(lineOf(button), placeBelow));
 on("click", "[data-item] .check", (button) => checkAtOnce(all("blockquote .said.doubtful", lineOf(button))));
-on("click", "#send", async () => (await leaveEditor()) && lastSent.catch(() => {}).then(() => openSending(".")));
+on("click", "#send", async () => {
+  await Promise.allSettled([leaveEditor(), lastSent]);
+  if (!edit) openSending("."); // Otherwise a line was refused, and is back in the editor.
+});
 
 on("click", "#set-title", () => {
   const dialog = byId("title-dialog");

@@ -26,8 +26,10 @@ async function savePeople(rows) {
   const wanted = rows.filter(({ remember }) => remember.checked && !remember.disabled);
   const nameless = wanted.find((row) => !typed(row));
   if (nameless) throw refusal(words.needs_name, nameless.person.name);
-  const renamed = rows.filter((row) => typed(row) && typed(row) !== row.person.name);
-  const names = Object.fromEntries(renamed.map((row) => [row.person.name, typed(row)]));
+  // An emptied name gives the speaker their label back.
+  const newName = (row) => typed(row) || (row.name.disabled ? row.person.name : row.person.label);
+  const renamed = rows.filter((row) => newName(row) !== row.person.name);
+  const names = Object.fromEntries(renamed.map((row) => [row.person.name, newName(row)]));
   const merges = Object.fromEntries(rows.filter(({ same }) => same.value).map(({ person, same }) => [person.name, same.value]));
   if (renamed.length || Object.keys(merges).length) await save({ kind: "name", names, merges });
   if (!wanted.length) return;
@@ -50,8 +52,9 @@ on("click", "#name-speakers", () => {
 
 // A name that only a voice or an introduction gave. Either answer makes it the user's, so that it is not asked again.
 function answerGuess(button, isRight) {
-  const { name, label, suggested } = editing.people.find((each) => each.name === button.closest(".guess").dataset.name);
-  saveAtOnce({ kind: "name", names: { [name]: isRight ? (suggested ?? name) : label } });
+  const guess = button.closest(".guess");
+  const { name, label, suggested } = editing.people.find((each) => each.name === guess.dataset.name);
+  saveAtOnce(() => withKey(guess.dataset.key) && { kind: "name", names: { [name]: isRight ? (suggested ?? name) : label } });
 }
 on("click", ".confirm-name", (button) => answerGuess(button, true));
 on("click", ".reject-name", (button) => answerGuess(button, false));

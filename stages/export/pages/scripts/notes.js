@@ -5,7 +5,14 @@ const noteAt = (button) => button.closest("li").querySelector(".note").textConte
 
 on("submit", "#new-note", async (form, event) => {
   event.preventDefault();
-  if (await submitted(form, () => saveNote({ text: form.elements.text.value }))) form.reset();
+  const field = form.elements.text;
+  const text = field.value;
+  field.value = ""; // At once, so that the next note can be typed.
+  clearProblem(form);
+  await saveNote({ text }).catch((error) => {
+    field.value = `${text} ${field.value}`.trim();
+    showProblem(form, error);
+  });
 });
 
 on("click", ".change-note", (button) => {

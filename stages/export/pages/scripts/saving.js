@@ -73,7 +73,7 @@ async function send(change) {
 // One after the other, since each names the version that the last one made. A change that depends on the page is
 // given as a function, which is asked when its turn comes, and may then have nothing to send.
 function save(change) {
-  lastSent = lastSent.catch(() => {}).then(() => send(change instanceof Function ? change() : change));
+  lastSent = lastSent.catch(() => {}).then(async () => send(change instanceof Function ? await change() : change));
   return lastSent;
 }
 const saveAtOnce = (change) => save(change).catch((error) => tell([error.message], true));

@@ -43,6 +43,9 @@ document.addEventListener("selectionchange", () => {
   tools.style.top = `${scrollY + Math.min(bottom + 14, byId("bar").getBoundingClientRect().top - tools.offsetHeight)}px`;
 });
 on("mousedown", "#tools", (_, event) => event.preventDefault()); // That would end the selection.
+// Under a pointer that is still dragging, the tools would cut the selection short.
+on("mousedown", "main", () => (byId("tools").inert = true));
+addEventListener("mouseup", () => (byId("tools").inert = false));
 
 const textOf = (parts) => parts.map(({ text, from, to }) => text.slice(from, to)).reduce(joined, "");
 // As the server joins segments: with a space, except after a wide mark and within a script that has none.
@@ -52,12 +55,12 @@ const joined = (first, second) => (!first || isTight(first, second) ? first + se
 const selectionOf = (parts) => parts.map(({ id, text, from, to }) => ({ id, start: [...text.slice(0, from)].length, stop: [...text.slice(0, to)].length }));
 
 // A redo numbers the segments anew, so after another's change the form stays only if its passage does.
-async function saveFor(parts, close, change) {
+async function saveFor(parts, change) {
   try {
     await save(change);
   } catch (error) {
     if (error.status === 409 && parts.some(({ id, text }) => spokenWith(id)?.textContent !== text)) {
-      close();
+      error.isFinal = true;
       error.message = `${words.passage_changed} ${change.new ?? change.speaker ?? change.text}`;
     }
     throw error;

@@ -28,13 +28,14 @@ function tell(lines, stays = false, canUndo = false) {
   if (!stays) toldTimer = setTimeout(() => (byId("told").hidden = true), TOLD_MS);
 }
 on("click", "#told-close", () => tell([]));
+on("mousedown", "#told button", (_, event) => event.preventDefault()); // The focus stays where the user was.
 
 // ---- Focus. Parts of the page are replaced, and a data-key says which new element stands for an old one.
 
 const withKey = (key) => document.querySelector(`[data-key="${CSS.escape(key)}"]`);
 
 function focusOn(element) {
-  if (element?.matches(".said, h1")) element.tabIndex = -1;
+  if (element?.matches(".said, li")) element.tabIndex = -1;
   element?.focus({ preventScroll: true });
 }
 
@@ -46,10 +47,13 @@ function rememberFocus(element = document.activeElement) {
   const kind = element.localName + (element.classList[0] ? `.${element.classList[0]}` : "");
   return () => {
     if (element.isConnected) return focusOn(element);
-    if (element.matches(".said")) return focusOn(document.querySelector(`#blocks .said[data-id="${element.dataset.id}"]`));
+    if (element.matches(".said")) {
+      const sentences = all("#blocks p > .said");
+      return focusOn(sentences.find((each) => Number(each.dataset.id) >= element.dataset.id) ?? sentences.at(-1));
+    }
     const found = keys.map(withKey).find((each) => each?.checkVisibility());
     const same = found && found.dataset.key === keys[0] && found.querySelector(kind);
-    found?.querySelector("summary, a, input, button")?.focus({ preventScroll: true }); // A line shows its buttons only then.
+    focusOn(found?.querySelector("summary, a, input, button") ?? found); // A line shows its buttons only then.
     focusOn(same || (element.id && byId(element.id)) || null);
   };
 }
@@ -81,6 +85,7 @@ async function submitted(form, save) {
     await save();
     return true;
   } catch (error) {
+    if (error.isFinal) form.closest("dialog").close();
     if (form.checkVisibility()) showProblem(form, error);
     else tell([error.message], true);
     return false;
@@ -116,7 +121,7 @@ on("keydown", "textarea", (field, event) => {
 let wasButton = false;
 addEventListener("click", (event) => {
   const isRepeat = event.detail > 1 && wasButton;
-  if (event.detail === 1) wasButton = Boolean(event.target.closest("main .controls button:not(#undo), #check-doubt, dialog button"));
+  if (event.detail === 1) wasButton = Boolean(event.target.closest("main .controls button:not(#undo), #check-doubt, #told-undo, dialog button"));
   if (!isRepeat) return;
   event.preventDefault();
   event.stopPropagation();

@@ -9,12 +9,14 @@ let firstSelected;
 
 function stepLine(step) {
   const lines = all("[data-item]");
+  leaveDoubts();
   getSelection().removeAllRanges();
   focusLine(focusedLine() ? lines[lines.indexOf(focusedLine()) + step] : lines[0]);
 }
 
 function selectSentence(sentence, isExtending = false) {
   if (!sentence) return;
+  leaveDoubts();
   if (!(isExtending && firstSelected?.isConnected)) firstSelected = sentence;
   const inOrder = firstSelected.compareDocumentPosition(sentence) & Node.DOCUMENT_POSITION_PRECEDING;
   const [first, last] = inOrder ? [sentence, firstSelected] : [firstSelected, sentence];
@@ -40,6 +42,7 @@ function toTranscript() {
 }
 
 function toMinutes() {
+  leaveDoubts();
   getSelection().removeAllRanges();
   focusLine(lineWith(lastLineId) ?? document.querySelector("[data-item]"));
 }
