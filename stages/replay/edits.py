@@ -49,12 +49,8 @@ def quoting_edit(edit: Edit, index: int, log: list[Step], heard: Transcript) -> 
     )
     item = Item(text=edit.text or "", owner=edit.owner, due=edit.due, segment_ids=cited, is_quotation=True)
     [item] = carried(Summary(backend="", overview=[item]), then, now)[0].overview
-    typed = corrected_edit(edit, log[index + 1 :])
-    return typed.model_copy(update={name: getattr(item, name) for name in TYPED if _differs(item, edit, name)})
-
-
-def _differs(item: Item, edit: Edit, name: str) -> bool:
-    return name == "text" or getattr(item, name) != getattr(edit, name)
+    followed = {name: getattr(item, name) for name in ("owner", "due") if getattr(item, name) != getattr(edit, name)}
+    return corrected_edit(edit, log[index + 1 :]).model_copy(update=followed | {"text": item.text})
 
 
 def kind_of(item: Item, section: str) -> str:

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 
+import pytest
 from browsing import MARKUP, SECRET, served
 from playwright.sync_api import expect
 from results import result, timed
@@ -155,6 +156,7 @@ def test_a_file_dropped_with_no_service_is_transcribed_and_then_known(page, pref
     assert sorted(path.name for path in (tmp_path / "inbox").iterdir()) == ["call 2026-02-03.vtt", "clip.wav"]
 
 
+@pytest.mark.slow
 def test_a_failed_recording_is_retried_or_removed(page, prefect_home, url, clip, inbox, output):
     sound = shutil.copy(clip, inbox / "sound.wav")
     facts = {"source_uri": sound.as_uri(), "size": sound.stat().st_size, "status": "failed", "reason": MARKUP}
@@ -175,6 +177,7 @@ def test_a_failed_recording_is_retried_or_removed(page, prefect_home, url, clip,
     assert list(inbox.iterdir()) == [sound]
 
 
+@pytest.mark.slow
 def test_a_dropped_file_goes_on_after_a_restart_also_if_it_was_once_forgotten(page, prefect_home, url, clip, output):
     Ledger(output).update(sha256(clip.read_bytes()), source_uri="", status="superseded")
     receive("talk.wav", clip.stat().st_size, None, [clip.read_bytes()], load_settings())

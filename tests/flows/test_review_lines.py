@@ -50,6 +50,12 @@ def show(page, url, output):
     return show
 
 
+@pytest.fixture
+def double_clicks(browser):
+    if browser.browser_type.name == "firefox":
+        pytest.skip("Firefox's driver sends a double click as two single ones")
+
+
 def decisions(page):
     return page.locator("h3:text('Decisions') + ul .line")
 
@@ -63,7 +69,7 @@ def keys(page, *names):
         page.keyboard.press(name)
 
 
-def test_a_line_is_edited_where_it_stands_with_its_words_in_view(page, show):
+def test_a_line_is_edited_where_it_stands_with_its_words_in_view(page, show, double_clicks):
     folder = show()
     item(page, "skip the band").locator(".line").dblclick()
     line = page.locator("li:has(> #editor)")
@@ -124,7 +130,7 @@ def test_a_moved_line_is_still_a_quotation_and_a_note_changes_its_topic(page, sh
     assert [len(each["notes"]) for each in read(folder, "summary")["topics"]] == [2, 0]
 
 
-def test_a_double_click_strikes_one_item(page, show):
+def test_a_double_click_strikes_one_item(page, show, double_clicks):
     folder = show()
     item(page, "take the hall").locator("summary").hover()
     box = item(page, "take the hall").get_by_role("button", name="Strike").bounding_box()

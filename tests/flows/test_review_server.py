@@ -147,6 +147,7 @@ def test_another_server_on_this_machine_is_sent_no_cookie_and_could_not_use_one(
         assert [get(url + root, headers=headers).status_code for headers in ({}, stolen)] == [401, 200]
 
 
+@pytest.mark.slow
 def test_a_dropped_file_is_private_and_goes_with_its_meeting_while_the_users_own_stays(
     client, prefect_home, clip, inbox, output
 ):

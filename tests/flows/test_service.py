@@ -162,6 +162,7 @@ def test_a_manual_run_uses_the_services_server_and_shows_in_the_ui(shared_servic
             expect(page.get_by_text(name).first).to_be_visible(timeout=30_000)
 
 
+@pytest.mark.slow
 def test_retry_in_the_ui_tries_a_failed_recording_again(shared_service, clip):
     sound = shutil.copy(clip, shared_service.inbox / "again.wav")
     facts = {"source_uri": sound.as_uri(), "size": sound.stat().st_size, "status": "failed", "reason": "It failed."}

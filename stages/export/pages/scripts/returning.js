@@ -1,4 +1,4 @@
-// Coming back to the index as it was left. A browser can't, since answers and long lists are laid out late.
+// Coming back to the index as it was left. A browser can't, since an answer comes late, and the link is no Back.
 
 const PLACE = `place ${location.pathname.replace(/index\.html$/, "")}`;
 history.scrollRestoration = "manual";
@@ -23,6 +23,5 @@ async function comeBack() {
   scrollToAnchor();
   await showFound();
   scrollToAnchor();
-  requestAnimationFrame(() => requestAnimationFrame(scrollToAnchor)); // The meetings around it now have their heights.
 }
 comeBack();
