@@ -186,7 +186,9 @@ def test_copy_and_print_give_the_minutes_alone(page, sample):
     expect(page).to_have_title("printed")
 
 
-def test_print_leaves_out_times_marks_and_unsure_items(page, sample):
+def test_print_leaves_out_times_marks_and_unsure_items(page, browser, sample):
+    if browser.browser_type.name == "firefox":
+        pytest.skip("Firefox's driver can't show a page as printed")
     note = Item(text="It is in June.", segment_ids=[14], by_user=True)
     possible = [Possible(text="Sell the piano.", segment_ids=[14], section="decisions")]
     topics = [Topic(text="The party", segment_ids=[14], start_ms=20_000, notes=[note])]
