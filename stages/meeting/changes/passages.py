@@ -10,13 +10,14 @@ from ...export.transcript import paragraphs
 from ...replay.places import place_of
 from ...text.printing import clock, read_clock
 
+PASSAGE_GONE = Message("That passage is no longer in the transcript. Select it again.")
 TIME = r"\[?~?((?:\d{1,9}:){0,2}\d{1,9})\]?"
 
 
 def with_ids(transcript: Transcript, ids: list[int]) -> list[Segment]:
     known = {segment.id: segment for segment in transcript.segments}
     if not ids or not known.keys() >= set(ids):
-        raise UsageError(Message("That passage is no longer in the transcript. Select it again."))
+        raise UsageError(PASSAGE_GONE)
     return [known[number] for number in ids]
 
 

@@ -8,11 +8,10 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ....schemas.errors import UsageError
 from ....schemas.log import Replacement
-from ....schemas.message import Message
 from ....schemas.transcript import Segment, Transcript
 from ...replay.corrections import replaced
 from ...text.words import LETTER, WIDE_MARKS, join_texts
-from .passages import places_of, with_ids
+from .passages import PASSAGE_GONE, places_of, with_ids
 
 TOKEN = re.compile(rf"\s*(?:{LETTER}+(?:['’]{LETTER}+)*|\S)")
 CLOSING_MARKS = re.compile(f"[,.!?;:{WIDE_MARKS}]+")
@@ -30,7 +29,7 @@ class Selected(BaseModel):
 def selected_segments(selection: Sequence[Selected], transcript: Transcript) -> list[Segment]:
     segments = with_ids(transcript, [part.id for part in selection])
     if not all(each.text[part.start : part.stop].strip() for part, each in zip(selection, segments, strict=True)):
-        raise UsageError(Message("That passage is no longer in the transcript. Select it again."))
+        raise UsageError(PASSAGE_GONE)
     return segments
 
 

@@ -47,7 +47,6 @@ async function ask(url, method, form, done = []) {
   const { notes } = await (await request(url, method, form)).json();
   tell([...done, ...notes], notes.length > 0);
 }
-const tellProblem = (error) => tell([error.message], true);
 
 on("click", "#queue .start", (button) => ask(".queue", "POST", { key: keyOf(button) }).catch(tellProblem).then(refreshQueue));
 on("click", "#queue .remove", (button) => {

@@ -56,11 +56,10 @@ on("click", "#blocks .speaker", (label) => {
 
 // ---- Doubts. One is a sentence, or a stretch of time.
 
-function check(found) {
+function checkAtOnce(found) {
   const segments = found.filter((each) => each.matches(".said")).map((each) => Number(each.dataset.id));
-  return save({ kind: "check", segments, doubts: found.filter((each) => !each.matches(".said")).map(startOf) });
+  return saveAtOnce({ kind: "check", segments, doubts: found.filter((each) => !each.matches(".said")).map(startOf) });
 }
-const checkAtOnce = (found) => check(found).catch((error) => tell([error.message], true));
 
 let isChecking = false;
 async function checkAndGoOn() {

@@ -34,7 +34,7 @@ function saveEditor() {
   const typed = { ...own.values, ...changed };
   closeEditor();
   return own.save(changed, typed).catch((error) => {
-    if (error.isFinal) return tell([error.message], true);
+    if (error.isFinal) return tellProblem(error);
     if (edit) return tell([error.message, typed.text], true);
     showEditor(own, typed);
     showProblem(editor, error);

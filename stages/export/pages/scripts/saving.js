@@ -76,7 +76,7 @@ function save(change) {
   lastSent = lastSent.catch(() => {}).then(async () => send(change instanceof Function ? await change() : change));
   return lastSent;
 }
-const saveAtOnce = (change) => save(change).catch((error) => tell([error.message], true));
+const saveAtOnce = (change) => save(change).catch(tellProblem);
 const undo = () => saveAtOnce(() => editing.undo && { kind: "undo" });
 
 on("click", "#undo, #told-undo", undo);

@@ -13,7 +13,7 @@ async function showPreview(folder) {
 
 function openSending(folder) {
   byId("with-transcript").checked = false;
-  showPreview(folder).then(() => openDialog(byId("send-dialog")), (error) => tell([error.message], true));
+  showPreview(folder).then(() => openDialog(byId("send-dialog")), tellProblem);
 }
 
 async function download(format) {

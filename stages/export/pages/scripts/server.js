@@ -27,6 +27,7 @@ function tell(lines, stays = false, canUndo = false) {
   byId("told").hidden = !lines.length;
   if (!stays) toldTimer = setTimeout(() => (byId("told").hidden = true), TOLD_MS);
 }
+const tellProblem = (error) => tell([error.message], true);
 on("click", "#told-close", () => tell([]));
 on("mousedown", "#told button", (_, event) => event.preventDefault()); // The focus stays where the user was.
 
@@ -76,35 +77,30 @@ function showProblem(form, { message, field }) {
   problem.scrollIntoView({ block: "nearest" });
 }
 
-// The form stays, with all that was typed, until save has succeeded. Returns whether it has.
-async function submitted(form, save) {
-  if (form.ariaBusy === "true") return false;
-  form.ariaBusy = "true";
-  clearProblem(form);
-  try {
-    await save();
-    return true;
-  } catch (error) {
-    if (error.isFinal) form.closest("dialog").close();
-    if (form.checkVisibility()) showProblem(form, error);
-    else tell([error.message], true);
-    return false;
-  } finally {
-    form.ariaBusy = "false";
-  }
-}
-
 function openDialog(dialog) {
   dialog.onclose = rememberFocus();
   dialog.showModal();
 }
 
+// The dialog stays, with all that was typed, until save has succeeded.
 function openForm(dialog, save) {
   const form = dialog.querySelector("form");
   clearProblem(form);
   form.onsubmit = async (event) => {
     event.preventDefault();
-    if (await submitted(form, () => save(event.submitter?.value))) dialog.close();
+    if (form.ariaBusy === "true") return;
+    form.ariaBusy = "true";
+    clearProblem(form);
+    try {
+      await save(event.submitter?.value);
+      dialog.close();
+    } catch (error) {
+      if (error.isFinal) dialog.close();
+      if (dialog.open) showProblem(form, error);
+      else tellProblem(error);
+    } finally {
+      form.ariaBusy = "false";
+    }
   };
   openDialog(dialog);
 }
