@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from importlib.metadata import version
+from itertools import groupby
 from pathlib import Path
 
 from ...schemas.errors import BadRecordingError, Reason
@@ -15,7 +16,7 @@ from ...schemas.run import IMPORTED, EngineReport, Run, Seconds, Source, Summary
 from ...schemas.settings import Settings
 from ...schemas.state import Entry, Fingerprint, Outcome
 from ...schemas.summary import Summary
-from ...schemas.transcript import Transcript
+from ...schemas.transcript import Segment, Transcript
 from ..export.people import people
 from ..meeting.apply import apply
 from ..meeting.changes.items import EditMinutes
@@ -176,7 +177,7 @@ def _deliver(
     timed, earlier, notes = with_lengths(asked.found.transcript), read_earlier(folder.path), asked.notes
     if earlier.written and asked.hints == NO_HINTS:  # Only the language is new, and earlier flags still hold.
         timed = earlier.heard.model_copy(update={"language": timed.language})
-    if estimated := sum(each.has_estimated_time for each in timed.segments):
+    if estimated := sum(each.has_estimated_time for each in _starts_of_turns(timed)):
         notes = [
             *notes,
             Message("It gives no time for {} turn(s). Their times are estimates, and are shown with ~.", estimated),
@@ -216,10 +217,15 @@ def _deliver(
 
 
 def _understood(transcript: Transcript) -> str:
-    names, turns = [person.name for person in people(transcript)], transcript.spoken
+    names, turns = [person.name for person in people(transcript)], _starts_of_turns(transcript)
     language = Message(" in {}", language_name(transcript.language.partition("-")[0])) if transcript.language else ""
     if not names:
         return Message("{} turns{}, with no speakers.", len(turns), language)
     unnamed = sum(not each.speaker for each in turns)
     rest = Message(", and {} with no speaker", unnamed) if unnamed else ""
     return Message("{} turns{} by {}{}.", len(turns) - unnamed, language, first_few(names, MOST_SPEAKERS_NAMED), rest)
+
+
+def _starts_of_turns(transcript: Transcript) -> list[Segment]:
+    """A turn lasts until another speaks. Where nobody is named, each segment is one."""
+    return [next(turn) for _, turn in groupby(transcript.spoken, lambda each: each.speaker or each.id)]

@@ -44,5 +44,6 @@ def plain_line(text: str) -> str:
 
 
 def first_few(names: Sequence[object], most: int) -> str:
-    listed = ", ".join(map(str, names[:most]))
-    return f"{listed}, …" if len(names) > most else listed
+    listed = [*map(str, names[:most]), *(["…"] if len(names) > most else [])]
+    # Teams writes "Okafor, Maya", which would read as two people.
+    return ("; " if any(", " in name for name in listed) else ", ").join(listed)

@@ -49,6 +49,14 @@ def join_texts(texts: Iterable[str]) -> str:
     return joined
 
 
+def join_words(words: Iterable[str]) -> str:
+    """Within a sentence, a number or a Latin word needs no space beside a script that has none: 3月20日."""
+    joined = ""
+    for word in filter(None, words):
+        joined += word if not joined or TIGHT.search(joined[-1] + word[0]) else f" {word}"
+    return joined
+
+
 def timed_evenly(texts: Sequence[str], time: Span, flags: Sequence[str] = ()) -> list[Word]:
     """Shares a stretch of time among words that have no times of their own."""
     bounds = pairwise(time.start_ms + time.length_ms * step // max(1, len(texts)) for step in range(len(texts) + 1))

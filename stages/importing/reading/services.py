@@ -13,7 +13,7 @@ from ....schemas.message import Message
 from ....schemas.services import AmazonTranscript, AssemblyTranscript, DeepgramTranscript
 from ....schemas.transcript import SPEAKER_LABELS
 from ...store.records import parse_record
-from ...text.words import ends_sentence, join_texts
+from ...text.words import ends_sentence, join_words
 from .turns import Reading, Turn
 
 # With no punctuation, a sentence ends at a pause or at this length.
@@ -110,7 +110,7 @@ def _turns(words: list[Heard]) -> list[Turn]:
     has_channels = len({word.channel for word in words}) > 1
     turns, numbers = [], {}
     for sentence in sorted(_sentences(words), key=lambda sentence: sentence[0].start):
-        first, text = sentence[0], join_texts(word.text for word in sentence)
+        first, text = sentence[0], join_words(word.text for word in sentence)
         turn = Turn(text, first.speaker, round(1000 * first.start), round(1000 * sentence[-1].end))
         if ANONYMOUS.fullmatch(first.speaker or "") or (has_channels and not first.speaker):
             number = numbers.setdefault((first.channel, first.speaker), len(numbers) + 1)

@@ -97,6 +97,14 @@ def days_in(text: str, language: str | None, today: date) -> list[Written]:
     return sorted(found, key=lambda each: each.start)
 
 
+def month_and_day_in(name: str, today: date) -> Written | None:
+    """The 03-16 that begins a name. In other text, such numbers are a range."""
+    match = re.match(r"(?P<month>\d\d)-(?P<day>\d\d)(?= \D)", name)
+    if not (match and (days := _readings(match.groupdict(), "en", today))):
+        return None
+    return Written(0, match.end(), match[0], days, None, is_order_known=True, is_bare=False, has_year=False)
+
+
 def names_no_day(text: str) -> bool:
     """Whether the text is spelled as a date that no calendar has, such as 2026-02-30 or April 31."""
     text, leap_day = normal(text), date(2024, 12, 31)  # Without a year, February 29 may be right.

@@ -211,3 +211,13 @@ def test_every_shared_export_gives_its_task_its_owner_and_its_day(speech):
         if day == "03-02":
             wanted = next((days for name, days in DUE.items() if name in path.name), ["03-06"])
             assert [each["due_date"] for each in summary["actions"]] == [f"2026-{each}" for each in wanted], path.name
+
+
+def test_a_turn_of_several_lines_counts_once_and_has_its_time(tmp_path, output):
+    (path := tmp_path / "teams.txt").write_text(
+        "Okafor, Maya   0:03\nGood morning.\nLet's start with the move.\n\n"
+        "Raman, Priya   0:11\nThe shelving arrives on Tuesday.\nThe dock is closed.\n\n"
+        "Okafor, Maya   0:24\nThen we use the side entrance.\n"
+    )
+    told = nightscribe("import", path).stdout
+    assert "3 turns in English by Okafor, Maya; Raman, Priya." in told and "gives no time" not in told

@@ -263,3 +263,10 @@ def test_a_turn_may_be_nothing_but_a_time_and_a_programs_remark_is_no_turn(tmp_p
 )
 def test_who_speaks_in_further_shapes(tmp_path, text, speakers):
     assert [str(each.speaker) for each in read(tmp_path, text)[0].segments] == speakers.split()
+
+
+def test_a_services_chinese_words_are_joined_without_spaces(tmp_path):
+    texts = ["新的", "3", "月", "20", "日到，", "IT", "team", "那边。"]
+    words = [{"text": text, "start": 500 * at, "end": 500 * at + 400} for at, text in enumerate(texts)]
+    theirs = {"status": "completed", "language_code": "zh", "words": words}
+    assert turns(read(tmp_path, json.dumps(theirs), ".json")[0]) == [(0, None, "新的3月20日到，IT team那边。")]

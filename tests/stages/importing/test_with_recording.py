@@ -96,7 +96,7 @@ def test_import_with_audio_keeps_the_words_and_adds_the_player(inbox, output, tm
     os.chmod(recording, 0o600)  # noqa: PTH101
     told = nightscribe("import", file, "--audio", recording).stdout
     [folder] = results(output)
-    assert "4 turns in English by Ann Lee, Bob Ray. It is dated 2026-03-02, from its recording." in " ".join(
+    assert "2 turns in English by Ann Lee, Bob Ray. It is dated 2026-03-02, from its recording." in " ".join(
         told.split()
     )
     assert "Zebra" in said(folder) and 'audio.mp3"' in (folder / "report.html").read_text()

@@ -57,7 +57,8 @@ def test_another_date_or_number_is_passed_over(header, name):
 
 @pytest.mark.parametrize(
     "name",
-    ["order 251104", "invoice 20251104", "v1.2.24", "release 2.10.21", "call 15550100123", "set 2 2026", "10.30.15 am"],
+    ["order 251104", "invoice 20251104", "v1.2.24", "release 2.10.21", "call 15550100123", "set 2 2026", "10.30.15 am"]
+    + ["10-15 min check", "00-01 intro"],
 )
 def test_a_number_is_no_date(name):
     assert meeting_day([], name, "en", SAVED) is None
@@ -74,6 +75,8 @@ def test_a_number_is_no_date(name):
         (["Date: Friday 03/04/2026"], "notes", "en", SAVED, "2026-04-03", None),
         ([], "250326_0900", "en", SAVED, "2025-03-26", "250326 may also mean 2026-03-25."),
         ([], "周会 3月15日", "zh", SAVED, "2026-03-15", "3月15日 names no year."),
+        ([], "03-16 週會：倉庫搬遷-transcript", "zh", SAVED, "2026-03-16", "03-16 names no year."),
+        ([], "12-30 Weekly sync", "en", date(2027, 1, 2), "2026-12-30", None),
         (["2026-03-15"], "2026-04-01", "en", SAVED, "2026-03-15", "It also names 2026-04-01."),
     ],
 )
