@@ -9,14 +9,22 @@ import argparse
 import json
 import shutil
 import tempfile
+from collections import Counter
 from datetime import date
 from pathlib import Path
 
-from nightscribe.stages.archive.following.actions import list_actions
+from nightscribe.stages.archive.following.actions import Mention, list_actions
 from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.meeting.apply import apply
 from nightscribe.stages.meeting.changes.items import EditMinutes
 from nightscribe.stages.meeting.find import find
+
+
+def judge(said: list[Mention], task: dict) -> str:
+    places = [(each["meeting"], f"#s{number}") for each in task["done"] for number in each["segments"]]
+    if any(name in each.link and each.link.endswith(end) for each in said for name, end in places):
+        return "right"
+    return "done, but by other words" if places else "not done"
 
 
 def main() -> None:
@@ -33,28 +41,15 @@ def main() -> None:
             change = EditMinutes(section="actions", text=text, owner=task["owner"])
             apply(find(settings.output, task["meeting"], exact=True), change, settings, str, afterwards=lambda _: None)
         actions = list_actions(settings, date.today(), str)
-    proposed = right = 0
-    for action in actions:
-        done = [each for each in action.later if each.state == "done"]
-        if done and action.text in tasks:
-            places = [
-                (each["meeting"], f"#s{number}") for each in tasks[action.text]["done"] for number in each["segments"]
-            ]
-            is_right = any(name in each.link and each.link.endswith(end) for each in done for name, end in places)
-            proposed, right = proposed + 1, right + is_right
-            print(
-                "right" if is_right else "done, but by other words" if places else "WRONG",
-                action.text,
-                [each.text for each in done],
-            )
-    picked = [
-        action for action in actions if action.text not in tasks and any(each.state == "done" for each in action.later)
-    ]
-    print(
-        f"{right} of {proposed} proposals are right. {sum(bool(each['done']) for each in tasks.values())} "
-        "tasks were reported done."
-    )
-    print(f"{len(picked)} of the minutes' own {len(actions) - len(tasks)} actions have a proposal, which has no label.")
+    for state in ("done", "worked"):
+        verdicts = Counter[str]()
+        for action in actions:
+            if said := [each for each in action.later if each.state == state]:
+                verdict = judge(said, tasks[action.text]) if action.text in tasks else "the minutes' own, with no label"
+                verdicts[verdict] += 1
+                print(verdict, action.text, [each.text for each in said])
+        print(f"Shown as {state}: {dict(verdicts)}")
+    print(f"Of {len(tasks)} tasks, {sum(bool(each['done']) for each in tasks.values())} were reported done.")
 
 
 if __name__ == "__main__":

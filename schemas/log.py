@@ -30,6 +30,8 @@ class Replacement(Logged):
     new: str
     places: list[Place] | None = None
     """None is everywhere."""
+    glossary_term: str | None = None
+    """What this change added to the glossary. Undo takes it out again."""
 
     def __hash__(self) -> int:
         return hash((self.old, self.new))

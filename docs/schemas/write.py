@@ -25,6 +25,7 @@ ADDED_SINCE_FORMAT_1 = {
     "Segment": ["speaker_id"],
     "Transcript": ["speakers", "anchors"],
     "Renaming": ["by_id"],
+    "Replacement": ["glossary_term"],
     "Summary": [
         "picked_by",
         "title",

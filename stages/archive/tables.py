@@ -27,7 +27,7 @@ from ..text.words import join_texts
 from .following.reports import reports_in
 from .words import searchable
 
-FORMAT_VERSION = 11
+FORMAT_VERSION = 12
 # A passage's rowid is its meeting's rowid, then its own number in this many bits, so a meeting is a range of rows.
 # The items of its minutes come first, and then its speech. A note is a meeting with one item.
 # A listener's "Mhm" would crowd a passage, so such rows come last, and are not counted among the meeting's rows.
@@ -46,7 +46,8 @@ TABLES = f"""
         segment_id INTEGER, start_ms INTEGER, is_time_estimated INTEGER
     );
     CREATE TABLE reports (
-        meeting INTEGER, state TEXT, text TEXT, speaker TEXT, verbs TEXT, objects TEXT, terms TEXT, terms_before TEXT,
+        meeting INTEGER, state TEXT, text TEXT, speaker TEXT,
+        verbs TEXT, objects TEXT, own TEXT, asked TEXT, around TEXT,
         segment_id INTEGER, start_ms INTEGER, is_time_estimated INTEGER
     );
     CREATE TABLE notes (meeting INTEGER, item_id INTEGER, text TEXT);
@@ -183,10 +184,10 @@ def _add_contents(
         "INSERT INTO notes VALUES (?,?,?)", [(number, each.id, each.text) for each in summary.user_notes]
     )
     for report in reports_in(transcript):
-        words = map(" ".join, (report.verbs, report.objects, report.terms, report.terms_before))
+        words = (" ".join(sorted(each)) for each in report.words)
         facts = [report.state, report.segment.text, report.segment.speaker, *words]
         database.execute(
-            "INSERT INTO reports VALUES (?,?,?,?,?,?,?,?,?,?,?)", [number, *facts, *places[report.segment.id]]
+            "INSERT INTO reports VALUES (?,?,?,?,?,?,?,?,?,?,?,?)", [number, *facts, *places[report.segment.id]]
         )
     spoken = {row.place.segment_id: at for at, row in enumerate(rows) if row.kind == "speech"}
     return [

@@ -6,6 +6,7 @@ from pathlib import Path
 from ...schemas.errors import UsageError
 from ...schemas.message import Message
 from ...schemas.settings import Settings
+from ..store.files import write_atomic
 from ..text.decoding import read_unicode
 
 # Whisper's prompt holds 223 tokens, and the engine drops the rest. Names take about 2.5 bytes a token.
@@ -26,14 +27,29 @@ def glossary_prompt(path: Path | None) -> str:
     return _prompt(read_unicode(path, "glossary"), path) if path else ""
 
 
-def glossary_with(path: Path, term: str) -> bytes:
-    """The glossary's new content. All that could keep the term out is an error here, before anything is written."""
+def add_term(path: Path, term: str) -> bool:
+    """Returns whether the term is new. One that Whisper would have no room for is an error."""
     if not term or term.startswith("#"):
         raise UsageError(Message("The glossary needs the misheard words and the right ones, which can't start with #."))
-    lines = read_unicode(path, "glossary").splitlines() if path.exists() else []
-    text = "\n".join([*lines, *([] if term in map(str.strip, lines) else [term])]) + "\n"
-    _prompt(text, path)
-    return text.encode()
+    lines = _lines(path)
+    if term in map(str.strip, lines):
+        return False
+    _prompt("\n".join([*lines, term]), path)
+    _write(path, [*lines, term])
+    return True
+
+
+def remove_term(path: Path, term: str) -> None:
+    if term in (lines := _lines(path)):
+        _write(path, [line for line in lines if line != term])
+
+
+def _lines(path: Path) -> list[str]:
+    return read_unicode(path, "glossary").splitlines() if path.exists() else []
+
+
+def _write(path: Path, lines: list[str]) -> None:
+    write_atomic(path.resolve(), "".join(f"{line}\n" for line in lines).encode())
 
 
 def _prompt(text: str, path: Path) -> str:

@@ -4,7 +4,7 @@ import os
 import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
@@ -22,8 +22,9 @@ from ...text.words import LETTER
 from ..catalog import meetings_of, use_catalog
 from ..scope import EVERYTHING, Scope
 from ..search import link_to
+from .matching import fit_as_account, is_about, is_errand, task_terms
 from .owners import full_names
-from .reports import is_about, task_terms
+from .reports import MOVED, WORKED, Words
 
 ACTION_ID = re.compile(r"a(?P<meeting>[0-9a-f]{8})-(?P<item>\d{1,9})")
 # A task is looked for in this many of the meetings after it.
@@ -37,7 +38,7 @@ class Mention:
     """What a later meeting says of an action."""
 
     state: str
-    """done, moved, or again for a new promise of it."""
+    """done, moved, worked for an account of work on it, or again for a new promise of it."""
     text: str
     speaker: str | None
     meeting: str
@@ -121,6 +122,17 @@ class _Followed:
     last_promised: int
     """The index of that meeting in its run."""
 
+    @property
+    def is_reported(self) -> bool:
+        """Whether it was reported done or put off since it was last promised."""
+        return bool(self.action.later) and self.action.later[-1].state != "again"
+
+    def add(self, mention: Mention) -> None:
+        self.action = replace(self.action, later=[*self.action.later, mention])
+
+
+_Report = tuple[sqlite3.Row, Words]
+
 
 class _Follower:
     def __init__(
@@ -140,8 +152,9 @@ class _Follower:
         still_open: list[_Followed] = []
         for index, meeting in enumerate(self._run):
             still_open = [each for each in still_open if index - each.last_promised <= FOLLOWED_MEETINGS]
-            if still_open:
-                self._add_reports(still_open, meeting)
+            reports = self._reports_in(meeting) if still_open else []
+            for each in still_open:
+                self._add_report(each, reports, meeting)
             new = []
             for row in self._rows[meeting["id"]]:
                 action = self._action(row, meeting)
@@ -151,29 +164,48 @@ class _Follower:
                     earlier.meetings, earlier.last_promised = [*earlier.meetings, meeting["id"]], index
                 else:
                     new.append(own)
+            for each in still_open:
+                # After the next meeting, such talk is mostly of newer work on the same matter.
+                if each.last_promised == index - 1 and not each.is_reported:
+                    self._add_account(each, reports, meeting)
             every += new
             still_open += [each for each in new if not each.action.done]
         return every
 
-    def _add_reports(self, followed: Sequence[_Followed], meeting: sqlite3.Row) -> None:
-        """Each task gets the last word that the meeting has on it."""
-        rows = self._database.execute("SELECT * FROM reports WHERE meeting = ?", [meeting["id"]]).fetchall()
-        reports = [(row, [row[name].split() for name in ("verbs", "objects", "terms", "terms_before")]) for row in rows]
-        for each in followed:
-            fitting = [row for row, words in reports if self._is_about(each, row, words)]
-            if fitting:
-                mention = self._mention(fitting[-1]["state"], fitting[-1], meeting)
-                each.action = replace(each.action, later=[*each.action.later, mention])
+    def _reports_in(self, meeting: sqlite3.Row) -> list[_Report]:
+        rows = self._database.execute("SELECT * FROM reports WHERE meeting = ?", [meeting["id"]])
+        return [(row, Words(*(frozenset(row[name].split()) for name in Words._fields))) for row in rows]
 
-    def _is_about(self, task: _Followed, row: sqlite3.Row, words: list[list[str]]) -> bool:
-        """Anybody may say that it is done. But where another says "I", it is their own work."""
-        if task.terms.isdisjoint(words[2]) and not words[3]:
-            return False
-        owner, speaker = task.action.owner, self._names.get(row["speaker"], row["speaker"])
-        are_named = bool(owner and speaker) and not (number_in_label(owner) or number_in_label(speaker))
-        if are_named and owner != speaker and re.search(r"\bI\b|我(?!们|們)", row["text"]):
-            return False
-        return is_about(task.terms, are_named and owner == speaker, *words)
+    def _add_report(self, task: _Followed, reports: list[_Report], meeting: sqlite3.Row) -> None:
+        """The task gets the last word that the meeting has on it."""
+        fitting = [
+            row
+            for row, words, is_theirs in self._that_may_be_about(task, reports)
+            if row["state"] != WORKED and is_about(task.terms, is_theirs, words)
+        ]
+        if fitting:
+            task.add(self._mention(fitting[-1]["state"], fitting[-1], meeting))
+
+    def _add_account(self, task: _Followed, reports: list[_Report], meeting: sqlite3.Row) -> None:
+        """The task gets the account of past work that fits it best, and rather one by its owner."""
+        fitting = [
+            (is_theirs, fit, row)
+            for row, words, is_theirs in self._that_may_be_about(task, reports)
+            if row["state"] != MOVED and (fit := fit_as_account(task.terms, is_theirs, words))
+        ]
+        if fitting and not is_errand(task.action.text):
+            *_, best = max(fitting, key=lambda each: each[:2])
+            task.add(self._mention(WORKED, best, meeting))
+
+    def _that_may_be_about(self, task: _Followed, reports: list[_Report]) -> Iterator[tuple[sqlite3.Row, Words, bool]]:
+        """Also says whether its owner speaks. Anybody may report it, but where another says "I", it is their work."""
+        for row, words in reports:
+            if task.terms.isdisjoint(words.own) and not words.asked:
+                continue
+            owner, speaker = task.action.owner, self._names.get(row["speaker"], row["speaker"])
+            are_named = bool(owner and speaker) and not (number_in_label(owner) or number_in_label(speaker))
+            if not (are_named and owner != speaker and re.search(r"\bI\b|我(?!们|們)", row["text"])):
+                yield row, words, are_named and owner == speaker
 
     def _promised_again(self, action: Action, again: Action, mention: Mention) -> Action:
         """The latest deadline holds."""

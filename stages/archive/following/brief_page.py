@@ -56,7 +56,8 @@ def to_document(brief: Brief, language: str | None = None, has_ids: bool = True)
 
 
 def mention_in_words(mention: Mention, _: Translate) -> str:
-    state = {"done": _("Done?"), "moved": _("Put off?"), "again": _("Promised again.")}[mention.state]
+    labels = {"done": _("Done?"), "moved": _("Put off?"), "worked": _("Worked on?"), "again": _("Promised again.")}
+    state = labels[mention.state]
     place = f"{(mention.recorded_at or '')[:10]}, {short_clock(mention.start_ms, mention.is_time_estimated)}"
     words = _shortened(mention.text)
     return f"{state} {mention.speaker + _(': ') if mention.speaker else ''}{_('“{}”').format(words)} ({place})"

@@ -1,9 +1,10 @@
-"""Find where a meeting reports that something was done or put off, and which earlier task that is about."""
+"""Find where a meeting reports that something was done or put off."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 from ....schemas.transcript import Segment, Transcript
 from ...text import grammar
@@ -11,16 +12,18 @@ from ...text.facts import without_facts
 from ...text.fillers import without_fillers
 from ...text.terms import plain, stem, stems, terms, word_set
 
-DONE, MOVED = "done", "moved"
+# WORKED is an account of past work, whose words don't say that it is finished.
+DONE, MOVED, WORKED = "done", "moved", "worked"
 PAST_FORMS = (
     "sent:send wrote:write written:write made:make paid:pay bought:buy spoke:speak spoken:speak ran:run built:build "
-    "met:meet told:tell gave:give given:give drew:draw drawn:draw sold:sell brought:bring rang:ring set:set put:put"
+    "met:meet told:tell gave:give given:give drew:draw drawn:draw sold:sell brought:bring rang:ring set:set put:put "
+    "did:do got:get found:find took:take"
 )
 IRREGULAR = dict(re.findall(r"(\w+):(\w+)", PAST_FORMS))
 # These finish any task. Another verb must be the task's own.
 FINISHING = word_set("done finished completed complete sorted handled merged delivered implemented") | {"put together"}
 PAST = rf"(?P<verb>\w{{2,}}ed|{'|'.join([*sorted(FINISHING), *IRREGULAR])})\b"
-MEANWHILE = r"(?: (?:already|just|also|finally|now|all|actually|been))*"
+MEANWHILE = r"(?: (?:already|just|also|finally|now|all|actually|basically|then|been))*"
 # "It is trained on speech" only describes. "It has been trained" and "it is now trained" report.
 ENGLISH_DONE = re.compile(
     r"(?i)(?:\b(?:I|we)(?:'ve| have)?|\b(?:he|she|they|(?-i:[A-Z]\w+))(?:'ve| have| has)|\b(?:has|have)(?= been)"
@@ -33,12 +36,14 @@ CHINESE_DONE = re.compile(
     rf"已经?[^，。太很]{{0,8}}?(?:{CHINESE_FINISHING}|{CHINESE_VERB})|(?:{CHINESE_FINISHING})了"
     r"|[发寄交][给到过出][^，。]{0,6}了"
 )
+CHINESE_WORKED = re.compile("已经|(?<![为除罢])了(?!解)|上一?次的?会|回去|[查问看试测估]过")
 PUT_OFF = grammar.any_of(
     r"\b(?:postpon|reschedul|delay|defer)(?:e?d|ing)\b|\b(?:push|mov|slip)\w* (?:\w+ ){0,4}(?:back|(?:to"
     r"|until) (?:next|the end|\w+day))",
     r"\bneed (?:another|one more|a few more) (?:day|week|month)|\bwon't be (?:ready|done) (?:until|before)\b",
     "推迟|延期|延后|顺延|[推延改挪]到[下本这周星礼明后月\\d]",
 )
+CUES = (PUT_OFF, ENGLISH_DONE, CHINESE_DONE, CHINESE_WORKED)
 NOT_SO = grammar.any_of(
     r"\b(?:not|never|if|once|when|until|unless|whether|hope|should|would|could|might|almost|nearly|half|partly"
     r"|started|thought|wish)\b|n't\b",
@@ -48,67 +53,58 @@ NOT_SO = grammar.any_of(
 NOT_PUT_OFF = re.compile(r"(?i)\b(?:if|not|no|could|should|would)\b|n't (?!be)|如果|不用|不会|能不能")
 AFTER_OBJECT = re.compile(r"(?i)[,;]|\b(?:to|for|from|with|in|on|at|and|but|so|that|which)\b")
 SENTENCE_END = re.compile(r"[.!](?: |$)|(?<=\?) |[。！]")
-# A report is the words this near to its verb, in characters. A Chinese character counts as three.
-REACH = 90
-# A report is about a task if they share this many words, and this share of the task's. Longer tasks count as so long.
-FEWEST_SHARED, SHARED_AT_LEAST, LONG_TASK_TERMS = 2, 0.6, 8
+# A report is the words this near to its verb, in characters, and the talk around it reaches three times as far.
+# A Chinese character counts as three.
+REACH, AROUND = 90, 3
 VAGUE = stems("work week time call meeting people start today couple bunch 工作 时间 会议 部分 问题 负责")
+
+
+class Words(NamedTuple):
+    """A report's words, as stems."""
+
+    verbs: frozenset[str]
+    """What was done. Empty where any task may be meant."""
+    objects: frozenset[str]
+    """What it was done to, if that is said."""
+    own: frozenset[str]
+    asked: frozenset[str]
+    """Those of the question that it answers."""
+    around: frozenset[str]
 
 
 @dataclass(frozen=True)
 class Report:
     state: str
     segment: Segment
-    verbs: list[str]
-    """Stems of what was done. Empty where any task may be meant."""
-    objects: list[str]
-    """The words for what it was done to, if any are said."""
-    terms: list[str]
-    terms_before: list[str]
-    """Those of the question that it answers."""
+    words: Words
 
 
 def reports_in(transcript: Transcript) -> Iterator[Report]:
-    for before, segment in pairwise([None, *transcript.spoken]):
+    segments = transcript.spoken
+    texts = [plain(without_fillers(each.text, transcript.language)) for each in segments]
+    whole, starts = " ".join(texts), accumulate((len(text) + 1 for text in texts), initial=0)
+    for (before, segment), said, start in zip(pairwise([None, *segments]), texts, starts, strict=False):
         assert segment is not None
-        said = plain(without_fillers(segment.text, transcript.language))
         if grammar.QUESTION.search(said) and len(said) < REACH:
             continue
         is_answer = before and len(before.text) < 3 * REACH and grammar.QUESTION.search(plain(before.text))
-        asked = sorted(set(terms(before.text))) if before and is_answer and len(said) < REACH else []
-        for cue in (found for pattern in (PUT_OFF, ENGLISH_DONE, CHINESE_DONE) for found in pattern.finditer(said)):
+        asked = frozenset(terms(before.text) if before and is_answer and len(said) < REACH else [])
+        for cue in (found for pattern in CUES for found in pattern.finditer(said)):
             reach = REACH if cue[0].isascii() else REACH // 3
             lead, rest = said[max(0, cue.start() - reach) : cue.start()], said[cue.end() : cue.end() + reach]
             lead, rest = SENTENCE_END.split(lead)[-1], SENTENCE_END.split(rest)[0]
             if state := _state(lead, cue, rest):
-                verb = (cue.groupdict().get("verb") or "").lower()
-                verbs = [stem(IRREGULAR.get(verb, verb))] if verb and verb not in FINISHING else []
+                verb, at = (cue.groupdict().get("verb") or "").lower(), start + cue.start()
+                verbs = frozenset([stem(IRREGULAR.get(verb, verb))] if verb and verb not in FINISHING else [])
                 thing = AFTER_OBJECT.split(rest)[0] if state == DONE and cue[0].isascii() else ""
-                objects = sorted(set(terms(without_facts(thing))) - VAGUE)
-                yield Report(state, segment, verbs, objects, sorted({*terms(lead + cue[0] + rest), *verbs}), asked)
-
-
-def task_terms(text: str, owner: str | None) -> frozenset[str]:
-    """What a task is about, without who does it and when."""
-    return frozenset(terms(without_facts(text))) - VAGUE - set(terms(owner or ""))
-
-
-def is_about(
-    task: frozenset[str],
-    is_by_its_owner: bool,
-    verbs: Collection[str],
-    objects: Collection[str],
-    *words: Collection[str],
-) -> bool:
-    """words are those of the report, and of the question before it."""
-    shared = task & {word for each in words for word in each}
-    if any(own and task.isdisjoint(own) for own in (verbs, objects)):
-        return False
-    # Who says "I sent it" of their own task need not say all of it again.
-    share = SHARED_AT_LEAST / 2 if is_by_its_owner and verbs else SHARED_AT_LEAST
-    enough = max(FEWEST_SHARED, int(share * min(len(task), LONG_TASK_TERMS) + 0.5))
-    # "The lease is done" names a short task well enough.
-    return len(shared) >= enough - (is_by_its_owner and not verbs and len(task) <= 5)
+                words = Words(
+                    verbs=verbs,
+                    objects=frozenset(terms(without_facts(thing))) - VAGUE,
+                    own=verbs.union(terms(lead + cue[0] + rest)),
+                    asked=asked,
+                    around=frozenset(terms(whole[max(0, at - AROUND * reach) : at + AROUND * reach])),
+                )
+                yield Report(state, segment, words)
 
 
 def _state(lead: str, cue: re.Match[str], rest: str) -> str | None:
@@ -117,4 +113,6 @@ def _state(lead: str, cue: re.Match[str], rest: str) -> str | None:
     if cue.re is PUT_OFF:
         return None if NOT_PUT_OFF.search(clause) else MOVED
     is_taken_back = re.search(r"(?i)\bbut\b.*(?:\bnot\b|n't\b|\bstill\b)|还没|[但不][是过].*还|^[^，]*[吗呢]|\?$", rest)
-    return None if NOT_SO.search(clause) or is_taken_back else DONE
+    if NOT_SO.search(clause) or is_taken_back:
+        return None
+    return WORKED if cue.re is CHINESE_WORKED else DONE

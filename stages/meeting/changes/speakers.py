@@ -8,6 +8,7 @@ from typing import Literal, Self
 from ....schemas.errors import FieldError, UsageError
 from ....schemas.log import Renaming
 from ....schemas.message import Message
+from ....schemas.state import Voiceprint
 from ....schemas.transcript import Transcript, number_in_label
 from ...export.people import Person, people
 from ...replay.replay import Result
@@ -42,7 +43,7 @@ class Name(Change):
         named = replace(result, log=[*result.log, renaming])
         if self.remembers:
             Remember(names=list(dict.fromkeys(renaming.names.values()))).applied(named, context)
-        warn_of_outdated_voices(named, context)
+        forget_misnamed_voices(result, named, context)
         return named
 
     def renaming(self, transcript: Transcript) -> Renaming:
@@ -90,20 +91,19 @@ def meant(typed: str, known: list[Person]) -> Person | None:
     return None
 
 
-def warn_of_outdated_voices(result: Result, context: Context) -> None:
-    """A voice that was remembered under a name that has since changed would misname every later meeting."""
+def forget_misnamed_voices(before: Result, after: Result, context: Context) -> None:
+    """A voice that was remembered under a name that is now taken back would misname every later meeting."""
+    for path, voice in voiceprints(context.settings.home).items():
+        if voice.source_sha256 == context.meeting.id and _is_named(voice, before) and not _is_named(voice, after):
+            path.unlink(missing_ok=True)
+            context.say(Message("The voice from this meeting is no longer remembered as {}.", voice.name))
+
+
+def _is_named(voice: Voiceprint, result: Result) -> bool:
+    """Where its speaker was merged into another, it is enough that somebody has the name."""
     transcript = result.edition.transcript
-    named = {(each.id, each.name) for each in transcript.speakers}
-    named_without_id = {(None, each.speaker) for each in transcript.spoken}
-    for each in voiceprints(context.settings.home).values():
-        if each.source_sha256 == context.meeting.id and (each.speaker_id, each.name) not in named | named_without_id:
-            context.say(
-                Message(
-                    "A voice from this meeting is still remembered as {}. If that is wrong, remove it with "
-                    "`nightscribe voices --forget`.",
-                    each.name,
-                )
-            )
+    own = [each.name for each in transcript.speakers if each.id == voice.speaker_id]
+    return voice.name in (own or {each.speaker for each in transcript.spoken})
 
 
 def _needed(typed: str, known: list[Person]) -> Person:

@@ -4,12 +4,13 @@ from dataclasses import replace
 from typing import Literal
 
 from ....schemas.errors import UsageError
-from ....schemas.log import Edit, Erasure
+from ....schemas.log import Edit, Erasure, Replacement
 from ....schemas.message import Message
+from ...config.glossary import glossary_place, remove_term
 from ...replay.corrections import describe
 from ...replay.replay import History, Result
 from .change import Change, Context
-from .speakers import warn_of_outdated_voices
+from .speakers import forget_misnamed_voices
 
 Among = Literal["change", "correction", "edit"]
 
@@ -26,7 +27,9 @@ class Undo(Change):
             raise UsageError(Message("The last correction was for good, and can't be taken back."))
         context.done.append(Message("Taken back: {}", last_change(result, self.among)))
         undone = replace(result, log=[step for index, step in enumerate(result.log) if index not in steps])
-        warn_of_outdated_voices(undone, context)
+        forget_misnamed_voices(result, undone, context)
+        if isinstance(first := result.log[steps[0]], Replacement) and first.glossary_term:
+            remove_term(glossary_place(context.settings), first.glossary_term)
         return undone
 
 

@@ -7,13 +7,12 @@ from ....schemas.errors import FieldError, UsageError
 from ....schemas.log import Attribution, Correction, Erasure, Replacement
 from ....schemas.message import Message
 from ....schemas.transcript import Segment, Transcript
-from ...config.glossary import glossary_place, glossary_with
+from ...config.glossary import add_term, glossary_place
 from ...export.people import people
 from ...replay.carry import vanished
 from ...replay.corrections import corrected, describe
 from ...replay.erasing import for_good, holds_any, names_in
 from ...replay.replay import Result, as_one_change
-from ...store.files import write_atomic
 from ...text.printing import one_line
 from ..traces import clear_words
 from .change import Change, Context
@@ -63,8 +62,9 @@ class Correct(Change):
                 )
             context.done.append(Message("{}: {} segment(s) changed.", describe(correction), count))
         if self.to_glossary:
-            glossary = glossary_place(context.settings)
-            write_atomic(glossary.resolve(), glossary_with(glossary, self._term(result.edition.transcript)))
+            glossary, term = glossary_place(context.settings), self._term(result.edition.transcript)
+            if add_term(glossary, term):
+                added[0] = added[0].model_copy(update={"glossary_term": term})
             context.done.append(Message("It is in the glossary {}.", glossary))
         changed = replace(result, log=[*result.log, *as_one_change(added)])
         return _erased(changed, context) if self.for_good else changed

@@ -175,6 +175,7 @@ LEASE = ("Danny", "I will send the signed lease to the landlord by Friday.")
         ([("Eve", "Have you sent the lease to the landlord?")], None),
         ([("Danny Ryan", "Once I have sent the lease to the landlord, we move.")], None),
         ([("Danny Ryan", "I printed the lease for the landlord.")], None),
+        ([("Danny Ryan", "I printed the signed lease for the landlord.")], None),
         ([("Danny Ryan", "I sent the invoice to the printer.")], None),
         ([("Danny Ryan", "I sent the invoice to the landlord.")], None),
         ([("Danny Ryan", "I thought I sent the lease to the landlord.")], None),
@@ -207,6 +208,38 @@ def test_reports_in_chinese(output, said, states):
     week(output, 1, actions=[("李华", "我负责在周五之前把租赁合同发给房东。")], language="zh")
     week(output, 2, ("李华", said), language="zh")
     assert [each.state for each in list_actions(load_settings(), TODAY, print)[0].later] == states
+
+
+OVENS = ("Danny", "Compare the gas and electric ovens for baking rye bread.")
+ACCOUNT = ["Now to the ovens.", "So last week I tried the electric one.", "The rye bread came out drier than with gas."]
+
+
+@pytest.mark.parametrize(
+    ("number", "speaker", "said", "promises", "later"),
+    [
+        (2, "Danny", ACCOUNT, [], [("worked", ACCOUNT[1])]),
+        (2, "Eve", ACCOUNT, [], []),
+        (2, "Danny", ACCOUNT[1:2], [], []),
+        (2, "Danny", [ACCOUNT[0], "I wish I tried the electric one.", ACCOUNT[2]], [], []),
+        (2, "Danny", ACCOUNT, [OVENS], [("again", OVENS[1])]),
+        (3, "Danny", ACCOUNT, [], []),
+    ],
+)
+def test_its_owners_account_of_the_work_in_the_next_meeting_is_shown(output, number, speaker, said, promises, later):
+    week(output, 1, actions=[OVENS])
+    for between in range(2, number):
+        week(output, between, ("Eve", f"Nothing is new in week {between}."))
+    week(output, number, *((speaker, text) for text in said), actions=promises)
+    [action] = list_actions(load_settings(), TODAY, print)
+    assert [(each.state, each.text) for each in action.later] == later
+
+
+def test_an_account_in_chinese(output):
+    week(output, 1, actions=[("李华", "比较燃气烤箱和电烤箱烤面包的效果。")], language="zh")
+    said = ["先说烤箱。", "我回去试了电烤箱。", "面包的效果不如燃气的。"]
+    week(output, 2, *(("李华", text) for text in said), language="zh")
+    [action] = list_actions(load_settings(), TODAY, print)
+    assert [(each.state, each.text) for each in action.later] == [("worked", said[1])]
 
 
 def test_a_task_that_is_promised_again_is_one_action_until_it_is_done(output):

@@ -11,7 +11,7 @@ from support import change, deliver, in_a_process, nightscribe, read, said
 
 from nightscribe.schemas.errors import UsageError
 from nightscribe.schemas.log import Replacement
-from nightscribe.stages.config.glossary import glossary_with
+from nightscribe.stages.config.glossary import add_term
 from nightscribe.stages.meeting.changes.speakers import Name
 from nightscribe.stages.meeting.changes.words import Correct
 from nightscribe.stages.meeting.find import find
@@ -127,7 +127,7 @@ def test_unknown_speakers_ambiguous_meetings_and_a_full_glossary_are_refused(out
         find(output, "syn")
     (tmp_path / "full.txt").write_text("x" * 495)
     with pytest.raises(UsageError, match="bytes of terms"):
-        glossary_with(tmp_path / "full.txt", "Kubernetes")
+        add_term(tmp_path / "full.txt", "Kubernetes")
 
 
 def test_a_meeting_is_found_by_its_title_and_in_a_subfolder(output):
@@ -151,3 +151,14 @@ def test_a_meeting_is_redone_by_its_name_in_another_language(tiny, clip, output,
 
 def test_removing_words_from_a_segment_without_word_times_leaves_no_stray_space():
     assert corrected_text("Ask Ann today, and tell Ann.", [Replacement(old="Ann", new="")]) == "Ask today, and tell."
+
+
+def test_undo_takes_out_only_the_term_that_the_correction_added(output, tmp_path, monkeypatch):
+    (glossary := tmp_path / "terms.txt").write_text("# Ours\nGrafana\n")
+    monkeypatch.setenv("NIGHTSCRIBE_GLOSSARY", str(glossary))
+    folder = result(output, timed("We run cooper netties and graph Anna."))
+    for old, new in (("cooper netties", "Kubernetes"), ("graph Anna", "Grafana")):
+        assert nightscribe("correct", folder, old, new, "--add-to-glossary").returncode == 0
+    for left in ("# Ours\nGrafana\nKubernetes\n", "# Ours\nGrafana\n"):
+        assert nightscribe("correct", folder, "--undo").returncode == 0
+        assert glossary.read_text() == left

@@ -192,11 +192,23 @@ def test_a_redo_whose_model_fails_keeps_the_speakers():
     assert names(again) == ["Speaker 1", "Bob", "Speaker 1"]
 
 
-def test_a_voice_that_is_remembered_under_an_outdated_name_is_pointed_out(output, home):
+@pytest.mark.parametrize(
+    ("change", "is_kept"),
+    [
+        (["speakers", "2=Ann"], True),
+        (["speakers", "2=Bob", "1=2"], True),
+        (["speakers", "1=Ann", "2=Bob"], False),
+        (["correct", "--undo"], False),
+    ],
+)
+def test_a_voice_is_forgotten_with_the_name_that_it_was_remembered_by(output, home, change, is_kept):
     folder = result(output, heard(0, 1, 0))
-    remember("Bob", Sample(np.ones(4), 9000, False), "", (read(folder, "run")["source"]["sha256"], 1), home)
-    assert "still remembered" not in nightscribe("speakers", folder, "1=Bob").stderr
-    assert "still remembered as Bob" in nightscribe("speakers", folder, "1=Ann", "2=Bob").stderr
+    assert nightscribe("speakers", folder, "1=Bob").returncode == 0
+    for meeting in (read(folder, "run")["source"]["sha256"], "another"):
+        remember("Bob", Sample(np.ones(4), 9000, False), "", (meeting, 1), home)
+    done = nightscribe(change[0], folder, *change[1:])
+    assert (done.returncode, "no longer remembered as Bob" in done.stderr) == (0, not is_kept)
+    assert nightscribe("voices").stdout.count("Bob") == 1 + is_kept
 
 
 def test_only_a_clear_match_is_named(home):

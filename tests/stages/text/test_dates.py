@@ -57,8 +57,17 @@ def test_another_date_or_number_is_passed_over(header, name):
 
 @pytest.mark.parametrize(
     "name",
-    ["order 251104", "invoice 20251104", "v1.2.24", "release 2.10.21", "call 15550100123", "set 2 2026", "10.30.15 am"]
-    + ["10-15 min check", "00-01 intro"],
+    [
+        "order 251104",
+        "invoice 20251104",
+        "v1.2.24",
+        "release 2.10.21",
+        "call 15550100123",
+        "set 2 2026",
+        "10.30.15 am",
+        "10-15 min check",
+        "00-01 intro",
+    ],
 )
 def test_a_number_is_no_date(name):
     assert meeting_day([], name, "en", SAVED) is None
