@@ -15,6 +15,7 @@ from ..tables import rows_in
 from .rank import Windows
 
 PASSAGE_ROWS, CANDIDATES, MOST_FROM_ONE_MEETING = 5, 36, 20
+FEWEST_WORDS, MOST_ROWS = 90, 12
 # An answer often follows the words that name its matter, so the best windows are also read further on.
 FOLLOWED, FURTHER_ROWS = 4, (3, 7, 11)
 LOOKED_AT = 400
@@ -103,10 +104,19 @@ def passage_at(
         rows = rows_in(meeting, database, first, first + 1)
         return Passage(meeting, first, rows, [], rows, score)
     earliest = max(meeting["items"], first - MOST_ROWS_BEFORE)
-    rows = rows_in(meeting, database, earliest, first + PASSAGE_ROWS)
-    resting = [at for at, row in enumerate(orjson.loads(meeting["anchors"])) if first <= row < first + PASSAGE_ROWS]
+    around = rows_in(meeting, database, earliest, first + MOST_ROWS)
+    before, rows = around[: first - earliest], _enough_of(around[first - earliest :])
+    resting = [at for at, row in enumerate(orjson.loads(meeting["anchors"])) if first <= row < first + len(rows)]
     items = [row for at in resting for row in rows_in(meeting, database, at, at + 1)]
-    return Passage(meeting, first, rows[first - earliest :], rows[: first - earliest], items, score, further)
+    return Passage(meeting, first, rows, before, items, score, further)
+
+
+def _enough_of(rows: list[sqlite3.Row]) -> list[sqlite3.Row]:
+    """In halting talk, a few rows name the matter and stop before the answer."""
+    count = PASSAGE_ROWS
+    while count < len(rows) and sum(length_in_words(row["text"]) for row in rows[:count]) < FEWEST_WORDS:
+        count += 1
+    return rows[:count]
 
 
 def excerpt(rows: Sequence[sqlite3.Row], weights: dict[str, float], language: str | None) -> str:

@@ -12,16 +12,16 @@ from ..vectors import SCALE
 from ..words import phrase
 from .question import Question
 
-# training/fit_ask.py prints these. It gives "words" nothing, but without the encoder only they tell neighbours apart.
+# training/fit_ask.py prints these.
 WEIGHTS = {
-    "likeness": 11.66,
-    "likeness nearby": 9.02,
-    "words": 0.3,
-    "words nearby": 4.04,
-    "words in the meeting": 7.48,
-    "period": 4.26,
-    "speaker": 4.17,
-    "item": -1.27,
+    "likeness": 11.58,
+    "likeness nearby": 8.49,
+    "words": 0.35,
+    "words nearby": 5.4,
+    "words in the meeting": 6.45,
+    "period": 4.91,
+    "speaker": 4.73,
+    "item": -1.5,
 }
 NEARBY_ROWS, NEARBY_WINDOWS, USUAL_ROWS = 10, 7, 150
 IDENTIFIER_WEIGHT = 1.5

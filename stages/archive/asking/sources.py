@@ -14,7 +14,7 @@ from .passages import Passage, passage_at
 
 MOST_SOURCES = 5
 # Passages this near to the best one's score speak to the question as well as it does.
-AS_GOOD = 1.0
+AS_GOOD = 1.5
 # Those this near still speak of its matter.
 ON_THE_MATTER = 2.0
 # Two decisions that share this much of their words are on one matter.

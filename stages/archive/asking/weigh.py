@@ -12,26 +12,26 @@ from .rank import USUAL_ROWS, Matches
 
 # training/fit_ask.py prints these. The first are for each passage, and the second for there being an answer at all.
 WEIGHTS = {
-    "reranker": 0.22,
-    "reranker, with what came before": 0.29,
-    "window": 0.3,
+    "reranker": 0.39,
+    "reranker, with what came before": 0.14,
+    "window": 0.32,
     "reranker, just before": 0.07,
-    "reranker, in the meeting": 0.25,
-    "length": 0.58,
-    "speaker": 0.5,
-    "item": 0.16,
-    "decision": 1.05,
-    "action, asked who": 1.6,
+    "reranker, in the meeting": 0.18,
+    "length": 1.4,
+    "speaker": 1.67,
+    "item": 0.02,
+    "decision": 0.56,
+    "action, asked who": 0.91,
 }
 ANSWER_WEIGHTS = {
-    "reranker": 0.09,
-    "window": 0.3,
-    "words never said": -0.9,
-    "a name never said": -1.38,
-    "lead": 0.44,
-    "words": 0.45,
-    "meeting's length": -0.8,
-    "always": -3.53,
+    "reranker": 0.16,
+    "window": 0.22,
+    "words never said": -1.25,
+    "a name never said": -1.89,
+    "lead": 0.61,
+    "words": 0.14,
+    "meeting's length": -0.75,
+    "always": -1.91,
 }
 # What came before is read only for this many, since it takes a second call.
 READ_TWICE = 12

@@ -85,6 +85,14 @@ def test_a_matter_is_found_where_it_is_settled_in_other_words(archive, output):
     assert any("the green one" in each.text for each in reply_to("What colour will the van be?").sources[:2])
 
 
+def test_a_passage_of_halting_talk_reads_on_to_the_answer(archive, output):
+    talk = ["And the price of the new kiln?", "Let me see.", "I had it here.", "Somewhere.", "In this pile.", "Wait."]
+    talk += ["Not that one.", "Here it is.", "Nine thousand."]
+    result(output, timed(*(("Eve", text) for text in talk)), "pottery.wav", "2026-03-09")
+    first = reply_to("What is the price of the new kiln?").sources[0].text
+    assert "kiln" in first and "Nine thousand" in first
+
+
 def test_no_segment_is_in_two_sources(archive):
     sources = reply_to("Who prints the leaflets?").sources
     segments = [(source.meeting, number) for source in sources for number in source.segment_ids]
