@@ -10,7 +10,7 @@ from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 
 from ...schemas.transcript import CACHED_SEGMENTS, Segment, Transcript, Word
-from ..text.chinese import HAN, dictionary_breaks
+from ..text.chinese import HAN, dictionary_breaks, has_han
 from ..text.printing import clock
 from ..text.words import WORD, ends_sentence, timed_evenly
 from .transcript import doubted, notices
@@ -151,7 +151,7 @@ def _word_ends(texts: list[str], language: str | None) -> set[int]:
     if re.search(f"[{KANA}]", text) or language == "ja":
         ends = set(accumulate(map(len, _japanese_phrases()(text))))
         return {index for index, end in enumerate(accumulate(map(len, texts))) if end in ends}
-    return dictionary_breaks(texts) if re.search(f"[{HAN}]", text) else set(range(len(texts)))
+    return dictionary_breaks(texts) if has_han(text) else set(range(len(texts)))
 
 
 @cache

@@ -7,7 +7,7 @@ from itertools import pairwise
 from ...schemas.base import Span, span
 from ...schemas.language import CHINESE, Script
 from ...schemas.transcript import Word
-from ..text.chinese import HAN, dictionary_words, to_script
+from ..text.chinese import HAN, dictionary_words, has_han, to_script
 from ..text.words import ABBREVIATION, WIDE_MARKS
 from ..transcribe.result import Heard
 from .clauses import REACH, ending_odds
@@ -46,15 +46,11 @@ def polish(heard: Heard, script: Script, following: Heard | None) -> Heard:
     return Heard(heard.chunk, words)
 
 
-def _is_chinese(text: str) -> bool:
-    return bool(re.search(f"[{HAN}]", text))
-
-
 def _widened(texts: list[str], next_texts: list[str]) -> list[str]:
     """Whisper mixes ASCII and full-width marks."""
     widened = []
     for text, after in zip(texts, [*texts[1:], *next_texts, ""], strict=False):
-        is_amid_chinese = _is_chinese(text) or (_is_chinese(after) and not KEEPS_ITS_DOT.search(text))
+        is_amid_chinese = has_han(text) or (has_han(after) and not KEEPS_ITS_DOT.search(text))
         widened.append(
             re.sub(r"(?<=\w)[,.!?;:]$", lambda mark: mark[0].translate(WIDE_FORMS), text) if is_amid_chinese else text
         )
@@ -63,9 +59,9 @@ def _widened(texts: list[str], next_texts: list[str]) -> list[str]:
 
 def _without_spaces(texts: list[str]) -> list[str]:
     """A space stays only between two words in other letters."""
-    kept = [texts[0].lstrip() if _is_chinese(texts[0]) else texts[0]]
+    kept = [texts[0].lstrip() if has_han(texts[0]) else texts[0]]
     for before, text in pairwise(texts):
-        is_stray = _is_chinese(before) or _is_chinese(text) or before[-1] in WIDE_MARKS
+        is_stray = has_han(before) or has_han(text) or before[-1] in WIDE_MARKS
         kept.append(text.lstrip() if is_stray else text)
     return kept
 
@@ -106,7 +102,7 @@ def _open_places(texts: list[str], next_texts: list[str], marked: list[int]) -> 
         for start, word in dictionary_words(everything).items()
         if start - 1 in bare.difference(marked)
         and not PARTICLES.fullmatch(word)
-        and _is_chinese(everything[start - 1] + everything[start])
+        and has_han(everything[start - 1] + everything[start])
     }
 
 

@@ -1,11 +1,10 @@
 """Cut a run of words into segments of about a sentence."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from ...schemas.transcript import Word
-from ..text.chinese import HAN, dictionary_breaks
+from ..text.chinese import dictionary_breaks, has_han
 from ..text.words import ends_sentence
 
 # Ends a segment where the model wrote no full stop.
@@ -36,7 +35,7 @@ def _shorten(words: Sequence[Word], start: int, stop: int) -> Iterator[range]:
         return
 
     texts = [word.text for word in words[start:stop]]
-    breaks = dictionary_breaks(texts) if re.search(f"[{HAN}]", "".join(texts)) else range(len(texts))
+    breaks = dictionary_breaks(texts) if has_han("".join(texts)) else range(len(texts))
 
     def fitness(index: int) -> tuple[bool, int]:
         before = words[index - 1]

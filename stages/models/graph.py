@@ -8,6 +8,14 @@ from onnx import helper, numpy_helper
 
 # The domain of onnxruntime's own operators.
 RUNTIME = "com.microsoft"
+# Without VNNI, x86 adds two products in 16 bits. With seven bits of weight, that sum can't overflow.
+LARGEST_WEIGHT = 63
+
+
+def rounded(rows: np.ndarray, largest: int = LARGEST_WEIGHT) -> tuple[np.ndarray, np.ndarray]:
+    """Whole numbers of 8 bits, and each row's scale."""
+    scales = np.maximum(rows.max(axis=1), -rows.min(axis=1)).clip(1e-12) / largest
+    return np.rint(rows / scales[:, None]).astype(np.int8), scales
 
 
 class Graph:

@@ -18,9 +18,13 @@ VARIANTS = str.maketrans("帐週佈彙妳祕", "账周布汇你秘")
 COMMON_BIG5 = (b"\xa4\x40", b"\xc6\x7e")
 
 
+def has_han(text: str) -> bool:
+    return bool(re.search(f"[{HAN}]", text))
+
+
 def simplified(text: str) -> str:
     """Character for character, so that a place in the result is the same place in the text."""
-    if not re.search(f"[{HAN}]", text):
+    if not has_han(text):
         return text
     return re.sub(f"[{HAN}]+", lambda run: _same_length(run[0], converter("t2s").convert(run[0])), text)
 

@@ -6,15 +6,13 @@ from typing import Any, BinaryIO
 import numpy as np
 from onnx import TensorProto, helper
 
-from ...models.graph import RUNTIME
+from ...models.graph import RUNTIME, rounded
 from ...models.packed import PackedGraph
 from .shape import MOST_FRAMES
 
 Read = Callable[[str], np.ndarray]
 """Gives a tensor of the checkpoint by its name."""
 
-# Without VNNI, x86 adds two products in 16 bits. With seven bits of weight, that sum can't overflow.
-LARGEST_WEIGHT = 63
 NORM_EPSILON = 1e-5
 POSITION_BASE = 10_000.0
 
@@ -26,11 +24,10 @@ class Network(PackedGraph):
 
     def product(self, states: str, matrix: np.ndarray, bias: np.ndarray | None = None, output: str = "") -> str:
         """The matrix has a row for each output, and each row gets a scale of its own."""
-        matrix = matrix.reshape(len(matrix), -1)
-        scales = np.abs(matrix).max(axis=1).clip(1e-12) / LARGEST_WEIGHT
-        whole = self.stored(np.rint(matrix / scales[:, None]).astype(np.int8).T)
+        whole, scales = rounded(matrix.reshape(len(matrix), -1))
+        weights = self.stored(whole.T)
         added = [] if bias is None else ["", bias]
-        return self.step("DynamicQuantizeMatMul", states, whole, scales, *added, output=output, domain=RUNTIME)
+        return self.step("DynamicQuantizeMatMul", states, weights, scales, *added, output=output, domain=RUNTIME)
 
     def linear(self, states: str, name: str, output: str = "") -> str:
         return self.product(states, self.read(f"{name}.weight"), self.read(f"{name}.bias"), output)

@@ -8,7 +8,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from ...text import grammar
-from ...text.chinese import HAN
+from ...text.chinese import has_han
 from ...text.fillers import LISTENING
 from ...text.terms import STOP_WORDS, length_in_words, plain, word_set
 from .turns import Turn
@@ -49,7 +49,7 @@ def likeness(label: str) -> Likeness:
     has_marks = re.search(r"[!?<>。，！？…]|\w{4}\.(?: |$)|(?<![\d+])(?:19|20)\d\d(?!\d)|^[-*•#]|,$", name)
     if has_marks or is_field(name) or length_in_words(name) > LONGEST_NAME_WORDS or LISTENING.fullmatch(name):
         return Likeness.NO_NAME
-    if re.search(f"[{HAN}]", name):
+    if has_han(name):
         return _chinese_likeness(name)
     if not re.search(r"\w", name):
         return Likeness.NO_NAME

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ...text import grammar
-from ...text.chinese import HAN
+from ...text.chinese import HAN, has_han
 from ...text.facts import CHINESE_DATE, dates
 from ...text.terms import STOP_WORDS, plain, stem, word_set
 from .lines import Line
@@ -35,7 +35,7 @@ def names(text: str, language: str | None) -> list[str]:
     said = plain(text)
     words = list(re.finditer(rf"[^\W\d_{HAN}]+", said))
     capitalised = [word for word in words if word[0][0].isupper() and len(word[0]) > 1]
-    has_chinese = bool(re.search(f"[{HAN}]", said))
+    has_chinese = has_han(said)
     is_heading = (
         not has_chinese and len(words) > 2 and sum(word[0].istitle() for word in words) > TITLE_CASE_SHARE * len(words)
     )
@@ -56,7 +56,7 @@ def names(text: str, language: str | None) -> list[str]:
 
 def mentions(text: str, name: str) -> bool:
     said, name = plain(text).casefold(), plain(name).casefold()
-    if re.search(f"[{HAN}]", name):
+    if has_han(name):
         return name in said
     words = {stem(word) for word in re.findall(rf"[^\W_{HAN}]+", said)}
     return all(stem(word) in words for word in re.findall(r"[^\W_]+", name) if word != "the")

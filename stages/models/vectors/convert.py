@@ -10,10 +10,10 @@ from safetensors.numpy import load_file
 
 from ...text.printing import Say
 from ..download import download_files
-from ..graph import RUNTIME, Graph
+from ..graph import RUNTIME, Graph, rounded
 
-# With all 8 bits, the sums of products overflow on processors that have only AVX2.
-LARGEST_WEIGHT, LARGEST_EMBEDDING = 63, 127
+CHECKPOINT = ["config.json", "model.safetensors"]
+LARGEST_EMBEDDING = 127
 
 
 class EncoderGraph(Graph):
@@ -25,9 +25,9 @@ class EncoderGraph(Graph):
         words, places, kinds = (
             self.weights[f"embeddings.{name}_embeddings.weight"] for name in ("word", "position", "token_type")
         )
-        whole, scales = _rounded(words, LARGEST_EMBEDDING)
+        whole, scales = rounded(words, LARGEST_EMBEDDING)
         rows = self.step("Cast", self.step("Gather", whole, "ids"), to=onnx.TensorProto.FLOAT)
-        rows = self.step("Mul", rows, self.step("Gather", scales, "ids"))
+        rows = self.step("Mul", rows, self.step("Gather", scales[:, None], "ids"))
         return self.norm(rows, self.step("Gather", places + kinds[0], "places"), "embeddings")
 
     def layer(self, states: str, number: int, heads: int) -> str:
@@ -39,8 +39,8 @@ class EncoderGraph(Graph):
         return self.norm(states, self.dense(wide, f"{name}.output.dense"), f"{name}.output", f"layer{number + 1}")
 
     def dense(self, states: str, name: str) -> str:
-        (whole, scales), bias = _rounded(self.weights[f"{name}.weight"], LARGEST_WEIGHT), self.weights[f"{name}.bias"]
-        return self.step("DynamicQuantizeMatMul", states, whole.T, scales[:, 0], "", bias, domain=RUNTIME)
+        (whole, scales), bias = rounded(self.weights[f"{name}.weight"]), self.weights[f"{name}.bias"]
+        return self.step("DynamicQuantizeMatMul", states, whole.T, scales, "", bias, domain=RUNTIME)
 
     def exact(self, states: str, name: str) -> str:
         return self.step("Gemm", states, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"], transB=1)
@@ -53,8 +53,8 @@ class EncoderGraph(Graph):
 
 
 def make_encoder(repository: str, folder: Path, say: Say) -> Path:
-    graph, layers = _layers(repository, folder, say)
-    [tokenizer] = download_files(repository, ["tokenizer.json"], folder, say)
+    *checkpoint, tokenizer = download_files(repository, [*CHECKPOINT, "tokenizer.json"], folder, say)
+    graph, layers = _layers(*checkpoint)
     model = graph.model(_inputs(), layers[1:])
     helper.set_model_props(model, {"tokenizer": tokenizer.read_text("utf-8")})
     onnx.save(model, path := folder / "encoder.onnx")
@@ -63,15 +63,14 @@ def make_encoder(repository: str, folder: Path, say: Say) -> Path:
 
 def make_reranker(repository: str, folder: Path, say: Say) -> Path:
     """It has the encoder's shape and pieces, and a small network on its first piece."""
-    graph, layers = _layers(repository, folder, say)
+    graph, layers = _layers(*download_files(repository, CHECKPOINT, folder, say))
     first = graph.step("Gather", layers[-1], np.array(0), axis=1)
     hidden = graph.step("Tanh", graph.exact(first, "classifier.dense"))
     onnx.save(graph.model(_inputs(), [graph.exact(hidden, "classifier.out_proj")]), path := folder / "reranker.onnx")
     return path
 
 
-def _layers(repository: str, folder: Path, say: Say) -> tuple[EncoderGraph, list[str]]:
-    config, weights = download_files(repository, ["config.json", "model.safetensors"], folder, say)
+def _layers(config: Path, weights: Path) -> tuple[EncoderGraph, list[str]]:
     graph = EncoderGraph({name.removeprefix("roberta."): values for name, values in load_file(weights).items()})
     shape, layers = orjson.loads(config.read_bytes()), [graph.embed()]
     for number in range(shape["num_hidden_layers"]):
@@ -81,9 +80,3 @@ def _layers(repository: str, folder: Path, say: Say) -> tuple[EncoderGraph, list
 
 def _inputs() -> list[onnx.ValueInfoProto]:
     return [helper.make_tensor_value_info(name, onnx.TensorProto.INT64, [1, "tokens"]) for name in ("ids", "places")]
-
-
-def _rounded(rows: np.ndarray, largest: int) -> tuple[np.ndarray, np.ndarray]:
-    """Whole numbers, and each row's scale."""
-    scales = np.maximum(np.maximum(rows.max(axis=1), -rows.min(axis=1)), 1e-9)[:, None] / largest
-    return np.rint(rows / scales).astype(np.int8), scales
