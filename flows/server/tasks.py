@@ -1,5 +1,6 @@
 """A stage as a Prefect task, timed for run.json. Outside a flow run it is a plain call."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -11,8 +12,10 @@ from prefect import Task
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
 from prefect.context import FlowRunContext
+from prefect.exceptions import FailedRun
 from prefect.utilities.annotations import opaque
 
+from ...schemas.errors import NightscribeError
 from ...stages.run.job import Job
 from .display import ChunkWatch
 
@@ -21,6 +24,17 @@ Result = TypeVar("Result")
 WATCH_SECONDS = 1
 
 _job: ContextVar[Job] = ContextVar("job")
+
+
+def _without_our_traceback(record: logging.LogRecord) -> bool:
+    """Prefect logs every failure as if it were a bug. Ours name their cause and cure."""
+    if record.exc_info and isinstance(error := record.exc_info[1], NightscribeError | FailedRun):
+        record.msg, record.args, record.exc_info = str(error), None, None
+    return True
+
+
+for logger in ("prefect.task_runs", "prefect.flow_runs"):
+    logging.getLogger(logger).addFilter(_without_our_traceback)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The service end to end: a real Prefect server, its runner, the watcher and whisper-tiny."""
 
 import json
+import logging
 import re
 import shutil
 import signal
@@ -40,6 +41,8 @@ def test_a_slow_drop_gives_one_result_a_restart_no_second_and_the_schedule_fires
                 file.write(data[start : start + len(data) // 8])
                 time.sleep(0.6)
         slowly(lambda: service.states("weekly") == ["Completed"] and service.states("broken") == ["Failed"])
+        errors = slowly(lambda: service.post("/logs/filter", {"logs": {"level": {"ge_": logging.ERROR}}}))
+        assert "This is not audio" in str(errors) and "Traceback" not in str(errors)
         [folder] = results(output)
         assert read(folder, "transcript")["duration_ms"] == 7600
         status = json.loads(nightscribe("status", "--json").stdout)

@@ -93,7 +93,7 @@ STILL_OPEN = any_of(
 )
 # Where somebody will be, and the end of the meeting.
 NO_TASK = any_of(
-    rf"{WILL} (?:be (?:away|back|here|out|off|gone|in town|on holiday)|arrive|see you)\b",
+    rf"{WILL} (?:be (?:away|back|here|out|off|gone|in town|on holiday)|arrive|see (?:\w+ of )?you|see every\w+)\b",
     r"(?:今天|会议|讨论)[^，。]{0,8}(?:到这|先这样|就这样)",
 )
 SETTLED_ELSEWHERE = any_of(

@@ -23,7 +23,9 @@ ENOUGH_FOR_NAME, ENOUGH_FOR_DUE, ENOUGH_TO_GO_ON = 0.3, 0.55, 0.3
 # Where a request and its answer both have a date, the answer's holds.
 ANCHOR_BONUS = 0.3
 OTHER_TIME = re.compile(
-    r"(?i)\d|^(?:(?:with)?in|by|before|after|until|once|as soon as) \w+|^(?!for )(?:\w+ ){0,2}(?:next|this|end of) \w+"
+    r"(?i)\d|^(?:(?:with)?in|by|before|after|until|once|as soon as) \w+|^(?!for )(?:\w+ ){0,2}(?:next|end of) \w+"
+    r"|^(?!for )(?:\w+ ){0,2}this (?:\w*day|week|month|year|quarter|sprint|term|season|morning|afternoon|evening"
+    r"|spring|summer|autumn|fall|winter|lunchtime)"
     r"|straight away|right away|first thing|asap|tonight|.[前内后]$|点"
 )
 BESIDE_DATE = re.compile(

@@ -15,6 +15,7 @@ from nightscribe.stages.config.load import load_settings
 from nightscribe.stages.minutes.check.lines import to_lines
 from nightscribe.stages.minutes.pick.draft import make_draft
 from nightscribe.stages.minutes.pick.passages import passages
+from nightscribe.stages.minutes.pick.tagging import OTHER_TIME
 from nightscribe.stages.minutes.pick.topics import find_topics
 from nightscribe.stages.minutes.summarize import summarize
 from nightscribe.stages.minutes.write.builtin import quotation
@@ -147,12 +148,18 @@ def test_two_promises_in_a_sentence_are_two_actions(text, actions):
     [
         "I'll be away tomorrow and Monday, but I'll be back on Tuesday.",
         "I will see you all in two weeks.",
+        "I will see some of you at the fair next week.",
         "On the last call we decided on a block number.",
     ],
 )
 def test_whereabouts_and_earlier_decisions_are_not_listed(text):
     summary = minutes(("Ann", text))
     assert (summary.decisions, summary.actions) == ([], [])
+
+
+@pytest.mark.parametrize(("words", "is_time"), [("this final", False), ("this quarter", True), ("the next call", True)])
+def test_a_deadline_names_a_time(words, is_time):
+    assert bool(OTHER_TIME.search(words)) == is_time
 
 
 @pytest.mark.parametrize("change", ["Oh, then I take that back.", "Forget that, the lease forbids it."])
