@@ -227,5 +227,7 @@ def _understood(transcript: Transcript) -> str:
 
 
 def _starts_of_turns(transcript: Transcript) -> list[Segment]:
-    """A turn lasts until another speaks. Where nobody is named, each segment is one."""
+    """A turn lasts until another speaks. Where nobody else is named, each segment is one."""
+    if len({each.speaker for each in transcript.spoken}) < 2:
+        return transcript.spoken
     return [next(turn) for _, turn in groupby(transcript.spoken, lambda each: each.speaker or each.id)]

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ...schemas.base import Span
 from ...schemas.transcript import Word
-from .chinese import HAN, converter
+from .chinese import HAN, converter, has_han
 
 # Scripts written without spaces, where a character is the unit: Han, kana, Thai, Lao, Tibetan, Burmese, Khmer.
 UNSPACED = f"{HAN}\u3041-\u30fa\u30fc-\u30ff\u0e01-\u0fff\u1000-\u109f\u1780-\u17ff"
@@ -50,10 +50,10 @@ def join_texts(texts: Iterable[str]) -> str:
 
 
 def join_words(words: Iterable[str]) -> str:
-    """Within a sentence, a number or a Latin word needs no space beside a script that has none: 3月20日."""
+    """Within a sentence, a number or a Latin word needs no space beside Chinese: 3月20日."""
     joined = ""
     for word in filter(None, words):
-        joined += word if not joined or TIGHT.search(joined[-1] + word[0]) else f" {word}"
+        joined = joined + word if has_han(joined[-1:] + word[0]) else join_texts([joined, word])
     return joined
 
 

@@ -72,7 +72,7 @@ def ask(
             evidence = evidence_for(passages, question, search.matches, rerank)
             scores = scores_of(evidence).tolist()
             odds = odds_of_an_answer(evidence_of_an_answer(passages, evidence, question, search.matches))
-        chosen = choose(passages, scores, not question.period, database) if odds >= HOPELESS_ODDS else []
+        chosen = choose(passages, scores, question, database) if odds >= HOPELESS_ODDS else []
         return chosen, question.people, odds
 
     passages, people, odds = use_catalog(settings.output, settings.home, say, find)

@@ -105,18 +105,20 @@ def passage_at(
         return Passage(meeting, first, rows, [], rows, score)
     earliest = max(meeting["items"], first - MOST_ROWS_BEFORE)
     around = rows_in(meeting, database, earliest, first + MOST_ROWS)
-    before, rows = around[: first - earliest], _enough_of(around[first - earliest :])
+    before, rows = around[: first - earliest], _enough_of(around[first - earliest :], meeting)
     resting = [at for at, row in enumerate(orjson.loads(meeting["anchors"])) if first <= row < first + len(rows)]
     items = [row for at in resting for row in rows_in(meeting, database, at, at + 1)]
     return Passage(meeting, first, rows, before, items, score, further)
 
 
-def _enough_of(rows: list[sqlite3.Row]) -> list[sqlite3.Row]:
-    """In halting talk, a few rows name the matter and stop before the answer."""
-    count = PASSAGE_ROWS
-    while count < len(rows) and sum(length_in_words(row["text"]) for row in rows[:count]) < FEWEST_WORDS:
-        count += 1
-    return rows[:count]
+def _enough_of(rows: list[sqlite3.Row], meeting: sqlite3.Row) -> list[sqlite3.Row]:
+    """In halting talk, a few rows name the matter and stop before the answer. A change of mind stands apart."""
+    changes, taken = {new for _, new in orjson.loads(meeting["replaced"])}, rows[:PASSAGE_ROWS]
+    for row in rows[PASSAGE_ROWS:]:
+        if row["segment_id"] in changes or sum(length_in_words(each["text"]) for each in taken) >= FEWEST_WORDS:
+            break
+        taken.append(row)
+    return taken
 
 
 def excerpt(rows: Sequence[sqlite3.Row], weights: dict[str, float], language: str | None) -> str:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
-from ...text.terms import overlap, terms
+from ...text.terms import overlap, stem, terms
 from ...text.words import join_texts
 from ..search import Hit, to_hit
 from ..tables import rows_in
 from .passages import Passage, passage_at
+from .question import Question
 
 MOST_SOURCES = 5
 # Passages this near to the best one's score speak to the question as well as it does.
@@ -34,14 +35,15 @@ class Source(Hit):
 
 
 def choose(
-    passages: Sequence[Passage], scores: Sequence[float], is_latest_wanted: bool, database: sqlite3.Connection
+    passages: Sequence[Passage], scores: Sequence[float], question: Question, database: sqlite3.Connection
 ) -> list[Passage]:
     """No row is in two of them."""
     ranked: list[tuple[float, Passage]] = []
     for score, passage in sorted(zip(scores, passages, strict=True), key=lambda pair: -pair[0]):
         if rest := _without(passage, [other for _, other in ranked]):
             ranked.append((score, rest))
-    ordered = _latest_first(ranked) if is_latest_wanted else [passage for _, passage in ranked]
+    asked = set(map(stem, question.words))
+    ordered = [passage for _, passage in ranked] if question.period else _latest_first(ranked, asked)
     chosen: list[Passage] = []
     for passage in ordered[:MOST_SOURCES]:
         for each in [*_changes_of(passage, ordered, database), passage]:
@@ -72,7 +74,7 @@ def to_sources(passages: Sequence[Passage], people: Sequence[str], output: Path)
     return sources
 
 
-def _latest_first(ranked: Sequence[tuple[float, Passage]]) -> list[Passage]:
+def _latest_first(ranked: Sequence[tuple[float, Passage]], asked: set[str]) -> list[Passage]:
     """Those that speak to the question as the best one does come first, newest first."""
     if not ranked:
         return []
@@ -81,30 +83,38 @@ def _latest_first(ranked: Sequence[tuple[float, Passage]]) -> list[Passage]:
         passage
         for score, passage in ranked
         if passage is best
-        or _is_same_matter(passage, best)
+        or _is_same_matter(passage, best, asked)
         or (score >= best_score - AS_GOOD and _is_same_series(passage, best))
     ]
     rivals.sort(key=lambda passage: passage.meeting["position"], reverse=True)
     first = rivals[:MOST_SOURCES] if best in rivals[:MOST_SOURCES] else [*rivals[: MOST_SOURCES - 1], best]
     history = [passage for score, passage in ranked if passage in rivals or score >= best_score - ON_THE_MATTER]
     return [
-        replace(passage, is_earlier=passage in history and _is_outdated(passage, first[0]))
+        replace(passage, is_earlier=passage in history and _is_outdated(passage, first[0], asked))
         for passage in first + [passage for _, passage in ranked if passage not in first]
     ]
 
 
-def _is_outdated(earlier: Passage, later: Passage) -> bool:
+def _is_outdated(earlier: Passage, later: Passage, asked: set[str]) -> bool:
     is_later = later.meeting["position"] > earlier.meeting["position"] and not later.meeting["is_note"]
-    return is_later and (_is_same_series(later, earlier) or _is_same_matter(later, earlier))
+    return is_later and (_is_same_series(later, earlier) or _is_same_matter(later, earlier, asked))
 
 
 def _is_same_series(first: Passage, second: Passage) -> bool:
     return bool(first.meeting["series_key"]) and first.meeting["series_key"] == second.meeting["series_key"]
 
 
-def _is_same_matter(first: Passage, second: Passage) -> bool:
-    pairs = ((ours, theirs) for ours in first.texts("decisions") for theirs in second.texts("decisions"))
-    return any(overlap(set(terms(ours)), set(terms(theirs))) >= SAME_MATTER for ours, theirs in pairs)
+def _is_same_matter(first: Passage, second: Passage, asked: set[str]) -> bool:
+    ours, theirs = _decisions_on(asked, first), _decisions_on(asked, second)
+    return any(overlap(one, other) >= SAME_MATTER for one in ours for other in theirs)
+
+
+def _decisions_on(asked: set[str], passage: Passage) -> list[set[str]]:
+    """Their words. A passage may also settle other matters, which only a question in other words can't tell apart."""
+    decisions = [set(terms(text)) for text in passage.texts("decisions")]
+    if all(asked.isdisjoint(terms(row["text"])) for row in passage.rows):
+        return decisions
+    return [words for words in decisions if words & asked]
 
 
 def _changes_of(passage: Passage, known: Sequence[Passage], database: sqlite3.Connection) -> list[Passage]:

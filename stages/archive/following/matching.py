@@ -11,7 +11,8 @@ FEWEST_SHARED, SHARED_AT_LEAST, LONG_TASK_TERMS = 2, 0.6, 8
 # The talk around an account must hold this many of the task's words, and this share of them.
 FEWEST_AROUND, OWNERS_SHARE, OTHERS_SHARE = 3, 0.5, 0.8
 ERRAND = re.compile(
-    r"(?i)\b(?:send|e?mail|submit|sign|pay|buy|book|invite|publish|cancel)\b|发[给送]|[寄签付买]|提交|通知"
+    r"(?i)(?<!\bthe )(?<!\ba )\b(?:send|e?mail|submit|sign|pay|buy|book|invite|publish|cancel)\b"
+    r"|发[给送]|[寄签买]|付[款钱清]|提交|通知"
 )
 
 

@@ -17,7 +17,7 @@ DONE, MOVED, WORKED = "done", "moved", "worked"
 PAST_FORMS = (
     "sent:send wrote:write written:write made:make paid:pay bought:buy spoke:speak spoken:speak ran:run built:build "
     "met:meet told:tell gave:give given:give drew:draw drawn:draw sold:sell brought:bring rang:ring set:set put:put "
-    "did:do got:get found:find took:take"
+    "did:do found:find took:take"
 )
 IRREGULAR = dict(re.findall(r"(\w+):(\w+)", PAST_FORMS))
 # These finish any task. Another verb must be the task's own.
@@ -36,7 +36,7 @@ CHINESE_DONE = re.compile(
     rf"已经?[^，。太很]{{0,8}}?(?:{CHINESE_FINISHING}|{CHINESE_VERB})|(?:{CHINESE_FINISHING})了"
     r"|[发寄交][给到过出][^，。]{0,6}了"
 )
-CHINESE_WORKED = re.compile("已经|(?<![为除罢])了(?!解)|上一?次的?会|回去|[查问看试测估]过")
+CHINESE_WORKED = re.compile("已经|(?<![为除罢])了(?![解，。！；]|$)|上一?次的?会|回去|[查问看试测估]过")
 PUT_OFF = grammar.any_of(
     r"\b(?:postpon|reschedul|delay|defer)(?:e?d|ing)\b|\b(?:push|mov|slip)\w* (?:\w+ ){0,4}(?:back|(?:to"
     r"|until) (?:next|the end|\w+day))",
@@ -48,7 +48,7 @@ NOT_SO = grammar.any_of(
     r"\b(?:not|never|if|once|when|until|unless|whether|hope|should|would|could|might|almost|nearly|half|partly"
     r"|started|thought|wish)\b|n't\b",
     r"\b(?:will|going to|need to|want to)\b|'ll\b",
-    "没|未|不[了能会]|如果|要是|等到?|快要?|差不多|一半|开始|正在|会在|打算|准备",
+    "没|未|不[了能会]|如果|要是|等到?|快要?|差不多|一半|开始|正在|会在|打算|准备|忘|拖",
 )
 NOT_PUT_OFF = re.compile(r"(?i)\b(?:if|not|no|could|should|would)\b|n't (?!be)|如果|不用|不会|能不能")
 AFTER_OBJECT = re.compile(r"(?i)[,;]|\b(?:to|for|from|with|in|on|at|and|but|so|that|which)\b")
@@ -113,6 +113,6 @@ def _state(lead: str, cue: re.Match[str], rest: str) -> str | None:
     if cue.re is PUT_OFF:
         return None if NOT_PUT_OFF.search(clause) else MOVED
     is_taken_back = re.search(r"(?i)\bbut\b.*(?:\bnot\b|n't\b|\bstill\b)|还没|[但不][是过].*还|^[^，]*[吗呢]|\?$", rest)
-    if NOT_SO.search(clause) or is_taken_back:
+    if NOT_SO.search(clause) or is_taken_back or re.match(r"(?i) (?:no|not|nothing|none|nobody)\b", rest):
         return None
     return WORKED if cue.re is CHINESE_WORKED else DONE

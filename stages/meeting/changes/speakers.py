@@ -1,6 +1,7 @@
 """Name, merge and remember a meeting's speakers."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, Self
@@ -12,7 +13,9 @@ from ....schemas.state import Voiceprint
 from ....schemas.transcript import Transcript, number_in_label
 from ...export.people import Person, people
 from ...replay.replay import Result
+from ...store.files import write_atomic
 from ...store.home import voiceprints
+from ...store.records import to_json
 from ...text.chinese import folded
 from ...text.printing import one_line
 from .change import Change, Context
@@ -43,7 +46,7 @@ class Name(Change):
         named = replace(result, log=[*result.log, renaming])
         if self.remembers:
             Remember(names=list(dict.fromkeys(renaming.names.values()))).applied(named, context)
-        forget_misnamed_voices(result, named, context)
+        rename_remembered_voices(result, named, context)
         return named
 
     def renaming(self, transcript: Transcript) -> Renaming:
@@ -91,19 +94,33 @@ def meant(typed: str, known: list[Person]) -> Person | None:
     return None
 
 
-def forget_misnamed_voices(before: Result, after: Result, context: Context) -> None:
-    """A voice that was remembered under a name that is now taken back would misname every later meeting."""
+def rename_remembered_voices(before: Result, after: Result, context: Context) -> None:
+    """A voice follows its speaker's name. Under one that was taken back, it would misname every later meeting."""
     for path, voice in voiceprints(context.settings.home).items():
-        if voice.source_sha256 == context.meeting.id and _is_named(voice, before) and not _is_named(voice, after):
+        if voice.source_sha256 != context.meeting.id:
+            continue
+        segment_ids = _said_in(voice, before)
+        old, new = _speaker_of(segment_ids, before), _speaker_of(segment_ids, after)
+        if old != voice.name or new == old:
+            continue
+        if new and not number_in_label(new):
+            write_atomic(path, to_json(voice.model_copy(update={"name": new})), 0o600)
+            context.say(Message("The voice that was remembered as {} is now {}'s.", old, new))
+        else:
             path.unlink(missing_ok=True)
-            context.say(Message("The voice from this meeting is no longer remembered as {}.", voice.name))
+            context.say(Message("The voice from this meeting is no longer remembered as {}.", old))
 
 
-def _is_named(voice: Voiceprint, result: Result) -> bool:
-    """Where its speaker was merged into another, it is enough that somebody has the name."""
-    transcript = result.edition.transcript
-    own = [each.name for each in transcript.speakers if each.id == voice.speaker_id]
-    return voice.name in (own or {each.speaker for each in transcript.spoken})
+def _said_in(voice: Voiceprint, result: Result) -> set[int]:
+    """The ids of its segments, as they were heard before any merge. A track's speaker is known only by name."""
+    if voice.speaker_id is None:
+        return {each.id for each in result.edition.transcript.spoken if each.speaker == voice.name}
+    return {each.id for each in result.heard.spoken if each.speaker_id == voice.speaker_id}
+
+
+def _speaker_of(segment_ids: set[int], result: Result) -> str | None:
+    names = Counter(each.speaker for each in result.edition.transcript.spoken if each.id in segment_ids)
+    return max(names, key=names.__getitem__, default=None)
 
 
 def _needed(typed: str, known: list[Person]) -> Person:

@@ -10,7 +10,7 @@ from ...config.glossary import glossary_place, remove_term
 from ...replay.corrections import describe
 from ...replay.replay import History, Result
 from .change import Change, Context
-from .speakers import forget_misnamed_voices
+from .speakers import rename_remembered_voices
 
 Among = Literal["change", "correction", "edit"]
 
@@ -27,9 +27,10 @@ class Undo(Change):
             raise UsageError(Message("The last correction was for good, and can't be taken back."))
         context.done.append(Message("Taken back: {}", last_change(result, self.among)))
         undone = replace(result, log=[step for index, step in enumerate(result.log) if index not in steps])
-        forget_misnamed_voices(result, undone, context)
+        rename_remembered_voices(result, undone, context)
         if isinstance(first := result.log[steps[0]], Replacement) and first.glossary_term:
             remove_term(glossary_place(context.settings), first.glossary_term)
+            context.say(Message("{} is no longer in the glossary.", first.glossary_term))
         return undone
 
 

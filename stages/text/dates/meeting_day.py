@@ -55,7 +55,8 @@ def meeting_day(header: Sequence[str], name: str, language: str | None, saved: d
     lines = [line for line in header if len(line) <= LONGEST_DATE_LINE]
     candidates = [each for line in lines for each in _candidates(line, True, language, saved)]
     candidates += _candidates(name, False, language, saved)
-    candidates = candidates or _leading_month_and_day(name, saved)
+    if not candidates and (leading := month_and_day_in(name, saved + CLOCK_ERROR)):  # As Plaud names a recording.
+        candidates = [Candidate(leading, leading.days, False, 0)]
     if not candidates:
         return None
     best, *others = sorted(candidates, key=lambda each: -each.weight)
@@ -97,14 +98,6 @@ def _candidates(line: str, is_from_header: bool, language: str | None, saved: da
             weight += is_from_header + is_alone + bool(written.clock)
             weight -= 5 * is_another + 5 * (min(days) > saved + CLOCK_ERROR)
             yield Candidate(written, days, is_from_header, weight)
-
-
-def _leading_month_and_day(name: str, saved: date) -> list[Candidate]:
-    """Plaud names a recording "03-16 Weekly sync". "10-15 min check" is no date, unless it was saved about then."""
-    written = month_and_day_in(name, saved + CLOCK_ERROR)
-    if written and (name.startswith("0") or _is_near(written.days[0], saved)):
-        return [Candidate(written, written.days, False, 0)]
-    return []
 
 
 def _reading(best: Candidate, others: list[Candidate], saved: date) -> tuple[date, str | None]:

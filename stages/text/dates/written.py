@@ -98,11 +98,13 @@ def days_in(text: str, language: str | None, today: date) -> list[Written]:
 
 
 def month_and_day_in(name: str, today: date) -> Written | None:
-    """The 03-16 that begins a name. In other text, such numbers are a range."""
-    match = re.match(r"(?P<month>\d\d)-(?P<day>\d\d)(?= \D)", name)
-    if not (match and (days := _readings(match.groupdict(), "en", today))):
+    """The 03-16 that begins a name. In other text, or before a unit, such numbers are a range."""
+    if not (match := re.match(r"(?i)(\d\d)-(\d\d)(?= )(?! (?:min(?:ute)?s?|h(?:our)?s?)\b| ?分[钟鐘])", name)):
         return None
-    return Written(0, match.end(), match[0], days, None, is_order_known=True, is_bare=False, has_year=False)
+    orders = dict.fromkeys([(match[1], match[2]), (match[2], match[1])])
+    days = [each for month, day in orders for each in _readings({"month": month, "day": day}, "en", today)]
+    facts = {"is_order_known": False, "is_bare": False, "has_year": False}
+    return Written(0, match.end(), match[0], days, None, **facts) if days else None
 
 
 def names_no_day(text: str) -> bool:

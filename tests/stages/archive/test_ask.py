@@ -93,6 +93,15 @@ def test_a_passage_of_halting_talk_reads_on_to_the_answer(archive, output):
     assert "kiln" in first and "Nine thousand" in first
 
 
+def test_a_decision_is_not_outdated_by_a_change_to_its_neighbour(output):
+    talk = ["We decided to hold the launch party in the Harbour Hall.", "It has a fine view.", "Parking is easy."]
+    talk += ["Now to the shop.", "We decided to use Stripe as the payment vendor."]
+    result(output, timed(*talk), "first.wav", "2026-03-02")
+    result(output, timed("Good morning.", "We decided to use Adyen as the payment vendor."), "second.wav", "2026-03-09")
+    assert meetings("Where is the launch party?")[0] == "first"
+    assert meetings("Who is our payment vendor?")[0] == "second"
+
+
 def test_no_segment_is_in_two_sources(archive):
     sources = reply_to("Who prints the leaflets?").sources
     segments = [(source.meeting, number) for source in sources for number in source.segment_ids]
@@ -110,7 +119,7 @@ def test_the_command_gives_short_passages_with_links_and_mends_its_cache(archive
     first = json.loads(nightscribe("ask", "Who paints the jetty?", "--json").stdout)
     source = first["sources"][0]
     assert first["answer"] is None and "Marco" in source["text"]
-    assert all(len(each["segment_ids"]) <= 5 for each in first["sources"])
+    assert all(len(each["segment_ids"]) <= 12 and len(each["text"].split()) < 110 for each in first["sources"])
     assert source["link"] == f"{(output / 'harbour-1a2b3c4d/report.html').as_uri()}#s{source['segment_id']}"
     for path in home.glob("search/*.vectors/*"):
         path.write_bytes(b"junk")

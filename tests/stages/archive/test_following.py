@@ -234,6 +234,26 @@ def test_its_owners_account_of_the_work_in_the_next_meeting_is_shown(output, num
     assert [(each.state, each.text) for each in action.later] == later
 
 
+@pytest.mark.parametrize(
+    ("task", "said", "states"),
+    [
+        ("Find a caterer for the summer picnic.", "I found no caterer for the summer picnic.", []),
+        (OVENS[1], "I did nothing on the gas and electric ovens for the rye bread.", []),
+        (OVENS[1], "I got sick, so the gas and electric ovens and the rye bread have to wait.", []),
+        ("编写仓库新员工的培训手册。", "仓库新员工的培训手册我给忘了。", []),
+        ("编写仓库新员工的培训手册。", "我忘了写仓库新员工的培训手册。", []),
+        ("解决登录页面的验证码问题。", "登录页面的验证码问题太难了。", []),
+        ("Fix the login bug in the book catalogue.", "I looked into the login bug in the book catalogue.", ["worked"]),
+        ("检查支付接口的退款流程。", "我上周测过支付接口的退款流程。", ["worked"]),
+    ],
+)
+def test_an_excuse_is_no_account(output, task, said, states):
+    language = "en" if task.isascii() else "zh"
+    week(output, 1, actions=[("Danny", task)], language=language)
+    week(output, 2, ("Danny", said), language=language)
+    assert [each.state for each in list_actions(load_settings(), TODAY, print)[0].later] == states
+
+
 def test_an_account_in_chinese(output):
     week(output, 1, actions=[("李华", "比较燃气烤箱和电烤箱烤面包的效果。")], language="zh")
     said = ["先说烤箱。", "我回去试了电烤箱。", "面包的效果不如燃气的。"]

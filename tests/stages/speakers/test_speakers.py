@@ -23,6 +23,7 @@ from nightscribe.stages.speakers.listen import Hearing, Piece
 from nightscribe.stages.speakers.networks import unit
 from nightscribe.stages.speakers.remembered import Sample, recognise, remember
 from nightscribe.stages.speakers.voices import Match, Turn, Voices
+from nightscribe.stages.store.home import voiceprints
 
 TALK = timed("We should ship it this week.", "I will send the contract by Friday.", "That is fine with me too.")
 
@@ -193,22 +194,27 @@ def test_a_redo_whose_model_fails_keeps_the_speakers():
 
 
 @pytest.mark.parametrize(
-    ("change", "is_kept"),
+    ("changes", "name"),
     [
-        (["speakers", "2=Ann"], True),
-        (["speakers", "2=Bob", "1=2"], True),
-        (["speakers", "1=Ann", "2=Bob"], False),
-        (["correct", "--undo"], False),
+        (["speakers 2=Cat"], "Bob"),
+        (["speakers 2=Bob 1=2"], "Bob"),
+        (["speakers 1=Ann 2=Bob"], "Ann"),
+        (["speakers 1=Robert", "correct --undo"], "Bob"),
+        (["speakers 2=Cat 1=2"], "Cat"),
+        (["speakers 2=Cat 1=2", "correct --undo"], "Bob"),
+        (["correct --undo"], None),
     ],
 )
-def test_a_voice_is_forgotten_with_the_name_that_it_was_remembered_by(output, home, change, is_kept):
+def test_a_remembered_voice_follows_its_speakers_name(output, home, changes, name):
     folder = result(output, heard(0, 1, 0))
+    meeting = read(folder, "run")["source"]["sha256"]
     assert nightscribe("speakers", folder, "1=Bob").returncode == 0
-    for meeting in (read(folder, "run")["source"]["sha256"], "another"):
-        remember("Bob", Sample(np.ones(4), 9000, False), "", (meeting, 1), home)
-    done = nightscribe(change[0], folder, *change[1:])
-    assert (done.returncode, "no longer remembered as Bob" in done.stderr) == (0, not is_kept)
-    assert nightscribe("voices").stdout.count("Bob") == 1 + is_kept
+    for source in (meeting, "another"):
+        remember("Bob", Sample(np.ones(4), 9000, False), "", (source, 1), home)
+    for command, *rest in map(str.split, changes):
+        assert nightscribe(command, folder, *rest).returncode == 0
+    kept = {each.source_sha256: each.name for each in voiceprints(home).values()}
+    assert (kept.get(meeting), kept["another"]) == (name, "Bob")
 
 
 def test_only_a_clear_match_is_named(home):
