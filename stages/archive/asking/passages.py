@@ -14,8 +14,9 @@ from ...text.terms import length_in_words, plain, stem, terms
 from ..tables import rows_in
 from .rank import Windows
 
-PASSAGE_ROWS, CANDIDATES, MOST_FROM_ONE_MEETING = 5, 36, 20
-FEWEST_WORDS, MOST_ROWS = 90, 12
+CANDIDATES, MOST_FROM_ONE_MEETING = 36, 20
+# A passage takes further rows until it has this many words.
+FEWEST_ROWS, MOST_ROWS, FEWEST_WORDS = 5, 12, 90
 # An answer often follows the words that name its matter, so the best windows are also read further on.
 FOLLOWED, FURTHER_ROWS = 4, (3, 7, 11)
 LOOKED_AT = 400
@@ -67,7 +68,7 @@ def candidates(windows: Windows, meetings: Sequence[sqlite3.Row], database: sqli
         meeting, first, count = meetings[int(windows.meetings[at])], int(windows.firsts[at]), int(windows.counts[at])
         if (meeting["id"], first + count // 2) in taken or counts[meeting["id"]] >= MOST_FROM_ONE_MEETING:
             continue
-        start = first + count // 2 - PASSAGE_ROWS // 2 if first >= meeting["items"] else first
+        start = first + count // 2 - FEWEST_ROWS // 2 if first >= meeting["items"] else first
         start = max(start, meeting["items"]) if first >= meeting["items"] else start
         is_followed = counts.total() < FOLLOWED and first >= meeting["items"]
         for further in (0, *(FURTHER_ROWS if is_followed else ())):
@@ -92,7 +93,7 @@ def _settling(
     for item, anchor in zip(items, orjson.loads(meeting["anchors"]), strict=True):
         near = scores[(firsts >= anchor - REACH) & (firsts <= anchor)]
         if item["kind"] in ("decisions", "actions", "possible") and anchor >= meeting["items"] and len(near):
-            best_before[max(meeting["items"], anchor - PASSAGE_ROWS + 2)] = float(near.max())
+            best_before[max(meeting["items"], anchor - FEWEST_ROWS + 2)] = float(near.max())
     starts = sorted(best_before, key=lambda start: -best_before[start])[: 2 * MOST_SETTLING]
     return [passage_at(meeting, start, database, best_before[start] - SETTLING_COST) for start in starts]
 
@@ -113,8 +114,8 @@ def passage_at(
 
 def _enough_of(rows: list[sqlite3.Row], meeting: sqlite3.Row) -> list[sqlite3.Row]:
     """In halting talk, a few rows name the matter and stop before the answer. A change of mind stands apart."""
-    changes, taken = {new for _, new in orjson.loads(meeting["replaced"])}, rows[:PASSAGE_ROWS]
-    for row in rows[PASSAGE_ROWS:]:
+    changes, taken = {new for _, new in orjson.loads(meeting["replaced"])}, rows[:FEWEST_ROWS]
+    for row in rows[FEWEST_ROWS:]:
         if row["segment_id"] in changes or sum(length_in_words(each["text"]) for each in taken) >= FEWEST_WORDS:
             break
         taken.append(row)

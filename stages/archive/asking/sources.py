@@ -112,7 +112,7 @@ def _is_same_matter(first: Passage, second: Passage, asked: set[str]) -> bool:
 def _decisions_on(asked: set[str], passage: Passage) -> list[set[str]]:
     """Their words. A passage may also settle other matters, which only a question in other words can't tell apart."""
     decisions = [set(terms(text)) for text in passage.texts("decisions")]
-    if all(asked.isdisjoint(terms(row["text"])) for row in passage.rows):
+    if not decisions or all(asked.isdisjoint(terms(row["text"])) for row in passage.rows):
         return decisions
     return [words for words in decisions if words & asked]
 

@@ -50,6 +50,8 @@ NOT_SO = grammar.any_of(
     r"\b(?:will|going to|need to|want to)\b|'ll\b",
     "没|未|不[了能会]|如果|要是|等到?|快要?|差不多|一半|开始|正在|会在|打算|准备|忘|拖",
 )
+# After the verb, as in "I found no caterer".
+NO_RESULT = re.compile(r"(?i) (?:no|not|nothing|none|nobody)\b")
 NOT_PUT_OFF = re.compile(r"(?i)\b(?:if|not|no|could|should|would)\b|n't (?!be)|如果|不用|不会|能不能")
 AFTER_OBJECT = re.compile(r"(?i)[,;]|\b(?:to|for|from|with|in|on|at|and|but|so|that|which)\b")
 SENTENCE_END = re.compile(r"[.!](?: |$)|(?<=\?) |[。！]")
@@ -113,6 +115,6 @@ def _state(lead: str, cue: re.Match[str], rest: str) -> str | None:
     if cue.re is PUT_OFF:
         return None if NOT_PUT_OFF.search(clause) else MOVED
     is_taken_back = re.search(r"(?i)\bbut\b.*(?:\bnot\b|n't\b|\bstill\b)|还没|[但不][是过].*还|^[^，]*[吗呢]|\?$", rest)
-    if NOT_SO.search(clause) or is_taken_back or re.match(r"(?i) (?:no|not|nothing|none|nobody)\b", rest):
+    if NOT_SO.search(clause) or is_taken_back or NO_RESULT.match(rest):
         return None
     return WORKED if cue.re is CHINESE_WORKED else DONE
